@@ -1,0 +1,27 @@
+// Package annotation spells the keys that this function stores on users'
+// objects. They are a stored format: none may change its meaning.
+package annotation
+
+// Prefix starts every key of ours.
+const Prefix = "versioned.fn.crossplane.io/"
+
+const (
+	// LogicVersion is the label that chooses a version on a Composition, and
+	// the record of what ran on a composed resource.
+	LogicVersion = Prefix + "logic-version"
+
+	// Pin, on an XR, holds or moves it whatever a rollout says.
+	Pin = Prefix + "pin"
+
+	// AllowDeletions, on an XR, lists what its move may delete.
+	AllowDeletions = Prefix + "allow-deletions"
+
+	// Template is the name of a composed resource whose key is an older name.
+	Template = Prefix + "template"
+
+	// Loop names the forEach template that a composed resource is an item of.
+	Loop = Prefix + "loop"
+
+	// Digest identifies the anonymous template that composed a resource.
+	Digest = Prefix + "digest"
+)
