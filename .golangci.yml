@@ -1,0 +1,61 @@
+version: "2"
+run:
+  build-tags: [e2e]
+  timeout: 20m
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gci, gofumpt]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errname
+    - errorlint
+    - exhaustive
+    - forcetypeassert
+    - gochecknoglobals
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - gosec
+    - intrange
+    - misspell
+    - modernize
+    - nakedret
+    - nilerr
+    - nolintlint
+    - predeclared
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocognit:
+      min-complexity: 25
+    gosec:
+      # Reading the files and running the programs that a user names is this program's job.
+      excludes: [G204, G304, G702, G703]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Tests want seeded randomness, shared fixtures and files that others can run.
+      - path: _test\.go
+        linters: [gochecknoglobals, forcetypeassert]
+      - path: _test\.go
+        linters: [gosec]
+        text: G(101|115|301|302|306|404)

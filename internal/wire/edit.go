@@ -1,0 +1,102 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// Without returns s less some top-level keys. It leaves s as it is, and shares
+// the rest with it.
+func Without(s *structpb.Struct, keys ...string) *structpb.Struct {
+	v := Read(s)
+	if !slices.ContainsFunc(keys, func(key string) bool { return v.field(key).Exists() }) {
+		return s
+	}
+	if v.message != nil {
+		fields := maps.Clone(s.GetFields())
+		for _, key := range keys {
+			delete(fields, key)
+		}
+		return &structpb.Struct{Fields: fields}
+	}
+	kept := make([]byte, 0, len(v.content))
+	for b := v.content; len(b) > 0; {
+		key, _, rest := cutEntry(b)
+		if !slices.Contains(keys, string(key)) {
+			kept = append(kept, b[:len(b)-len(rest)]...)
+		}
+		b = rest
+	}
+	return pack(kept)
+}
+
+// With returns s with a JSON value below the given keys, of which there is at
+// least one. It leaves s as it is. Objects that are missing or null on the way
+// are made; anything else there is an error.
+func With(s *structpb.Struct, value any, keys ...string) (*structpb.Struct, error) {
+	b := packedBytes(s)
+	if b == nil {
+		return ordinaryWith(s, value, keys)
+	}
+	e := newEncoder()
+	defer e.release()
+	e.objectWith(b, value, keys)
+	if e.err != nil {
+		return nil, e.err
+	}
+	return pack(bytes.Clone(e.written())), nil
+}
+
+func (e *encoder) objectWith(b []byte, value any, keys []string) {
+	var old Value
+	for len(b) > 0 {
+		key, v, rest := cutEntry(b)
+		if string(key) == keys[0] {
+			old = fromBytes(v)
+		} else {
+			copy(e.reserve(len(b)-len(rest)), b)
+		}
+		b = rest
+	}
+	mark := e.size()
+	switch {
+	case len(keys) == 1:
+		e.value(value, 0)
+	case old.canHoldFields():
+		e.objectWith(old.content, value, keys[1:])
+		e.wrap(tagObject, mark)
+	default:
+		e.err = notAnObject(keys[0])
+	}
+	e.entry(keys[0], mark)
+}
+
+func ordinaryWith(s *structpb.Struct, value any, keys []string) (*structpb.Struct, error) {
+	fields := make(map[string]*structpb.Value, len(s.GetFields())+1)
+	maps.Copy(fields, s.GetFields())
+	if len(keys) == 1 {
+		v, err := structpb.NewValue(value)
+		if err != nil {
+			return nil, fmt.Errorf("cannot encode %s: %w", keys[0], err)
+		}
+		fields[keys[0]] = v
+		return &structpb.Struct{Fields: fields}, nil
+	}
+	if !fromMessage(fields[keys[0]]).canHoldFields() {
+		return nil, notAnObject(keys[0])
+	}
+	inner, err := ordinaryWith(fields[keys[0]].GetStructValue(), value, keys[1:])
+	if err != nil {
+		return nil, err
+	}
+	fields[keys[0]] = structpb.NewStructValue(inner)
+	return &structpb.Struct{Fields: fields}, nil
+}
+
+func (v Value) canHoldFields() bool { return v.kind == Missing || v.kind == Null || v.kind == Object }
+
+func notAnObject(key string) error { return fmt.Errorf("%s is not an object", key) }

@@ -1,0 +1,133 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// Pack encodes a JSON object, whose numbers are float64 or int64.
+func Pack(object map[string]any) (*structpb.Struct, error) {
+	e := newEncoder()
+	defer e.release()
+	e.object(object, 0)
+	if e.err != nil {
+		return nil, e.err
+	}
+	return pack(bytes.Clone(e.written())), nil
+}
+
+// An encoder writes backwards, so that each length is known before it is due.
+type encoder struct {
+	buffer []byte
+	start  int // Of what has been written.
+	err    error
+}
+
+var encoders = sync.Pool{New: func() any { return &encoder{} }} //nolint:gochecknoglobals // Scratch space, not state.
+
+func newEncoder() *encoder {
+	e := encoders.Get().(*encoder) //nolint:forcetypeassert // The pool holds nothing else.
+	e.start, e.err = len(e.buffer), nil
+	return e
+}
+
+func (e *encoder) release() {
+	const maxKept = 1 << 20
+	if len(e.buffer) <= maxKept {
+		encoders.Put(e)
+	}
+}
+
+func (e *encoder) written() []byte { return e.buffer[e.start:] }
+
+func (e *encoder) size() int { return len(e.buffer) - e.start }
+
+// reserve returns the n bytes before what has been written.
+func (e *encoder) reserve(n int) []byte {
+	if n > e.start {
+		grown := make([]byte, 2*len(e.buffer)+n+1024)
+		e.start = len(grown) - copy(grown[len(grown)-e.size():], e.written())
+		e.buffer = grown
+	}
+	e.start -= n
+	return e.buffer[e.start : e.start+n]
+}
+
+// wrap makes a field of all that was written since the size was mark.
+func (e *encoder) wrap(tag byte, mark int) {
+	n := uint64(e.size() - mark) //nolint:gosec // The size only grows.
+	b := e.reserve(1 + protowire.SizeVarint(n))
+	b[0] = tag
+	binary.PutUvarint(b[1:], n)
+}
+
+func (e *encoder) text(tag byte, s string) {
+	if !utf8.ValidString(s) {
+		e.err = errors.New("a string is not UTF-8")
+	}
+	mark := e.size()
+	copy(e.reserve(len(s)), s)
+	e.wrap(tag, mark)
+}
+
+func (e *encoder) number(f float64) {
+	b := e.reserve(9)
+	b[0] = tagNumber
+	binary.LittleEndian.PutUint64(b[1:], math.Float64bits(f))
+}
+
+func (e *encoder) object(object map[string]any, depth int) {
+	for key, v := range object {
+		mark := e.size()
+		e.value(v, depth)
+		e.entry(key, mark)
+	}
+}
+
+// entry makes an entry of the Value that was written since the size was mark.
+func (e *encoder) entry(key string, mark int) {
+	e.wrap(tagValue, mark)
+	e.text(tagKey, key)
+	e.wrap(tagEntry, mark)
+}
+
+func (e *encoder) value(v any, depth int) {
+	if depth >= maxDepth {
+		e.err = fmt.Errorf("objects and lists nest more than %d deep", maxDepth)
+		return
+	}
+	mark := e.size()
+	switch v := v.(type) {
+	case nil:
+		copy(e.reserve(2), []byte{tagNull, 0})
+	case bool:
+		copy(e.reserve(2), []byte{tagBool, byte(protowire.EncodeBool(v))}) //nolint:gosec // 0 or 1.
+	case float64:
+		e.number(v)
+	case int64:
+		e.number(float64(v))
+	case string:
+		e.text(tagString, v)
+	case map[string]any:
+		e.object(v, depth+1)
+		e.wrap(tagObject, mark)
+	case []any:
+		for _, item := range slices.Backward(v) {
+			mark := e.size()
+			e.value(item, depth+1)
+			e.wrap(tagItem, mark)
+		}
+		e.wrap(tagList, mark)
+	default:
+		e.err = fmt.Errorf("%T is not a JSON value", v)
+	}
+}

@@ -1,0 +1,216 @@
+package wire
+
+import (
+	"encoding/binary"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// A Kind is the JSON type of a Value.
+type Kind uint8
+
+// The kinds of Value.
+const (
+	Missing Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Object
+	List
+)
+
+// A Value is a read-only view of a JSON value, which is decoded only as far as
+// it is read. The zero Value is Missing, as is whatever is below a Missing one.
+type Value struct {
+	kind    Kind
+	content []byte          // What follows the tag and length, if packed.
+	message *structpb.Value // If ordinary.
+}
+
+// Read returns a view of s, which is Missing if s is nil.
+func Read(s *structpb.Struct) Value {
+	if s == nil {
+		return Value{}
+	}
+	if b := packedBytes(s); b != nil {
+		return Value{kind: Object, content: b}
+	}
+	return Value{kind: Object, message: structpb.NewStructValue(s)}
+}
+
+func fromBytes(b []byte) Value {
+	switch b[0] {
+	case tagNull:
+		return Value{kind: Null}
+	case tagBool:
+		return Value{kind: Bool, content: b[1:]}
+	case tagNumber:
+		return Value{kind: Number, content: b[1:]}
+	}
+	content, _ := cut(b)
+	switch b[0] {
+	case tagString:
+		return Value{kind: String, content: content}
+	case tagObject:
+		return Value{kind: Object, content: content}
+	}
+	return Value{kind: List, content: content}
+}
+
+func fromMessage(m *structpb.Value) Value {
+	switch m.GetKind().(type) {
+	case *structpb.Value_BoolValue:
+		return Value{kind: Bool, message: m}
+	case *structpb.Value_NumberValue:
+		return Value{kind: Number, message: m}
+	case *structpb.Value_StringValue:
+		return Value{kind: String, message: m}
+	case *structpb.Value_StructValue:
+		return Value{kind: Object, message: m}
+	case *structpb.Value_ListValue:
+		return Value{kind: List, message: m}
+	}
+	return Value{kind: Null}
+}
+
+// Kind returns the value's JSON type.
+func (v Value) Kind() Kind { return v.kind }
+
+// Exists reports whether there is a value, be it null.
+func (v Value) Exists() bool { return v.kind != Missing }
+
+// At returns the value below the given keys of nested objects.
+func (v Value) At(keys ...string) Value {
+	for _, key := range keys {
+		v = v.field(key)
+	}
+	return v
+}
+
+func (v Value) field(name string) Value {
+	if v.kind != Object {
+		return Value{}
+	}
+	if v.message != nil {
+		if m, ok := v.message.GetStructValue().GetFields()[name]; ok {
+			return fromMessage(m)
+		}
+		return Value{}
+	}
+	// Of repeated keys the last counts, so the search cannot stop early.
+	var found []byte
+	for b := v.content; len(b) > 0; {
+		var entry []byte
+		entry, b = cut(b)
+		if key, value := cut(entry); string(key) == name {
+			found = value
+		}
+	}
+	if found == nil {
+		return Value{}
+	}
+	found, _ = cut(found)
+	return fromBytes(found)
+}
+
+// Index returns an item of a list.
+func (v Value) Index(i int) Value {
+	for item := range v.Items() {
+		if i == 0 {
+			return item
+		}
+		i--
+	}
+	return Value{}
+}
+
+// Items yields the items of a list, and nothing for another kind.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.kind != List {
+			return
+		}
+		for _, m := range v.message.GetListValue().GetValues() {
+			if !yield(fromMessage(m)) {
+				return
+			}
+		}
+		for b := v.content; len(b) > 0; {
+			var item []byte
+			if item, b = cut(b); !yield(fromBytes(item)) {
+				return
+			}
+		}
+	}
+}
+
+// Fields yields the fields of an object by key, and nothing for another kind.
+func (v Value) Fields() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v.kind != Object {
+			return
+		}
+		fields := map[string]Value{}
+		for key, m := range v.message.GetStructValue().GetFields() {
+			fields[key] = fromMessage(m)
+		}
+		for b := v.content; len(b) > 0; {
+			var key, value []byte
+			key, value, b = cutEntry(b)
+			fields[string(key)] = fromBytes(value)
+		}
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			if !yield(key, fields[key]) {
+				return
+			}
+		}
+	}
+}
+
+// Text returns a string, and "" for another kind.
+func (v Value) Text() string {
+	if v.kind != String {
+		return ""
+	}
+	if v.message != nil {
+		return v.message.GetStringValue()
+	}
+	return string(v.content)
+}
+
+// Decode builds the value as structpb's AsInterface does, and gives nil for a
+// Missing one. The result shares no memory with packed bytes.
+func (v Value) Decode() any {
+	if v.message != nil {
+		return v.message.AsInterface()
+	}
+	switch v.kind {
+	case Bool:
+		return v.content[0] == 1
+	case Number:
+		return structpb.NewNumberValue(math.Float64frombits(binary.LittleEndian.Uint64(v.content))).AsInterface()
+	case String:
+		return string(v.content)
+	case Object:
+		object := map[string]any{}
+		for b := v.content; len(b) > 0; {
+			var key, value []byte
+			key, value, b = cutEntry(b)
+			object[string(key)] = fromBytes(value).Decode()
+		}
+		return object
+	case List:
+		list := []any{}
+		for item := range v.Items() {
+			list = append(list, item.Decode())
+		}
+		return list
+	default:
+		return nil
+	}
+}
