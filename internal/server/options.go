@@ -1,0 +1,48 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	function "github.com/crossplane/function-sdk-go"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+)
+
+const mebibyte = 1 << 20
+
+// maxMessageMiB is the largest size that protobuf can encode.
+const maxMessageMiB = math.MaxInt32 / mebibyte
+
+// Options are the server's flags. function-patch-and-transform takes
+// --tls-certs-dir although its help names --tls-server-certs-dir, so both work.
+type Options struct {
+	Network            string `default:"tcp" help:"Network to listen on for gRPC: tcp or unix."`
+	Address            string `default:":9443" help:"Address to listen at for gRPC."`
+	TLSServerCertsDir  string `aliases:"tls-certs-dir" env:"TLS_SERVER_CERTS_DIR" help:"Directory with the server's tls.crt and tls.key, and the ca.crt that signs clients' certificates." name:"tls-server-certs-dir" placeholder:"DIR"`
+	Insecure           bool   `help:"Serve without mTLS, ignoring --tls-server-certs-dir. For development only."`
+	MaxRecvMessageSize int    `default:"4" help:"Largest request to accept, in MiB."`
+	MetricsAddress     string `default:":8080" env:"METRICS_ADDRESS" help:"Address to serve Prometheus metrics at. Empty turns them off."`
+}
+
+func (o Options) maxRequestBytes() (int, error) {
+	if o.MaxRecvMessageSize < 1 || o.MaxRecvMessageSize > maxMessageMiB {
+		return 0, fmt.Errorf("--max-recv-message-size is in MiB and must be from 1 to %d, not %d", maxMessageMiB, o.MaxRecvMessageSize)
+	}
+	return o.MaxRecvMessageSize * mebibyte, nil
+}
+
+func (o Options) credentials() (credentials.TransportCredentials, error) {
+	if o.Insecure {
+		return insecure.NewCredentials(), nil
+	}
+	if o.TLSServerCertsDir == "" {
+		return nil, errors.New("no certificates to serve with: set --tls-server-certs-dir, or --insecure for development")
+	}
+	var sdk function.ServeOptions
+	if err := function.MTLSCertificates(o.TLSServerCertsDir)(&sdk); err != nil {
+		return nil, fmt.Errorf("cannot load the certificates in %s: %w", o.TLSServerCertsDir, err)
+	}
+	return sdk.Credentials, nil
+}

@@ -1,0 +1,117 @@
+// Package server serves a composition function to Crossplane over gRPC.
+//
+// It stands in for the SDK's Serve, which can neither take a codec nor stop.
+package server
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"runtime"
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	grpcprometheus "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+const (
+	// drainTimeout ends within the 30 seconds that Kubernetes gives a pod.
+	drainTimeout = 25 * time.Second
+
+	// handshakeTimeout also bounds how long a silent client can delay a stop.
+	handshakeTimeout = 10 * time.Second
+
+	// flowWindow lets a whole request arrive at once. Being fixed, it also spares
+	// each call the ping with which gRPC would size the window.
+	flowWindow = 4 * mebibyte
+)
+
+// A Function answers Crossplane's requests. They arrive packed: see package wire.
+type Function interface {
+	RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+}
+
+// Serve serves fn until ctx ends, then finishes the calls in flight and returns
+// nil. If fn is a prometheus.Collector, its metrics are served too.
+func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) error {
+	calls := grpcprometheus.NewServerMetrics()
+	srv, err := newServer(o, calls)
+	if err != nil {
+		return err
+	}
+	defer func() { go srv.Stop() }() // Stop would wait for a call that outlasted the drain.
+
+	healthy := health.NewServer()
+	healthv1.RegisterHealthServer(srv, healthy)
+	reflection.Register(srv)
+	service{fn: fn, log: log}.register(srv)
+	calls.InitializeMetrics(srv)
+
+	registry, err := newRegistry(fn, calls)
+	if err != nil {
+		return err
+	}
+	// A signal that comes while we start is a clean stop, not a failure to listen.
+	lis, err := new(net.ListenConfig).Listen(context.WithoutCancel(ctx), o.Network, o.Address)
+	if err != nil {
+		return fmt.Errorf("cannot listen for %s connections at %q: %w", o.Network, o.Address, err)
+	}
+	stopMetrics := serveMetrics(ctx, o.MetricsAddress, registry, log)
+	defer stopMetrics()
+
+	log.Info("Serving", "network", o.Network, "address", lis.Addr().String(), "mtls", !o.Insecure)
+	failed := make(chan error, 1)
+	go func() { failed <- srv.Serve(lis) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("cannot serve gRPC: %w", err)
+	case <-ctx.Done():
+	}
+
+	log.Info("Stopping once the calls in flight have finished")
+	healthy.Shutdown()
+	drain(srv, log)
+	return nil
+}
+
+func newServer(o Options, calls *grpcprometheus.ServerMetrics) (*grpc.Server, error) {
+	creds, err := o.credentials()
+	if err != nil {
+		return nil, err
+	}
+	limit, err := o.maxRequestBytes()
+	if err != nil {
+		return nil, err
+	}
+	return grpc.NewServer(
+		grpc.Creds(creds),
+		grpc.MaxRecvMsgSize(limit),
+		grpc.ForceServerCodecV2(wire.Codec{}),
+		grpc.UnaryInterceptor(calls.UnaryServerInterceptor()),
+		grpc.ConnectionTimeout(handshakeTimeout),
+		grpc.StaticStreamWindowSize(flowWindow),
+		grpc.StaticConnWindowSize(4*flowWindow),
+		// Workers keep their grown stacks. When all are busy, a call gets a new goroutine.
+		grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0))), //nolint:gosec // A count of CPUs is small and positive.
+	), nil
+}
+
+func drain(srv *grpc.Server, log logging.Logger) {
+	drained := make(chan struct{})
+	go func() {
+		srv.GracefulStop()
+		close(drained)
+	}()
+	select {
+	case <-drained:
+	case <-time.After(drainTimeout):
+		log.Info("Abandoning the calls that are still in flight", "waited", drainTimeout.String())
+	}
+}
