@@ -1,0 +1,107 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+
+	"github.com/function-versioned/function-versioned/internal/directive"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// A Dispatcher is a composition function that runs one of its versions for each
+// request. It keeps no state that bears on an answer, and is safe for
+// concurrent use. Serve it with the cli package, or with the SDK's Serve.
+type Dispatcher struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	versions       []Version
+	names          []string
+	defaultVersion string
+	passthrough    map[string]string // Versions by the input's apiVersion.
+
+	now     func() time.Time
+	log     logging.Logger
+	ttl     time.Duration
+	inputs  *directive.Reader
+	metrics metrics
+}
+
+// New returns a Dispatcher of these versions, which are given oldest first.
+func New(versions []Version, opts ...Option) (*Dispatcher, error) {
+	names, err := namesOf(versions)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dispatcher{
+		versions:    slices.Clone(versions),
+		names:       names,
+		passthrough: map[string]string{},
+		now:         time.Now,
+		log:         logging.NewNopLogger(),
+		ttl:         response.DefaultTTL,
+		inputs:      directive.NewReader(names),
+		metrics:     newMetrics(),
+	}
+	for _, opt := range opts {
+		opt(d)
+	}
+	if err := d.inputs.Lacks(d.defaultVersion); err != nil && d.defaultVersion != "" {
+		return nil, fmt.Errorf("cannot use the default: %w", err)
+	}
+	for apiVersion, version := range d.passthrough {
+		if err := d.inputs.Lacks(version); err != nil {
+			return nil, fmt.Errorf("cannot pass %s through: %w", apiVersion, err)
+		}
+	}
+	return d, nil
+}
+
+func namesOf(versions []Version) ([]string, error) {
+	if len(versions) == 0 {
+		return nil, errors.New("a bundle needs at least one version")
+	}
+	names := make([]string, 0, len(versions))
+	for i, v := range versions {
+		switch {
+		case v.Name == "":
+			return nil, fmt.Errorf("the version at index %d has no name", i)
+		case v.Function == nil:
+			return nil, fmt.Errorf("version %q has no Function", v.Name)
+		case slices.Contains(names, v.Name):
+			return nil, fmt.Errorf("version %q is given twice", v.Name)
+		}
+		names = append(names, v.Name)
+	}
+	return names, nil
+}
+
+// Versions returns the bundled versions, oldest first.
+func (d *Dispatcher) Versions() []Version { return slices.Clone(d.versions) }
+
+// Default returns the name of the default version, or "" if there is none.
+func (d *Dispatcher) Default() string { return d.defaultVersion }
+
+// RunFunction answers with the version that is due for the request's XR, and
+// leaves req as it is. Whatever goes wrong in choosing or running a version is
+// a Fatal result, which Crossplane shows on the XR, rather than an error.
+func (d *Dispatcher) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	start := time.Now()
+	c := d.newCall(ctx, req)
+	rsp := c.respond(ctx)
+	// Only a caller that sent packed Structs can read them.
+	if !wire.IsPacked(req) {
+		if err := wire.UnpackResponse(rsp); err != nil {
+			rsp = c.refuse(err)
+		}
+	}
+	c.probe.Decision.Needs = c.needs()
+	d.metrics.observe(c.probe.Decision, rsp, time.Since(start))
+	return rsp, nil
+}

@@ -1,0 +1,41 @@
+package dispatch
+
+import (
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+)
+
+// An Option configures a [Dispatcher].
+type Option func(*Dispatcher)
+
+// WithDefault names the version for XRs whose input and revision choose none.
+// Without it they get a Fatal result. A change of default moves all of those
+// XRs at once, so keep it for ever.
+func WithDefault(version string) Option {
+	return func(d *Dispatcher) { d.defaultVersion = version }
+}
+
+// WithPassthrough lets the bundle stand in for an older function. An input of
+// this apiVersion that has neither logicVersion nor rollout goes straight to
+// version: the revision is not fetched, and no record or condition is added.
+func WithPassthrough(apiVersion, version string) Option {
+	return func(d *Dispatcher) { d.passthrough[apiVersion] = version }
+}
+
+// WithClock sets the clock that waves and windows go by. The default is [time.Now].
+func WithClock(now func() time.Time) Option {
+	return func(d *Dispatcher) { d.now = now }
+}
+
+// WithLogger sets where panics, and at debug level moves, are logged. The default is nowhere.
+func WithLogger(log logging.Logger) Option {
+	return func(d *Dispatcher) { d.log = log }
+}
+
+// WithTTL sets the TTL of the answers that the dispatcher gives itself, such as
+// a refusal. The default is one minute. A version's answer has its own TTL,
+// which only a rollout shortens.
+func WithTTL(ttl time.Duration) Option {
+	return func(d *Dispatcher) { d.ttl = ttl }
+}

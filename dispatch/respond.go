@@ -1,0 +1,152 @@
+package dispatch
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/function-versioned/function-versioned/internal/requirement"
+	"github.com/function-versioned/function-versioned/internal/shallow"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+const (
+	conditionType = "LogicVersion"
+
+	// The reasons of events.
+	reasonMoved   = "LogicVersionChanged"
+	reasonWarning = "LogicVersionWarning"
+
+	// The reasons of calls that end with no condition, for the metrics.
+	reasonAsked   = "AwaitingRequirements"
+	reasonRefused = "Refused"
+)
+
+// A verdict is what the dispatcher adds to a version's answer.
+type verdict struct {
+	present    string // Empty if it is not known.
+	reason     string
+	settled    bool   // The condition's status.
+	message    string // Empty for no condition.
+	warnings   []string
+	moved      bool
+	nextWindow time.Time
+	revisit    time.Duration // The longest TTL, unless zero.
+}
+
+// finish makes the step's response of a version's answer.
+func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
+	d := &c.probe.Decision
+	d.Version, d.Present, d.Reason, d.Message, d.NextWindow = a.version, v.present, v.reason, v.message, v.nextWindow
+	c.probe.Patches = a.patches
+	if c.function(a.version) == nil {
+		d.Version, d.Reason, d.Message = "", reasonRefused, ""
+		v.message = ""
+	}
+
+	rsp, err := c.recorded(a)
+	if err != nil {
+		return nil, err
+	}
+	rsp.Requirements = requirement.Merge(a.requirements, c.revision.Requirements)
+	c.addResults(rsp, a.version, v)
+	if v.message != "" {
+		rsp.Conditions = append(slices.Clip(rsp.GetConditions()), v.condition())
+	}
+	// To Crossplane a TTL of zero means never.
+	if ttl := rsp.GetMeta().GetTtl().AsDuration(); v.revisit > 0 && (ttl <= 0 || ttl > v.revisit) {
+		rsp.Meta = shallow.Copy(rsp.GetMeta())
+		rsp.Meta.Tag, rsp.Meta.Ttl = c.req.GetMeta().GetTag(), durationpb.New(v.revisit)
+	}
+	return rsp, nil
+}
+
+// recorded returns a copy of the answer, with the record if one is due.
+func (c *call) recorded(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
+	rsp = shallow.Copy(a.rsp)
+	if c.record != "" && firstFatal(rsp) < 0 {
+		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version)
+	}
+	return rsp, err
+}
+
+func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdict) {
+	var results []*fnv1.Result
+	for _, warning := range v.warnings {
+		results = append(results, &fnv1.Result{
+			Severity: fnv1.Severity_SEVERITY_WARNING, Reason: new(reasonWarning), Message: warning, Target: fnv1.Target_TARGET_COMPOSITE.Enum(),
+		})
+	}
+	// Crossplane reads no result after a Fatal one.
+	at := firstFatal(rsp)
+	if at < 0 {
+		at = len(rsp.GetResults())
+		// A move that leaves no record would be announced on every reconcile.
+		if v.moved && len(rsp.GetDesired().GetResources()) > 0 {
+			results = append(results, c.announceMove(v.present, version))
+		}
+	}
+	rsp.Results = slices.Insert(slices.Clip(rsp.GetResults()), at, results...)
+}
+
+func (c *call) announceMove(from, to string) *fnv1.Result {
+	xr := wire.Read(c.req.GetObserved().GetComposite().GetResource())
+	c.log.Debug("Moving an XR to another logic version", "from", from, "to", to,
+		"kind", xr.At("kind").Text(), "namespace", xr.At("metadata", "namespace").Text(), "name", xr.At("metadata", "name").Text())
+	return &fnv1.Result{
+		Severity: fnv1.Severity_SEVERITY_NORMAL,
+		Reason:   new(reasonMoved),
+		Message:  fmt.Sprintf("Moved from logic version %s to %s", from, to),
+		Target:   fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
+	}
+}
+
+func (v verdict) condition() *fnv1.Condition {
+	status := fnv1.Status_STATUS_CONDITION_FALSE
+	if v.settled {
+		status = fnv1.Status_STATUS_CONDITION_TRUE
+	}
+	return &fnv1.Condition{
+		Type: conditionType, Status: status, Reason: v.reason, Message: new(v.message), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
+	}
+}
+
+// ask makes rsp an answer that Crossplane will follow with another call. That
+// call gets this answer's context, so it must be the one that came in.
+func (c *call) ask(rsp *fnv1.RunFunctionResponse, forVersions *fnv1.Requirements) *fnv1.RunFunctionResponse {
+	c.probe.Decision.Reason, c.probe.Patches = reasonAsked, nil
+	rsp.Context = c.req.GetContext()
+	rsp.Requirements = requirement.Merge(forVersions, c.revision.Requirements)
+	return rsp
+}
+
+// askDuringTrial keeps the present version's resources in the answer, in case
+// a caller should take it as final after all.
+func (c *call) askDuringTrial(present answer) (*fnv1.RunFunctionResponse, error) {
+	rsp, err := c.recorded(present)
+	if err != nil || firstFatal(rsp) >= 0 {
+		rsp = response.To(c.req, c.ttl)
+	}
+	return c.ask(rsp, present.requirements), nil
+}
+
+// refuse answers a request that no version could be run for.
+func (c *call) refuse(err error) *fnv1.RunFunctionResponse {
+	c.probe.Decision.Reason, c.probe.Decision.Message = reasonRefused, ""
+	return c.fatal(err)
+}
+
+func (c *call) fatal(err error) *fnv1.RunFunctionResponse {
+	rsp := response.To(c.req, c.ttl)
+	response.Fatal(rsp, err)
+	return rsp
+}
+
+// firstFatal returns the index of the first Fatal result, or -1.
+func firstFatal(rsp *fnv1.RunFunctionResponse) int {
+	return slices.IndexFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL })
+}
