@@ -21,6 +21,12 @@ func (Codec) Name() string { return grpcproto.Name }
 
 // Marshal implements encoding.CodecV2.
 func (Codec) Marshal(v any) (mem.BufferSlice, error) {
+	if rsp, ok := v.(*fnv1.RunFunctionResponse); ok && len(rsp.GetRequirements().GetResources())+len(rsp.GetRequirements().GetSchemas()) > 0 {
+		// An old Crossplane compares the requirements that it does not know as
+		// bytes, so they settle only if their order does.
+		b, err := proto.MarshalOptions{Deterministic: true}.Marshal(rsp)
+		return mem.BufferSlice{mem.SliceBuffer(b)}, err
+	}
 	return encoding.GetCodecV2(grpcproto.Name).Marshal(v)
 }
 

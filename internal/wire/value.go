@@ -172,6 +172,14 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 	}
 }
 
+// Struct returns an object without copying it, and nil for another kind.
+func (v Value) Struct() *structpb.Struct {
+	if v.kind == Object && v.message == nil {
+		return pack(v.content)
+	}
+	return v.message.GetStructValue()
+}
+
 // Text returns a string, and "" for another kind.
 func (v Value) Text() string {
 	if v.kind != String {
