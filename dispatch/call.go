@@ -30,6 +30,7 @@ type call struct {
 	directives directive.Directives
 	revision   requirement.Revision
 	record     record.Key // Empty if this step writes none.
+	records    []string   // The versions under that key on the XR's resources.
 }
 
 func (d *Dispatcher) newCall(ctx context.Context, req *fnv1.RunFunctionRequest) *call {
@@ -68,10 +69,7 @@ func (c *call) dispatch(ctx context.Context) (*fnv1.RunFunctionResponse, error) 
 	if err := c.claimRecord(); err != nil {
 		return nil, err
 	}
-	var recorded string
-	if c.record != "" {
-		recorded = record.Present(c.record.Read(c.req.GetObserved()), target.version, c.names)
-	}
+	recorded := record.Present(c.records, target.version, c.names)
 	if c.directives.Rollout != nil && target.rule != ruleForced {
 		return c.rollOut(ctx, target.version, recorded)
 	}
@@ -98,7 +96,7 @@ func (c *call) claimRecord() error {
 	key := record.KeyFor(c.directives.RecordName)
 	switch {
 	case len(key.Read(c.req.GetDesired())) == 0:
-		c.record = key
+		c.record, c.records = key, key.Read(c.req.GetObserved())
 	case c.directives.Rollout != nil:
 		return fmt.Errorf("a rollout needs a record of its own, but an earlier step has written %s: give this step a recordName that no other has", key)
 	}

@@ -85,8 +85,9 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdi
 	at := firstFatal(rsp)
 	if at < 0 {
 		at = len(rsp.GetResults())
-		// A move that leaves no record would be announced on every reconcile.
-		if v.moved && len(rsp.GetDesired().GetResources()) > 0 {
+		// A move is announced once: not again when it was applied in part, nor at
+		// all if it leaves no record to tell that by.
+		if v.moved && !slices.Contains(c.records, version) && len(rsp.GetDesired().GetResources()) > 0 {
 			results = append(results, c.announceMove(v.present, version))
 		}
 	}

@@ -98,7 +98,7 @@ func (r *Reader) Read(input *structpb.Struct, override string) (Directives, prob
 // rest and do not bear on the plan.
 func (r *Reader) compile(v wire.Value) compiled {
 	if v.At(fieldInputs).Kind() == wire.Object {
-		v = wire.Read(wire.Without(asStruct(v), fieldInputs))
+		v = wire.Read(wire.Without(v.Struct(), fieldInputs))
 	}
 	key := v.AppendCanonical(nil)
 	if c, ok := r.plans.Get(key); ok {

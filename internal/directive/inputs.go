@@ -15,7 +15,7 @@ import (
 func (d Directives) InputFor(version string) *structpb.Struct {
 	input := d.input
 	if own, ok := d.inputs[version]; ok {
-		input = asStruct(own)
+		input = own.Struct()
 	}
 	return wire.Without(input, fieldLogicVersion, fieldRecordName, fieldRollout)
 }
@@ -61,11 +61,4 @@ func (r *Reader) readInputs(d *Directives, inputs wire.Value, problems *problem.
 		}
 		d.inputs[version] = input
 	}
-}
-
-// asStruct takes an object that came from a Struct, so it can be encoded again.
-func asStruct(v wire.Value) *structpb.Struct {
-	object, _ := v.Decode().(map[string]any)
-	s, _ := wire.Pack(object)
-	return s
 }

@@ -5,6 +5,8 @@
 // takes the last as final. It feeds each call the context of the one before,
 // stops at a Fatal result, and from 2.4 starts with what the step required in
 // the last reconcile, under the same keys.
+//
+//nolint:staticcheck // Crossplane 1.x knows only the deprecated extra_resources.
 package requirement
 
 import (

@@ -38,7 +38,7 @@ func FindRevision(ctx context.Context, req *fnv1.RunFunctionRequest) (Revision, 
 	if object, ok := findRevision(req.GetRequiredResources(), key, name); ok {
 		return found(object, name, current)
 	}
-	if object, ok := findRevision(req.GetExtraResources(), key, name); ok {
+	if object, ok := findRevision(req.GetExtraResources(), key, name); ok { //nolint:staticcheck // Crossplane 1.x knows only the deprecated extra_resources.
 		return found(object, name, old)
 	}
 	switch {

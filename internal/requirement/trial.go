@@ -1,3 +1,4 @@
+//nolint:staticcheck // Crossplane 1.x knows only the deprecated extra_resources.
 package requirement
 
 import (

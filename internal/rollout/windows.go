@@ -144,7 +144,7 @@ func (w *windows) compile(fields wire.Value, at problem.Path) ownWindow {
 func valueAt(v wire.Value, path problem.Path) wire.Value {
 	for _, segment := range path {
 		if segment.Type == fieldpath.SegmentIndex {
-			v = v.Index(int(segment.Index)) //nolint:gosec // The parser keeps it within 32 bits.
+			v = v.Index(int(segment.Index))
 		} else {
 			v = v.At(segment.Field)
 		}

@@ -11,11 +11,8 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
-// A Span is one occurrence of a window.
+// A Span is one occurrence of a window. Its end is excluded.
 type Span struct{ Start, End time.Time }
-
-// Contains reports whether t is in the span, whose end is excluded.
-func (s Span) Contains(t time.Time) bool { return !t.Before(s.Start) && t.Before(s.End) }
 
 // A Schedule is a recurring window. It is immutable.
 type Schedule struct {

@@ -1,0 +1,302 @@
+package dispatch_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/client_golang/prometheus"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/testing/protocmp"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+func TestNewRefuses(t *testing.T) {
+	cases := map[string]struct {
+		versions []dispatch.Version
+		opts     []dispatch.Option
+	}{
+		"NoVersions":         {},
+		"NoName":             {versions: []dispatch.Version{fake("")}},
+		"NoFunction":         {versions: []dispatch.Version{{Name: "v1"}}},
+		"RepeatedName":       {versions: []dispatch.Version{fake("v1"), fake("v1")}},
+		"UnknownDefault":     {threeVersions(), []dispatch.Option{dispatch.WithDefault("v9")}},
+		"UnknownPassthrough": {threeVersions(), []dispatch.Option{dispatch.WithPassthrough("old/v1", "v9")}},
+	}
+	for name, tc := range cases {
+		if _, err := dispatch.New(tc.versions, tc.opts...); err == nil {
+			t.Errorf("%s: want an error", name)
+		}
+	}
+}
+
+func call(t *testing.T, fn dispatch.Function, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
+	t.Helper()
+	return new(core).reconcile(t, fn, req)
+}
+
+// packed returns req as the server's codec gives it.
+func packed(tb testing.TB, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {
+	tb.Helper()
+	b, err := proto.Marshal(req)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	req = &fnv1.RunFunctionRequest{}
+	if err := wire.DecodeRequest(b, req); err != nil {
+		tb.Fatal(err)
+	}
+	return req
+}
+
+func TestAllElsePassesThrough(t *testing.T) {
+	answer := func(db string) *fnv1.RunFunctionResponse {
+		rsp := &fnv1.RunFunctionResponse{
+			Meta:       &fnv1.ResponseMeta{Tag: "tag", Ttl: durationpb.New(time.Hour)},
+			Desired:    state(map[string]string{"db": db}),
+			Context:    object("from: version"),
+			Output:     object("some: output"),
+			Results:    []*fnv1.Result{{Severity: warning, Message: "its own"}},
+			Conditions: []*fnv1.Condition{{Type: "Own", Reason: "Fine"}},
+		}
+		rsp.Desired.Composite = &fnv1.Resource{Resource: object("status: {a: b}")}
+		rsp.Desired.Resources["db"].Ready = fnv1.Ready_READY_TRUE
+		rsp.ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 1}) // A field from a later protocol.
+		return rsp
+	}
+	const unrecorded = "{apiVersion: example.org/v1, kind: Thing, metadata: null}"
+	question := func(input string) *fnv1.RunFunctionRequest {
+		req := request(input, "metadata: {name: a}", on("v1"))
+		req.Meta, req.Context, req.Desired = &fnv1.RequestMeta{Tag: "tag"}, object("from: earlier"), state(map[string]string{"earlier": "kind: Other"})
+		req.Credentials = map[string]*fnv1.Credentials{"cloud": {}}
+		req.RequiredResources = map[string]*fnv1.Resources{"declared": {Items: []*fnv1.Resource{{Resource: object("kind: Declared")}}}}
+		return req
+	}
+
+	for name, input := range map[string]string{
+		"Alone": "{kind: ConfigMap, logicVersion: v2, recordName: ''}",
+		"Trial": "{kind: ConfigMap, logicVersion: v2, rollout: {from: v1}}",
+	} {
+		for form, req := range map[string]*fnv1.RunFunctionRequest{"Ordinary": question(input), "Packed": packed(t, question(input))} {
+			t.Run(name+form, func(t *testing.T) {
+				shared, sent := answer(unrecorded), proto.Clone(req)
+				vandal := dispatch.FunctionFunc(func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+					if diff := cmp.Diff(question("kind: ConfigMap"), req, protocmp.Transform()); diff != "" {
+						t.Errorf("the version's request: -want +got:\n%s", diff)
+					}
+					clear(req.GetObserved().GetResources())
+					clear(req.GetContext().GetFields())
+					return shared, nil
+				})
+				got, err := bundle(t, []dispatch.Version{{Name: "v1", Function: vandal}, {Name: "v2", Function: vandal}}).RunFunction(t.Context(), req)
+				if err != nil || wire.UnpackResponse(got) != nil {
+					t.Fatal(err)
+				}
+				got.Results, got.Conditions = got.GetResults()[:1], got.GetConditions()[:1]
+				if diff := cmp.Diff(answer(thing("v2")), got, protocmp.Transform()); diff != "" {
+					t.Errorf("the answer: -want +got:\n%s", diff)
+				}
+				if !proto.Equal(sent, req) || !proto.Equal(answer(unrecorded), shared) {
+					t.Error("the caller's request or the version's answer was changed")
+				}
+			})
+		}
+	}
+}
+
+func TestVersionFails(t *testing.T) {
+	cases := map[string]func() (*fnv1.RunFunctionResponse, error){
+		"Error":    func() (*fnv1.RunFunctionResponse, error) { return nil, errors.New("boom") },
+		"NoAnswer": func() (*fnv1.RunFunctionResponse, error) { return nil, nil },
+		"Panic":    func() (*fnv1.RunFunctionResponse, error) { panic("hunter2") },
+	}
+	for name, fail := range cases {
+		t.Run(name, func(t *testing.T) {
+			fn := dispatch.FunctionFunc(func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) { return fail() })
+			rsp := call(t, bundle(t, []dispatch.Version{{Name: "v1", Function: fn}}), request("logicVersion: v1", "", nil))
+			expect(t, "The failure names the version.", outcome{Reason: "Input", Fatal: "logic version v1 failed"}, rsp)
+			if strings.Contains(rsp.String(), "hunter2") {
+				t.Errorf("a panic's value may be a secret: %v", rsp)
+			}
+		})
+	}
+}
+
+func TestRecord(t *testing.T) {
+	type annotations = map[string]any
+	cases := map[string]struct {
+		reason, input, earlier string
+		want                   map[string]any // By resource.
+		fatal                  string
+	}{
+		"EveryResource": {
+			reason: "Resources of earlier steps carry the record too, beside their own annotations.",
+			input:  "logicVersion: v2", earlier: "metadata: {annotations: {a: b}}",
+			want: map[string]any{"db": annotations{recordKey: "v2"}, "earlier": annotations{recordKey: "v2", "a": "b"}},
+		},
+		"Named": {
+			reason: "A recordName gives a later step a record, and a rollout, of its own.",
+			input:  "{logicVersion: v2, recordName: net, rollout: {from: v1}}", earlier: thing("v1"),
+			want: map[string]any{"db": annotations{recordKey + ".net": "v2"}, "earlier": annotations{recordKey + ".net": "v2", recordKey: "v1"}},
+		},
+		"Taken": {
+			reason: "A step whose key is taken writes no record.",
+			input:  "logicVersion: v2", earlier: thing("v1"),
+			want: map[string]any{"db": nil, "earlier": annotations{recordKey: "v1"}},
+		},
+		"TakenWithRollout": {
+			reason: "A rollout would go by another step's record.",
+			input:  "{logicVersion: v2, rollout: {from: v1}}", earlier: thing("v1"), fatal: "recordName",
+		},
+		"NoRoom": {
+			reason: "A resource that cannot carry the record is named.",
+			input:  "logicVersion: v2", earlier: "metadata: {annotations: text}", fatal: `"earlier"`,
+		},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			req := request(tc.input, "", nil)
+			req.Desired = state(map[string]string{"earlier": tc.earlier})
+			rsp := call(t, bundle(t, threeVersions()), req)
+			if tc.fatal != "" {
+				expect(t, tc.reason, outcome{Fatal: tc.fatal}, rsp)
+				return
+			}
+			got := map[string]any{}
+			for key, r := range rsp.GetDesired().GetResources() {
+				got[key] = wire.Read(r.GetResource()).At("metadata", "annotations").Decode()
+			}
+			if diff := cmp.Diff(tc.want, got); diff != "" {
+				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
+}
+
+// A picky version finds a mistake in every input.
+type picky struct{ dispatch.Function }
+
+func (picky) Check(map[string]any) inspect.Report {
+	return inspect.Report{Errors: problem.List{{Message: "the version's own"}}}
+}
+
+func TestMistakesAreReportedTogether(t *testing.T) {
+	d := bundle(t, []dispatch.Version{{Name: "v1", Function: picky{}}})
+	got := outcomeOf(call(t, d, request("{logicVersion: v1, recordName: a/b, rollout: {from: v1, pause: true}}", "", nil))).Fatal
+	for _, part := range []string{"recordName", `rollout.pause: unknown field; the nearest known one is "paused"`, "the version's own"} {
+		if !strings.Contains(got, part) {
+			t.Errorf("%q lacks %q", got, part)
+		}
+	}
+}
+
+func TestProbe(t *testing.T) {
+	tracing := func(name string) dispatch.Version {
+		return dispatch.Version{Name: name, Function: dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+			inspect.From(ctx).Patches = []inspect.PatchEvent{{Resource: name + text(req.GetInput(), "for")}}
+			if name == "v4" {
+				return nil, errors.New("boom")
+			}
+			return fake(name).Function.RunFunction(ctx, req)
+		})}
+	}
+	const rollout = ", rollout: {from: v1, window: {timeOfDay: '02:00', duration: 1h}, inputs: {v2: {for: -old}}}}"
+	night := time.Date(2027, time.January, 12, 2, 0, 0, 0, time.UTC)
+	cases := map[string]struct {
+		target  string
+		probe   inspect.Probe
+		want    inspect.Decision
+		patches string
+	}{
+		"Waiting": {"v3", inspect.Probe{}, inspect.Decision{
+			Version: "v1", Present: "v1", Target: "v3", Rule: "Input", Reason: "AwaitingWindow", NextWindow: night, Needs: []string{"v1", "v2", "v3"},
+		}, "v1"},
+		"At": {"v3", inspect.Probe{At: night}, inspect.Decision{
+			Version: "v3", Present: "v1", Target: "v3", Rule: "Input", Reason: "RolledOut", Needs: []string{"v1", "v2", "v3"},
+		}, "v3"},
+		"Blocked": {"v4", inspect.Probe{At: night}, inspect.Decision{
+			Version: "v1", Present: "v1", Target: "v4", Rule: "Input", Reason: "Blocked", Needs: []string{"v1", "v2", "v4"},
+		}, "v1"},
+		"Forced": {"v9", inspect.Probe{Force: "v2"}, inspect.Decision{
+			Version: "v2", Present: "v1", Target: "v2", Rule: "Forced", Reason: "Forced", Needs: []string{"v1", "v2"},
+		}, "v2-old"},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			d := bundle(t, []dispatch.Version{tracing("v1"), tracing("v2"), tracing("v3"), tracing("v4")})
+			rsp := new(core).reconcileIn(inspect.With(t.Context(), &tc.probe), t, d, request("{logicVersion: "+tc.target+rollout, "", on("v1")))
+			tc.want.Message = condition(rsp).GetMessage()
+			if diff := cmp.Diff(tc.want, tc.probe.Decision); diff != "" {
+				t.Errorf("-want +got:\n%s", diff)
+			}
+			if diff := cmp.Diff([]inspect.PatchEvent{{Resource: tc.patches}}, tc.probe.Patches); diff != "" {
+				t.Errorf("the patches must be those of the answer: -want +got:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestMetrics(t *testing.T) {
+	d := bundle(t, []dispatch.Version{fake("v1"), fake("v2", fails)})
+	for _, input := range []string{"logicVersion: v1", "logicVersion: v1", "logicVersion: v2", "logicVersion: v9", "{logicVersion: v2, rollout: {from: v1}}"} {
+		call(t, d, request(input, "", on("v1")))
+	}
+	call(t, d, request("{logicVersion: v2, rollout: {from: v1, paused: true}}", "", on("retired")))
+
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(d)
+	families, err := registry.Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]float64{}
+	for _, family := range families {
+		for _, m := range family.GetMetric() {
+			series := []string{strings.TrimPrefix(family.GetName(), "function_versioned_")}
+			for _, label := range m.GetLabel() {
+				series = append(series, label.GetName()+"="+label.GetValue())
+			}
+			got[strings.Join(series, " ")] = m.GetCounter().GetValue() + float64(m.GetHistogram().GetSampleCount())
+		}
+	}
+	want := map[string]float64{
+		"calls_total reason=Input version=v1":   2,
+		"calls_total reason=Blocked version=v1": 1,
+		"calls_total reason=Input version=v2":   1,
+		"calls_total reason=Refused version=":   2,
+		"fatal_results_total version=v1":        0,
+		"fatal_results_total version=v2":        1,
+		"fatal_results_total version=":          2,
+		"call_duration_seconds version=v1":      3,
+		"call_duration_seconds version=v2":      1,
+		"call_duration_seconds version=":        2,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestConcurrentCallsShareARequest(t *testing.T) {
+	d := bundle(t, threeVersions())
+	req := packed(t, request("{logicVersion: v2, rollout: {from: v1, window: {fromFieldPaths: [spec], duration: 1h}}}", "spec: {timeOfDay: '12:00'}", on("v1")))
+	req.Context = &structpb.Struct{}
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(func() {
+			rsp, _ := d.RunFunction(t.Context(), req)
+			expect(t, "Every call gets the same answer.", moved("v2", "RolledOut"), rsp)
+		})
+	}
+	calls.Wait()
+}
