@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	"github.com/crossplane/function-sdk-go/response"
+
+	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/child"
+)
+
+// bundleFlags say which versions there are, for the server and the commands alike.
+type bundleFlags struct {
+	Debug          bool   `help:"Emit debug logs in addition to info logs." short:"d"`
+	VersionsDir    string `env:"VERSIONS_DIR" help:"Run each executable in DIR as the version of its name, in place of the built-in versions." placeholder:"DIR"`
+	DefaultVersion string `help:"With --versions-dir, the version for XRs whose Composition chooses none." placeholder:"VERSION"`
+}
+
+// An openBundle is a dispatcher, and the processes that may be behind it.
+type openBundle struct {
+	*dispatch.Dispatcher
+	close func()
+}
+
+func (p *program) open(settings Settings) (*openBundle, error) {
+	flags := p.bundleFlags
+	if flags.VersionsDir == "" {
+		if flags.DefaultVersion != "" {
+			return nil, errors.New("--default-version needs --versions-dir: the default of the built-in versions is fixed")
+		}
+		dispatcher, err := p.bundle(settings)
+		return &openBundle{Dispatcher: dispatcher, close: func() {}}, err
+	}
+	children, err := child.Open(flags.VersionsDir, settings.Log)
+	if err != nil {
+		return nil, err
+	}
+	stop := func() {
+		if err := children.Close(); err != nil {
+			p.printWarnings([]string{err.Error()})
+		}
+	}
+	dispatcher, err := dispatch.New(children.Versions(),
+		dispatch.WithDefault(flags.DefaultVersion), dispatch.WithLogger(settings.Log), dispatch.WithTTL(settings.TTL))
+	if err != nil {
+		stop()
+	}
+	return &openBundle{Dispatcher: dispatcher, close: stop}, err
+}
+
+// openForCommand keeps versions' logs off the terminal unless they are asked for.
+func (p *program) openForCommand() (*openBundle, error) {
+	settings := Settings{Log: logging.NewNopLogger(), TTL: response.DefaultTTL}
+	if p.bundleFlags.Debug {
+		var err error
+		if settings.Log, err = logging.NewLogger(true); err != nil {
+			return nil, err
+		}
+	}
+	return p.open(settings)
+}
+
+// checkVersion refuses a flag that names a version which the build lacks.
+func checkVersion(d *dispatch.Dispatcher, flag, version string) error {
+	var names []string
+	for _, v := range d.Versions() {
+		names = append(names, v.Name)
+	}
+	if version == "" || slices.Contains(names, version) {
+		return nil
+	}
+	return fmt.Errorf("%s: logic version %q is not in this build, which has %s", flag, version, strings.Join(names, ", "))
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/answer"
+	"github.com/function-versioned/function-versioned/internal/diff"
+	"github.com/function-versioned/function-versioned/internal/fleet"
+)
+
+type ignoreFlag struct {
+	Paths []answer.Ignore `help:"A field path whose differences do not count, nor those below it. It may hold *. Repeatable." name:"ignore" placeholder:"PATH" sep:"none"`
+}
+
+type diffCommand struct {
+	Fleet         fleetFlags `embed:""`
+	To            string     `help:"The version to compare with what each XR runs." placeholder:"VERSION"`
+	ToComposition string     `help:"An edited Composition to compare with the one that each XR is on." placeholder:"FILE"`
+	Ignore        ignoreFlag `embed:""`
+	Format        textOrJSON `embed:""`
+}
+
+func (*diffCommand) examples() []string {
+	return []string{"diff fleet.yaml --to v2", "diff fleet.yaml --to-composition edited.yaml --ignore metadata.labels"}
+}
+
+func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
+	if c.To == "" && c.ToComposition == "" {
+		return exitUsage, errors.New("diff needs --to VERSION, --to-composition FILE or both")
+	}
+	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, exclude: []string{c.ToComposition}, do: func(s *session) (report, exitStatus, error) {
+		xrs, proposal, err := c.propose(s)
+		defer s.noteRun(ctx, xrs)
+		if err != nil {
+			return nil, exitUsage, err
+		}
+		result, err := diff.Fleet(ctx, s.Runner, xrs, proposal)
+		if err != nil {
+			return nil, exitFailure, err
+		}
+		return result, statusOf(result.XRs.Failing > 0, result.XRs.Changed > 0), nil
+	}})
+}
+
+// propose returns the XRs to compare and what to compare them with. An edit may
+// bring this function to a pipeline, so it bears on all XRs.
+func (c *diffCommand) propose(s *session) ([]*fleet.XR, diff.Proposal, error) {
+	proposal := diff.Proposal{Version: c.To, Ignore: c.Ignore.Paths}
+	if err := checkVersion(s.Dispatcher, "--to", c.To); err != nil {
+		return nil, proposal, err
+	}
+	if c.ToComposition == "" {
+		xrs, err := s.ourXRs()
+		return xrs, proposal, err
+	}
+	documents, err := s.reader.Read(c.ToComposition)
+	if err == nil && len(documents) == 0 {
+		err = fmt.Errorf("%s holds no Composition", c.ToComposition)
+	}
+	if err = errors.Join(err, s.checkXRs()); err != nil {
+		return nil, proposal, err
+	}
+	proposal.Edit, err = s.Fleet.Edit(documents, s.At)
+	return s.Fleet.XRs, proposal, err
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/fleet"
+	"github.com/function-versioned/function-versioned/internal/lint"
+	"github.com/function-versioned/function-versioned/internal/pipeline"
+)
+
+type lintCommand struct {
+	Fleet  fleetFlags `embed:""`
+	Strict bool       `help:"Exit with 1 for warnings too."`
+	Format textOrJSON `embed:""`
+}
+
+func (*lintCommand) examples() []string {
+	return []string{"lint composition.yaml", "lint compositions/ xrds/ crds/ --strict"}
+}
+
+func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
+	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, do: func(s *session) (report, exitStatus, error) {
+		compositions := lint.Subjects(s.Fleet)
+		noteUnchecked(s, compositions)
+		if len(compositions) == 0 {
+			return nil, exitUsage, errors.New("the files hold no Composition")
+		}
+		result := lint.Compositions(ctx, s.Casting, compositions)
+		return result, statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
+	}})
+}
+
+func noteUnchecked(s *session, compositions []*fleet.Composition) {
+	for _, composition := range compositions {
+		for _, step := range s.Steps(composition, pipeline.Skipped, pipeline.Remote) {
+			s.notes = append(s.notes, fmt.Sprintf("%s: step %q (%s) is skipped", composition, step.Name, step.FunctionRef.Name))
+		}
+	}
+	s.noteByXR(s.Fleet.XRs, func(xr *fleet.XR) []string {
+		if xr.Err == nil {
+			return nil
+		}
+		return []string{xr.Err.Error()}
+	})
+	s.notes = append(s.notes, s.Fleet.Unused()...)
+}

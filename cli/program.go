@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/function-versioned/function-versioned/internal/terminal"
+)
+
+// An exitStatus is the same for every command.
+type exitStatus int
+
+const (
+	exitOK          exitStatus = 0
+	exitFailure     exitStatus = 1 // A Fatal result or a finding.
+	exitUsage       exitStatus = 2 // Or input that cannot be read.
+	exitDifferences exitStatus = 3
+)
+
+// A program is one run of the command line.
+type program struct {
+	bundle         Bundle
+	name           string
+	args           []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	bundleFlags bundleFlags
+}
+
+// A command returns its exit status, and an error if it has not said why.
+type command interface {
+	run(ctx context.Context, p *program) (exitStatus, error)
+}
+
+type commandLine struct {
+	Bundle  bundleFlags      `embed:""`
+	Version kong.VersionFlag `help:"Print the version of this program."`
+
+	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the function to Crossplane. This is the default command."`
+	Render   renderCommand   `cmd:"" help:"Show what each XR composes, and why."`
+	Diff     diffCommand     `cmd:"" help:"Show what another version or an edited Composition would change."`
+	Status   statusCommand   `cmd:"" help:"Show each XR's version, and when it will next move."`
+	Lint     lintCommand     `cmd:"" help:"Find the mistakes in Compositions."`
+	Verify   verifyCommand   `cmd:"" help:"Check that each version still gives its recorded answers."`
+	Versions versionsCommand `cmd:"" help:"List the logic versions in this build, and the changes in each."`
+}
+
+func (p *program) run(ctx context.Context) exitStatus {
+	selected, err := p.parse()
+	if err != nil {
+		p.printError(fmt.Errorf("%w (see %s --help)", err, p.name))
+		return exitUsage
+	}
+	if selected == nil {
+		return exitOK
+	}
+	status, err := selected.run(ctx, p)
+	if errors.Is(err, context.Canceled) {
+		status, err = exitFailure, errors.New("interrupted")
+	}
+	if err != nil {
+		p.printError(err)
+	}
+	return status
+}
+
+// parse returns no command if it has answered --help or --version itself.
+func (p *program) parse() (command, error) {
+	var line commandLine
+	answered := false
+	parser, err := kong.New(&line,
+		kong.Name(p.name),
+		kong.Description("A Crossplane composition function that holds every version of its logic, and chooses one for each XR."),
+		kong.Vars{"version": p.name + " " + release()},
+		kong.Writers(p.stdout, p.stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.Help(printHelp),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(p.args)
+	if answered {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.bundleFlags = line.Bundle
+	selected, _ := parsed.Selected().Target.Addr().Interface().(command)
+	return selected, nil
+}
+
+// release returns the module version that the Go toolchain stamped on the build.
+func release() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(unknown)"
+}
+
+// printError gives each of several joined errors a line of its own.
+func (p *program) printError(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			p.printError(err)
+		}
+		return
+	}
+	terminal.NewPrinter(p.stderr).Styledf(terminal.Red, "error: %v", err)
+}
+
+func (p *program) printWarnings(warnings []string) {
+	stderr := terminal.NewPrinter(p.stderr)
+	for _, warning := range warnings {
+		stderr.Styledf(terminal.Yellow, "warning: %s", warning)
+	}
+}
+
+// A report is a command's result. Its JSON form is what -o json prints.
+type report interface {
+	Print(p *terminal.Printer)
+}
+
+func (p *program) print(r report, format string, status exitStatus) (exitStatus, error) {
+	stdout := terminal.NewPrinter(p.stdout)
+	if format == "json" {
+		stdout.JSON(r)
+	} else {
+		r.Print(stdout)
+	}
+	if err := stdout.Err(); err != nil {
+		return exitFailure, fmt.Errorf("cannot write the result: %w", err)
+	}
+	return status, nil
+}
+
+// statusOf puts a failure before differences, as the list of those is then incomplete.
+func statusOf(failed, differs bool) exitStatus {
+	switch {
+	case failed:
+		return exitFailure
+	case differs:
+		return exitDifferences
+	}
+	return exitOK
+}

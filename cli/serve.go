@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+
+	"github.com/function-versioned/function-versioned/internal/server"
+)
+
+type serveCommand struct {
+	Server server.Options `embed:""`
+	TTL    time.Duration  `default:"1m" help:"How long Crossplane may keep an answer before it calls again."`
+}
+
+func (*serveCommand) examples() []string { return []string{"--insecure --address 127.0.0.1:9443"} }
+
+func (c *serveCommand) run(ctx context.Context, p *program) (exitStatus, error) {
+	log, err := logging.NewLogger(p.bundleFlags.Debug)
+	if err != nil {
+		return exitFailure, err
+	}
+	bundle, err := p.open(Settings{Log: log, TTL: c.TTL})
+	if err != nil {
+		return exitUsage, err
+	}
+	defer bundle.close()
+	if err := server.Serve(ctx, bundle.Dispatcher, c.Server, log); err != nil {
+		return exitFailure, err
+	}
+	return exitOK, nil
+}

@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/envconfig"
+	"github.com/function-versioned/function-versioned/internal/fleet"
+	"github.com/function-versioned/function-versioned/internal/manifest"
+	"github.com/function-versioned/function-versioned/internal/pipeline"
+	"github.com/function-versioned/function-versioned/internal/terminal"
+)
+
+// fleetFlags are those of every command that reads files.
+type fleetFlags struct {
+	Files []string `arg:"" help:"YAML or JSON files, folders of them, or - for standard input." name:"file"`
+
+	At           time.Time         `help:"The time that rollouts see, such as 2027-01-17T02:00:00Z. The default is now." placeholder:"TIME"`
+	Environment  string            `help:"Use the data or EnvironmentConfigs in FILE in place of those that a Composition selects." placeholder:"FILE"`
+	Function     map[string]string `help:"Run another function's steps by calling it, without TLS, at ADDRESS. Repeatable." placeholder:"NAME=ADDRESS"`
+	FunctionName []string          `help:"A name that this program has as a Function, where the files do not tell. Repeatable." placeholder:"NAME"`
+	SkipStep     []string          `help:"Leave out a step. Repeatable." placeholder:"NAME"`
+	Timeout      time.Duration     `default:"30s" help:"How long one XR's pipeline may take."`
+}
+
+type textOrJSON struct {
+	Output string `default:"text" enum:"text,json" help:"Output format: text or json." short:"o"`
+}
+
+// A session is what a command works with: the files, read and sorted, and a
+// runner for them.
+type session struct {
+	*pipeline.Runner
+	reader *manifest.Reader
+
+	notes []string // For standard error, once the progress line is gone.
+}
+
+// A task is the part that differs between the commands that read files.
+type task struct {
+	fleetFlags
+	output string
+	// exclude lists paths that other flags name, lest a folder bring them in.
+	exclude []string
+	do      func(*session) (report, exitStatus, error)
+}
+
+func (p *program) perform(t task) (exitStatus, error) {
+	bundle, err := p.openForCommand()
+	if err != nil {
+		return exitUsage, err
+	}
+	defer bundle.close()
+
+	s := &session{reader: manifest.NewReader(p.stdin), Runner: &pipeline.Runner{
+		Casting: &pipeline.Casting{
+			Dispatcher: bundle.Dispatcher,
+			Names:      append(t.FunctionName, p.name),
+			Remotes:    map[string]*pipeline.Client{},
+			Skip:       t.SkipStep,
+		},
+		At:       cmp.Or(t.At, time.Now()),
+		Timeout:  t.Timeout,
+		Progress: terminal.StartProgress(p.stderr, "Working"),
+	}}
+	defer s.disconnect()
+	result, status, err := s.perform(t)
+	s.Progress.Stop()
+	p.printWarnings(s.notes)
+	if result != nil {
+		var printErr error
+		status, printErr = p.print(result, t.output, status)
+		err = errors.Join(err, printErr)
+	}
+	return status, err
+}
+
+func (s *session) perform(t task) (report, exitStatus, error) {
+	if t.Timeout <= 0 {
+		return nil, exitUsage, errors.New("--timeout must be more than 0s")
+	}
+	if err := errors.Join(s.connect(t.Function), s.read(t)); err != nil {
+		return nil, exitUsage, err
+	}
+	return t.do(s)
+}
+
+func (s *session) connect(addresses map[string]string) error {
+	for name, address := range addresses {
+		if name == "" || address == "" {
+			return errors.New("--function takes NAME=ADDRESS")
+		}
+		client, err := pipeline.NewClient(address)
+		if err != nil {
+			return fmt.Errorf("--function %s: %w", name, err)
+		}
+		s.Remotes[name] = client
+	}
+	return nil
+}
+
+func (s *session) disconnect() {
+	for _, client := range s.Remotes {
+		_ = client.Close() // Every call has been answered.
+	}
+}
+
+func (s *session) read(t task) error {
+	if t.Environment != "" {
+		documents, err := s.reader.Read(t.Environment)
+		if err != nil {
+			return err
+		}
+		if s.Environment, err = envconfig.FromDocuments(documents); err != nil {
+			return err
+		}
+	}
+	for _, path := range t.exclude {
+		if path != "" {
+			s.reader.Exclude(path)
+		}
+	}
+	documents, err := s.reader.Read(t.Files...)
+	if err != nil {
+		return err
+	}
+	s.Fleet, err = fleet.New(documents)
+	return err
+}
+
+// checkXRs returns why the fleet has nothing that can be run.
+func (s *session) checkXRs() error {
+	if len(s.Fleet.XRs) == 0 {
+		return errors.New("the files hold no XR: give at least one, with its Composition")
+	}
+	return s.Fleet.Clashes()
+}
+
+// ourXRs returns the XRs that a logic version bears on, and notes the others.
+func (s *session) ourXRs() ([]*fleet.XR, error) {
+	if err := s.checkXRs(); err != nil {
+		return nil, err
+	}
+	ours, others := s.Concerned()
+	s.noteByXR(others, func(xr *fleet.XR) []string {
+		return []string{fmt.Sprintf("left out, as no step of %s calls this function", xr.Composition)}
+	})
+	if len(ours) == 0 {
+		return nil, errNotCalled
+	}
+	return ours, nil
+}
+
+var errNotCalled = errors.New("no step is known to call this function: give its name as a Function with --function-name")
+
+// noteRun notes all that was skipped, assumed or not used in running some XRs.
+func (s *session) noteRun(ctx context.Context, xrs []*fleet.XR) {
+	noted := map[*fleet.Composition]bool{nil: true}
+	for _, xr := range xrs {
+		if !noted[xr.Composition] {
+			noted[xr.Composition] = true
+			for _, note := range s.Notes(ctx, xr.Composition) {
+				s.notes = append(s.notes, fmt.Sprintf("%s: %s", xr.Composition, note))
+			}
+		}
+	}
+	s.noteByXR(xrs, func(xr *fleet.XR) []string { return xr.Notes })
+	s.notes = append(s.notes, s.Fleet.Unused()...)
+}
+
+// noteByXR gives each distinct note once, with the XRs that have it.
+func (s *session) noteByXR(xrs []*fleet.XR, notesOf func(*fleet.XR) []string) {
+	titles := map[string][]string{}
+	for _, xr := range xrs {
+		for _, note := range notesOf(xr) {
+			titles[note] = append(titles[note], xr.Title)
+		}
+	}
+	for _, note := range slices.Sorted(maps.Keys(titles)) {
+		s.notes = append(s.notes, terminal.Few(slices.Compact(titles[note]))+": "+note)
+	}
+}

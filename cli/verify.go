@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/function-versioned/function-versioned/internal/snapshot"
+	"github.com/function-versioned/function-versioned/internal/terminal"
+)
+
+type verifyCommand struct {
+	Fleet    fleetFlags `embed:""`
+	Snapshot string     `help:"The folder of recorded answers." placeholder:"DIR" required:""`
+	Record   bool       `help:"Add the snapshots that are missing. None is ever changed."`
+	Ignore   ignoreFlag `embed:""`
+	Format   textOrJSON `embed:""`
+}
+
+func (*verifyCommand) examples() []string {
+	return []string{"verify fleet.yaml --snapshot snapshots --record", "verify fleet.yaml --snapshot snapshots --ignore 'metadata.annotations[example.org/built-at]'"}
+}
+
+func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error) {
+	if c.Snapshot == "" {
+		return exitUsage, errors.New("--snapshot needs a folder")
+	}
+	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, exclude: []string{c.Snapshot}, do: func(s *session) (report, exitStatus, error) {
+		xrs, err := s.ourXRs()
+		defer s.noteRun(ctx, xrs)
+		if err != nil {
+			return nil, exitUsage, err
+		}
+		verifier := snapshot.Verifier{Runner: s.Runner, Dir: c.Snapshot, Record: c.Record, Ignore: c.Ignore.Paths}
+		result, err := verifier.Verify(ctx, xrs)
+		if err != nil {
+			return nil, exitUsage, err
+		}
+		if len(result.Unchecked) > 0 {
+			s.notes = append(s.notes, "not checked, as their XRs are not among the files: "+terminal.Few(result.Unchecked))
+		}
+		// A changed answer is what verify is for, so nothing hides it.
+		return result, statusOf(result.Failed() && !result.Changed(), result.Changed()), nil
+	}})
+}

@@ -1,0 +1,121 @@
+package fleet
+
+import (
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/manifest"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// assignResources gives each XR its composed resources. Crossplane goes by the
+// XR's resourceRefs. Files written by hand often have none, so what is left over
+// goes by its own word.
+func (f *Fleet) assignResources() {
+	referenced := map[*manifest.Document]bool{}
+	byName := map[string][]*XR{}
+	for _, x := range f.XRs {
+		byName[x.Name] = append(byName[x.Name], x)
+		for _, d := range f.referencedBy(x) {
+			referenced[d] = true
+			f.own(x, d)
+		}
+	}
+	for _, d := range f.documents {
+		key := d.Annotation(KeyAnnotation)
+		if referenced[d] || key == "" {
+			continue
+		}
+		x := f.ownerOf(d, byName)
+		// An XR that lists its resources has let go of one that is being
+		// deleted or has been replaced.
+		if x == nil || (x.setting("resourceRefs").Exists() && (x.Resources[key] != nil || d.At("metadata", "deletionTimestamp").Text() != "")) {
+			continue
+		}
+		f.own(x, d)
+	}
+}
+
+func (f *Fleet) referencedBy(x *XR) []*manifest.Document {
+	var found []*manifest.Document
+	for ref := range x.setting("resourceRefs").Items() {
+		kind, namespace, name := ref.At("kind").Text(), ref.At("namespace").Text(), ref.At("name").Text()
+		if x.Namespace != "" {
+			namespace = x.Namespace
+		}
+		d := f.byID[id{groupKind{manifest.Group(ref.At("apiVersion").Text()), kind}, namespace, name}]
+		switch {
+		case name == "":
+		case d == nil:
+			x.Notes = append(x.Notes, fmt.Sprintf("a composed %s is in resourceRefs but not among the files, so it counts as not existing", kind))
+		case !controllerOf(d).Exists() || x.is(controllerOf(d)):
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+func controllerOf(d *manifest.Document) wire.Value {
+	for owner := range d.At("metadata", "ownerReferences").Items() {
+		if owner.At("controller").Decode() == true {
+			return owner
+		}
+	}
+	return wire.Value{}
+}
+
+// is reports whether an owner reference points at the XR.
+func (x *XR) is(owner wire.Value) bool {
+	if uid, ownerUID := x.At("metadata", "uid").Text(), owner.At("uid").Text(); uid != "" && ownerUID != "" {
+		return uid == ownerUID
+	}
+	return owner.At("kind").Text() == x.Kind && owner.At("name").Text() == x.Name
+}
+
+// ownerOf goes by d's owner references, or else its composite label. With
+// neither it belongs to the only XR, as under "crossplane render".
+func (f *Fleet) ownerOf(d *manifest.Document, byName map[string][]*XR) *XR {
+	var candidates []*XR
+	for owner := range d.At("metadata", "ownerReferences").Items() {
+		for _, x := range byName[owner.At("name").Text()] {
+			if x.is(owner) {
+				candidates = append(candidates, x)
+			}
+		}
+	}
+	if !d.At("metadata", "ownerReferences").Index(0).Exists() {
+		candidates = byName[d.Label(CompositeLabel)]
+		if d.Label(CompositeLabel) == "" && len(f.XRs) == 1 {
+			candidates = f.XRs
+		}
+	}
+	var found *XR
+	for _, x := range candidates {
+		if x.Document == d || (x.Namespace != "" && d.Namespace != "" && x.Namespace != d.Namespace) {
+			continue
+		}
+		if found != nil && found != x {
+			return nil
+		}
+		found = x
+	}
+	return found
+}
+
+func (f *Fleet) own(x *XR, d *manifest.Document) {
+	f.use(d)
+	key := d.Annotation(KeyAnnotation)
+	switch other := x.Resources[key]; {
+	case x.Err != nil:
+	case key == "":
+		x.Err = fmt.Errorf("its resource %s (%s) lacks the annotation %s, so Crossplane would call no function", d, d.Locate(nil), KeyAnnotation)
+	case other != nil && other != d:
+		x.Err = fmt.Errorf("its resources at %s and %s both have the key %q", other.Locate(nil), d.Locate(nil), key)
+	default:
+		x.Resources[key] = d
+	}
+}
+
+// IsNew reports whether nothing has been composed for the XR yet.
+func (x *XR) IsNew() bool {
+	return len(x.Resources) == 0 && !x.setting("resourceRefs").Index(0).Exists()
+}

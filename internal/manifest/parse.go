@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"runtime"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Parse returns the documents in a file's content, in order. Its error joins an
+// *Error for each document that cannot be read.
+func Parse(name string, content []byte) ([]*Document, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, &Error{Position: Position{File: name}, Message: err.Error()}
+	}
+	if bytes.ContainsRune(text, '\r') {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	if err := checkText(name, text); err != nil {
+		return nil, err
+	}
+	return inParallel(newSource(name, text).piece(0, len(text)).splitDocuments(), parseDocument)
+}
+
+// checkText finds the line of bytes that are not UTF-8, which the YAML library
+// would not name and the JSON library would replace.
+func checkText(name string, text []byte) error {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return &Error{Position: Position{File: name, Line: number}, Message: "this is not UTF-8 text: save the file as UTF-8"}
+		}
+	}
+	return nil
+}
+
+func parseDocument(p *piece) ([]*Document, error) {
+	if items := p.splitList(); items != nil {
+		// Items that share an anchor cannot be parsed apart.
+		if documents, err := inParallel(items, (*piece).documents); err == nil {
+			return documents, nil
+		}
+	}
+	return p.documents()
+}
+
+func inParallel(pieces []*piece, parse func(*piece) ([]*Document, error)) ([]*Document, error) {
+	documents, errs := make([][]*Document, len(pieces)), make([]error, len(pieces))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range pieces {
+		workers.Go(func() error {
+			documents[i], errs[i] = parse(p)
+			return errs[i]
+		})
+	}
+	if workers.Wait() != nil {
+		return nil, errors.Join(errs...)
+	}
+	return slices.Concat(documents...), nil
+}

@@ -1,0 +1,169 @@
+package manifest
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// maxDepth also stops an anchor that contains itself.
+	maxDepth = 1000
+
+	// Aliases may grow a document by about maxAliased bytes, each value
+	// counting valueBytes beside its text.
+	maxAliased = 16 << 20
+	valueBytes = 16
+)
+
+// A converter turns YAML nodes into JSON values as sigs.k8s.io/yaml would. That
+// library gives no positions, and the one that does follows YAML 1.2.
+type converter struct {
+	piece  *piece
+	budget int
+}
+
+func newConverter(p *piece) *converter {
+	return &converter{piece: p, budget: maxAliased + 2*valueBytes*len(p.text)}
+}
+
+func (c *converter) errorf(at *yaml.Node, format string, args ...any) error {
+	return &Error{Position: c.piece.position(at.Line, at.Column), Message: fmt.Sprintf(format, args...)}
+}
+
+func (c *converter) value(written *yaml.Node, depth int) (any, error) {
+	node := resolve(written)
+	if c.budget -= valueBytes + len(node.Value); c.budget < 0 {
+		return nil, c.errorf(written, "aliases expand to more than %d MiB", maxAliased>>20)
+	}
+	if depth > maxDepth {
+		return nil, c.errorf(written, "values are nested more than %d deep, or an anchor contains itself", maxDepth)
+	}
+	if node.Kind == yaml.MappingNode {
+		return c.mapping(node, depth+1)
+	}
+	if node.Kind != yaml.SequenceNode {
+		return c.scalar(node)
+	}
+	items := make([]any, len(node.Content))
+	for i, item := range node.Content {
+		var err error
+		if items[i], err = c.value(item, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func (c *converter) mapping(node *yaml.Node, depth int) (map[string]any, error) {
+	object := make(map[string]any, len(node.Content)/2)
+	written := make(map[string]*yaml.Node, len(node.Content)/2)
+	for pair := range slices.Chunk(node.Content, 2) {
+		if isMerge(pair[0]) {
+			if err := c.merge(object, pair[1], depth); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		key, err := c.key(pair[0])
+		if err != nil {
+			return nil, err
+		}
+		if first, ok := written[key]; ok {
+			return nil, c.errorf(pair[0], "duplicate key %q: it is already set on line %d", key, c.piece.position(first.Line, 0).Line)
+		}
+		written[key] = pair[0]
+		if object[key], err = c.value(pair[1], depth); err != nil {
+			return nil, err
+		}
+	}
+	return object, nil
+}
+
+// merge applies a "<<" key. As in Kubernetes, it overwrites the keys above it.
+func (c *converter) merge(into map[string]any, from *yaml.Node, depth int) error {
+	for _, source := range slices.Backward(mergeSources(from)) {
+		value, err := c.value(source, depth)
+		if err != nil {
+			return err
+		}
+		object, ok := value.(map[string]any)
+		if !ok {
+			return c.errorf(source, "<< can only merge a mapping or a list of mappings")
+		}
+		maps.Copy(into, object)
+	}
+	return nil
+}
+
+func (c *converter) key(written *yaml.Node) (string, error) {
+	node := resolve(written)
+	if node.Kind != yaml.ScalarNode {
+		return "", c.errorf(written, "a key must be text; if this is a value that starts with {{, quote it")
+	}
+	c.budget -= len(node.Value)
+	value, err := c.scalar(node)
+	if err != nil {
+		return "", err
+	}
+	switch key := value.(type) {
+	case string:
+		return key, nil
+	case nil:
+		return "", c.errorf(written, "a key cannot be null: quote it")
+	case float64:
+		return strconv.FormatFloat(key, 'g', -1, 32), nil
+	}
+	return fmt.Sprint(value), nil
+}
+
+func (c *converter) scalar(node *yaml.Node) (any, error) {
+	if node.Style == 0 || node.Tag == "!!bool" {
+		switch node.Value {
+		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+			return true, nil
+		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+			return false, nil
+		}
+	}
+	if node.Tag == "!!str" || node.Tag == "!!timestamp" {
+		return node.Value, nil
+	}
+	var value any
+	if err := node.Decode(&value); err != nil {
+		return nil, c.errorf(node, "%s", strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	switch number := value.(type) {
+	case int:
+		return int64(number), nil
+	case uint64:
+		return float64(number), nil
+	case float64:
+		if math.IsNaN(number) || math.IsInf(number, 0) {
+			return nil, c.errorf(node, "%s is not a number that Kubernetes can store: quote it", node.Value)
+		}
+	}
+	return value, nil
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isMerge(key *yaml.Node) bool { return key.Tag == "!!merge" && key.Value == "<<" }
+
+// mergeSources returns the mappings that a "<<" key merges, strongest first.
+func mergeSources(node *yaml.Node) []*yaml.Node {
+	if node.Kind == yaml.SequenceNode {
+		return node.Content
+	}
+	return []*yaml.Node{node}
+}

@@ -1,0 +1,168 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-versioned/function-versioned/internal/fleet"
+	"github.com/function-versioned/function-versioned/internal/pipeline"
+	"github.com/function-versioned/function-versioned/internal/terminal"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// transitionTime is fixed, as under "crossplane render", so that output can be compared.
+const transitionTime = "2024-01-01T00:00:00Z"
+
+// objects returns the XR and then its resources by key, as Crossplane would apply them.
+func objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) {
+	stored := decode(xr.Stored)
+	var resources []*unstructured.Unstructured
+	for _, key := range slices.Sorted(maps.Keys(outcome.Desired.GetResources())) {
+		resource := decode(outcome.Desired.GetResources()[key].GetResource())
+		if err := checkMetadata(resource); err != nil {
+			return nil, fmt.Errorf("the API server would refuse the composed resource %q: %w", key, err)
+		}
+		if existing := xr.Resources[key]; existing != nil {
+			resource.SetNamespace(existing.Namespace)
+			resource.SetName(existing.Name)
+			resource.SetGenerateName(existing.At("metadata", "generateName").Text())
+		}
+		adopt(resource, stored, key)
+		resources = append(resources, resource)
+	}
+	composite, err := composite(xr, outcome, resources)
+	items := []map[string]any{composite}
+	for _, resource := range resources {
+		items = append(items, resource.Object)
+	}
+	return items, err
+}
+
+func decode(s *structpb.Struct) *unstructured.Unstructured {
+	object, _ := wire.Read(s).Decode().(map[string]any)
+	return &unstructured.Unstructured{Object: object}
+}
+
+// checkMetadata finds what the setters in adopt would drop without a word.
+func checkMetadata(resource *unstructured.Unstructured) error {
+	if resource.Object["metadata"] == nil {
+		delete(resource.Object, "metadata")
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		if _, _, err := unstructured.NestedNullCoercingStringMap(resource.Object, "metadata", field); err != nil {
+			return fmt.Errorf("metadata.%s must be a map of strings", field)
+		}
+	}
+	return nil
+}
+
+// adopt adds the metadata by which Crossplane ties a resource to its XR.
+func adopt(resource, xr *unstructured.Unstructured, key string) {
+	xrLabels := xr.GetLabels()
+	root := cmp.Or(xrLabels[fleet.CompositeLabel], xr.GetName())
+	labels := map[string]string{fleet.CompositeLabel: root}
+	for _, label := range []string{"crossplane.io/claim-name", "crossplane.io/claim-namespace"} {
+		if value := xrLabels[label]; value != "" {
+			labels[label] = value
+		}
+	}
+	meta.AddLabels(resource, labels)
+	meta.AddAnnotations(resource, map[string]string{fleet.KeyAnnotation: key})
+	meta.AddOwnerReference(resource, *metav1.NewControllerRef(xr, xr.GroupVersionKind()))
+	if xr.GetNamespace() != "" {
+		resource.SetNamespace(xr.GetNamespace())
+	}
+	if resource.GetName() == "" {
+		resource.SetGenerateName(cmp.Or(resource.GetGenerateName(), root+"-"))
+		resource.SetName(generatedName(resource.GetGenerateName(), string(xr.GetUID()), key))
+	}
+}
+
+// generatedName returns the name that Crossplane 2 gives a new resource.
+func generatedName(prefix, xrUID, key string) string {
+	digest := sha256.Sum256([]byte(xrUID + key))
+	suffix := fmt.Sprintf("-%x", digest[:6])
+	prefix = strings.TrimSuffix(prefix, "-")
+	return prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-len(suffix))] + suffix
+}
+
+// composite returns what Crossplane would write to the XR. Of the desired XR it
+// takes the status alone.
+func composite(xr *fleet.XR, outcome *pipeline.Outcome, resources []*unstructured.Unstructured) (map[string]any, error) {
+	status, _ := wire.Read(outcome.Desired.GetComposite().GetResource()).At("status").Decode().(map[string]any)
+	if status == nil {
+		status = map[string]any{}
+	}
+	status["conditions"] = conditions(outcome)
+	written := &unstructured.Unstructured{Object: map[string]any{"apiVersion": xr.APIVersion, "kind": xr.Kind, "status": status}}
+	written.SetNamespace(xr.Namespace)
+	written.SetName(xr.Name)
+	err := unstructured.SetNestedSlice(written.Object, references(xr, resources), xr.CrossplaneField("resourceRefs")...)
+	return written.Object, err
+}
+
+func references(xr *fleet.XR, resources []*unstructured.Unstructured) []any {
+	sortKey := func(r *unstructured.Unstructured) string {
+		return r.GetAPIVersion() + r.GetKind() + r.GetName() + r.GetNamespace()
+	}
+	refs := []any{}
+	for _, r := range slices.SortedFunc(slices.Values(resources), func(a, b *unstructured.Unstructured) int { return cmp.Compare(sortKey(a), sortKey(b)) }) {
+		ref := map[string]any{"apiVersion": r.GetAPIVersion(), "kind": r.GetKind(), "name": r.GetName()}
+		if xr.Namespace == "" && r.GetNamespace() != "" {
+			ref["namespace"] = r.GetNamespace()
+		}
+		refs = append(refs, ref)
+	}
+	return refs
+}
+
+// conditions returns the functions' conditions by type, and then Crossplane's
+// own, which no function can set.
+func conditions(outcome *pipeline.Outcome) []any {
+	byType := map[string]any{}
+	for _, c := range outcome.Conditions {
+		byType[c.GetType()] = condition(c.GetType(), pipeline.ConditionStatus(c), c.GetReason(), c.GetMessage())
+	}
+	delete(byType, "Synced")
+	delete(byType, "Ready")
+	var all []any
+	for _, name := range slices.Sorted(maps.Keys(byType)) {
+		all = append(all, byType[name])
+	}
+	return append(all, condition("Synced", "True", "ReconcileSuccess", ""), readiness(outcome.Desired))
+}
+
+func readiness(desired *fnv1.State) map[string]any {
+	var unready []string
+	for _, key := range slices.Sorted(maps.Keys(desired.GetResources())) {
+		if desired.GetResources()[key].GetReady() != fnv1.Ready_READY_TRUE {
+			unready = append(unready, key)
+		}
+	}
+	switch stated := desired.GetComposite().GetReady(); {
+	case stated == fnv1.Ready_READY_FALSE:
+		return condition("Ready", "False", "Creating", "")
+	case stated == fnv1.Ready_READY_TRUE || len(unready) == 0:
+		return condition("Ready", "True", "Available", "")
+	}
+	return condition("Ready", "False", "Creating", "Unready resources: "+terminal.Few(unready))
+}
+
+func condition(name, status, reason, message string) map[string]any {
+	c := map[string]any{"type": name, "status": status, "reason": reason, "lastTransitionTime": transitionTime}
+	if message != "" {
+		c["message"] = message
+	}
+	return c
+}

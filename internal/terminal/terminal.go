@@ -1,0 +1,105 @@
+// Package terminal prints for people and for programs. Whatever it is given
+// stays text: no value in a user's file can move the cursor or set a colour.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// A Style is how a line looks on a terminal.
+type Style string
+
+// The styles, as ANSI parameters.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+)
+
+// A Printer writes lines. After a write fails it writes no more, and Err says why.
+type Printer struct {
+	out    io.Writer
+	colour bool
+	err    error
+}
+
+// NewPrinter returns a Printer that uses colour if out is a terminal and
+// NO_COLOR is not set.
+func NewPrinter(out io.Writer) *Printer {
+	return &Printer{out: out, colour: isTerminal(out) && os.Getenv("NO_COLOR") == ""}
+}
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// Err returns the first error in writing.
+func (p *Printer) Err() error { return p.err }
+
+func (p *Printer) write(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.out, text)
+	}
+}
+
+// Linef prints one line.
+func (p *Printer) Linef(format string, args ...any) { p.Styledf(Plain, format, args...) }
+
+// Styledf prints one line in a style.
+func (p *Printer) Styledf(style Style, format string, args ...any) {
+	line := escape(fmt.Sprintf(format, args...))
+	if p.colour && style != Plain {
+		line = "\x1b[" + string(style) + "m" + line + "\x1b[0m"
+	}
+	p.write(line + "\n")
+}
+
+// Heading prints an empty line and a title.
+func (p *Printer) Heading(title string) {
+	p.write("\n")
+	p.Styledf(Bold, "%s", title)
+}
+
+// Table prints rows in aligned columns, as kubectl does.
+func (p *Printer) Table(rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = escape(cell)
+		}
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // A Builder cannot fail.
+	}
+	_ = table.Flush()
+	p.write(text.String())
+}
+
+// drivesTerminal reports whether r could do more than show itself.
+func drivesTerminal(r rune) bool {
+	return unicode.IsControl(r) || (r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+}
+
+// escape spells control characters as Go does, such as \n and \x1b.
+func escape(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if drivesTerminal(r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			continue
+		}
+		safe.WriteRune(r)
+	}
+	return safe.String()
+}
