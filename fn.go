@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/function-versioned/function-versioned/cli"
+	"github.com/function-versioned/function-versioned/dispatch"
+	v1 "github.com/function-versioned/function-versioned/versions/v1"
+	v2 "github.com/function-versioned/function-versioned/versions/v2"
+)
+
+// newFunction puts this build's logic versions behind the dispatcher.
+func newFunction(s cli.Settings) (*dispatch.Dispatcher, error) {
+	return dispatch.New(
+		[]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL)},
+		// For ever: a new default would move every XR that chose no version.
+		dispatch.WithDefault("v1"),
+		// A Composition written for function-patch-and-transform sees no change.
+		dispatch.WithPassthrough("pt.fn.crossplane.io/v1beta1", "v1"),
+		dispatch.WithLogger(s.Log),
+		dispatch.WithTTL(s.TTL),
+	)
+}

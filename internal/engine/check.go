@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/problem"
+)
+
+// Check implements inspect.Checker. Its errors include the mistakes that fail
+// a call only once they are reached.
+func (f *Function) Check(input map[string]any) inspect.Report {
+	c := newCompiler(&f.rules)
+	c.compile(input)
+	l := lister{seen: map[string]bool{}}
+	l.Errors, l.Warnings = append(c.Refused, c.Latent...), c.Advice //nolint:gocritic // The compiler is done with them.
+	if f.rules.Pitfalls != nil {
+		l.Warnings = append(l.Warnings, c.attribute(f.rules.Pitfalls(&c.input))...)
+	}
+	if c.program.patches > limit.Patches {
+		return l.Report
+	}
+	each(c.program.environment, l.addPatch)
+	each(c.program.secret.patches, l.addPatch)
+	for _, t := range c.program.templates {
+		l.addTemplate(t)
+	}
+	return l.Report
+}
+
+// A lister lists the bases and field paths that schemas can vouch for.
+type lister struct {
+	inspect.Report
+
+	seen                    map[string]bool
+	owner, apiVersion, kind string // Of the template at hand.
+}
+
+func (l *lister) addTemplate(t *template) {
+	l.owner, l.kind = t.owner, t.Kind
+	l.apiVersion, _ = t.base["apiVersion"].(string)
+	if t.base != nil {
+		l.Bases = append(l.Bases, inspect.Base{At: t.at.Field("base"), Owner: t.owner, Object: t.base})
+	}
+	if t.loop != nil {
+		l.add(inComposite, t.loop.path, t.at.Field("forEach").Field("fromFieldPath"))
+	}
+	each(t.patches, l.addPatch)
+	for _, d := range t.details {
+		l.add(inComposed, d.path.Path, d.path.at)
+	}
+	for i, check := range t.checks {
+		if check.Field != nil {
+			l.add(inComposed, check.Field.Path, t.at.Field("readinessChecks").Index(i).Field("fieldPath"))
+		}
+	}
+}
+
+func (l *lister) addPatch(p *patch) {
+	for _, s := range p.sources {
+		l.add(p.from, s.Path, s.at)
+	}
+	l.add(p.to, p.target.Path, p.target.at)
+}
+
+func (l *lister) add(in place, path field.Path, at problem.Path) {
+	use := inspect.FieldUse{At: at, Owner: l.owner, Path: path.Segments(), Of: in.object()}
+	switch {
+	case len(path) == 0:
+		return
+	case in == inComposed && l.kind != "":
+		use.APIVersion, use.Kind = l.apiVersion, l.kind
+	case in != inComposite:
+		return
+	}
+	// A set's patch is listed once for each kind that it is used on.
+	if key := at.String() + " " + use.APIVersion + " " + use.Kind; !l.seen[key] {
+		l.seen[key] = true
+		l.Fields = append(l.Fields, use)
+	}
+}

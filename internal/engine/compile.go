@@ -1,0 +1,203 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/decode"
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/naming"
+	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/transform"
+)
+
+// A compiler compiles one input. It goes on after a mistake, so that all are
+// reported together.
+type compiler struct {
+	problem.Findings
+
+	rules      *Rules
+	input      v1beta1.Resources
+	program    *program
+	transforms transform.Compiler
+	sets       map[string]*setInProgress
+	patchTypes map[scope]map[string]patchType
+
+	expressions      map[expressionKey]*expression.Program
+	expressionWeight int
+}
+
+type expressionKey struct {
+	source string
+	want   expression.Result
+}
+
+func newCompiler(rules *Rules) *compiler {
+	c := &compiler{
+		rules:       rules,
+		program:     &program{rules: rules},
+		sets:        map[string]*setInProgress{},
+		patchTypes:  map[scope]map[string]patchType{},
+		expressions: map[expressionKey]*expression.Program{},
+	}
+	c.transforms = transform.Compiler{Rules: &rules.Transforms, Findings: &c.Findings}
+	return c
+}
+
+func (c *compiler) weight() int { return c.transforms.Weight + c.expressionWeight }
+
+func top(name string) problem.Path { return problem.Path{}.Field(name) }
+
+func (c *compiler) compile(raw map[string]any) *program {
+	undecodable := decode.Strict(raw, &c.input, nil)
+	in, p := &c.input, c.program
+
+	c.compileSettings()
+	c.compileSets()
+	if in.Environment != nil {
+		p.environment = c.compilePatches(in.Environment.Patches, top("environment").Field("patches"), environmentScope)
+	}
+	c.compileSecretReference()
+	c.compileTemplates(raw)
+	if len(p.templates)+len(p.environment) == 0 {
+		c.Forbidf(nil, "it needs resources or environment.patches")
+	}
+	c.survey()
+
+	c.Refused = append(c.attribute(undecodable), withoutEchoes(c.Refused, undecodable)...)
+	if len(c.Refused) > 0 {
+		return &program{refusal: errors.New(c.Refused.Error())}
+	}
+	return p
+}
+
+func (c *compiler) compileSettings() {
+	in := &c.input
+	if in.TTL != "" {
+		ttl, err := time.ParseDuration(in.TTL)
+		if err != nil {
+			c.Forbidf(top("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
+		}
+		c.program.ttl = &ttl
+	}
+	if in.LogicVersion != "" || in.RecordName != "" || in.Rollout != nil {
+		c.Forbidf(nil, "logicVersion, recordName and rollout are for a dispatcher, and this version was called without one")
+	}
+}
+
+func (c *compiler) compileTemplates(raw map[string]any) {
+	written, _ := raw["resources"].([]any)
+	names := make([]naming.Template, len(c.input.Resources))
+	based := map[string]bool{}
+	for i := range c.input.Resources {
+		asWritten, _ := written[i].(map[string]any)
+		t := c.compileTemplate(i, &c.input.Resources[i], asWritten)
+		if t.base != nil && based[t.Name] {
+			c.duplicate(t.at.Field("name"), "template with a base", t.Name)
+		}
+		based[t.Name] = based[t.Name] || t.base != nil
+		c.program.templates, names[i] = append(c.program.templates, t), t.Template
+	}
+	c.Owner = ""
+	if len(c.input.Moved) > 0 && !c.extension(top("moved"), "moved") {
+		c.input.Moved = nil
+	}
+	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Findings)
+}
+
+func (c *compiler) duplicate(at problem.Path, what, name string) {
+	if c.rules.RefusesDuplicates {
+		c.Forbidf(at, "there is already a %s named %q", what, name)
+		return
+	}
+	c.Advisef(at, "there is already a %s named %q, which this version drops in silence", what, name)
+}
+
+// extension reports whether this version has a feature, and refuses it if not.
+func (c *compiler) extension(at problem.Path, what string) bool {
+	if c.rules.ExtensionsNeed != "" {
+		c.Forbidf(at, "%s needs %s: set logicVersion: %[2]s", what, c.rules.ExtensionsNeed)
+	}
+	return c.rules.ExtensionsNeed == ""
+}
+
+func (c *compiler) path(text string, at problem.Path, parse func(string) (field.Path, error)) source {
+	p, err := parse(text)
+	switch {
+	case limit.Passed(err):
+		c.Forbidf(at, "%v", err)
+	case err != nil:
+		err = c.Deferf(at, "%v", err)
+	}
+	return source{Ref: field.Ref{Path: p, Mistake: err}, at: at}
+}
+
+// expression gives nil for an expression that is absent or has a mistake.
+func (c *compiler) expression(source *string, at problem.Path, want expression.Result) *expression.Program {
+	if source == nil || !c.extension(at, at[len(at)-1].Field) || c.weight() > limit.CodeWeight {
+		return nil
+	}
+	key := expressionKey{*source, want}
+	if p, ok := c.expressions[key]; ok {
+		return p
+	}
+	p, err := expression.Compile(*source, want)
+	if err != nil {
+		c.Forbidf(at, "%v", err)
+		return nil
+	}
+	if c.expressionWeight += p.Weight(); c.weight() > limit.CodeWeight {
+		c.Forbidf(at, "%v", limit.ErrCodeWeight)
+	}
+	c.expressions[key] = p
+	return p
+}
+
+func templateOwner(name string) string {
+	if name == "" {
+		return ""
+	}
+	return fmt.Sprintf("template %q", name)
+}
+
+func setOwner(name string) string { return fmt.Sprintf("patch set %q", name) }
+
+// attribute names the template or set that each problem is in.
+func (c *compiler) attribute(problems problem.List) problem.List {
+	for i, p := range problems {
+		if len(p.Path) < 2 || p.Owner != "" {
+			continue
+		}
+		switch p.Path[0].Field {
+		case "resources":
+			problems[i].Owner = templateOwner(c.input.Resources[p.Path[1].Index].Name)
+		case "patchSets":
+			problems[i].Owner = setOwner(c.input.PatchSets[p.Path[1].Index].Name)
+		}
+	}
+	return problems
+}
+
+// withoutEchoes drops what follows from a field that could not be decoded: with
+// fromFieldPath misspelt, it does not help to hear that it is also required.
+func withoutEchoes(problems, undecodable problem.List) problem.List {
+	if len(undecodable) == 0 {
+		return problems
+	}
+	echoes := map[string]bool{}
+	for _, p := range undecodable {
+		echoes[p.Path.String()] = true
+		echoes[p.Path[:max(len(p.Path)-1, 0)].String()] = true
+	}
+	var kept problem.List
+	for _, p := range problems {
+		if !echoes[p.Path.String()] {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}

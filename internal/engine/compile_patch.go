@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/filter"
+	"github.com/function-versioned/function-versioned/internal/problem"
+)
+
+func (c *compiler) compilePatches(in []v1beta1.Patch, at problem.Path, s scope) []*patch {
+	if c.patchTypes[s] == nil {
+		c.patchTypes[s] = c.rules.patchTypes(s)
+	}
+	patches := make([]*patch, len(in))
+	for i := range in {
+		patches[i] = c.compilePatch(&in[i], at.Index(i), s)
+	}
+	return patches
+}
+
+func (c *compiler) compilePatch(in *v1beta1.Patch, at problem.Path, s scope) *patch {
+	p := &patch{
+		at:        at,
+		include:   c.filter(in.Include, at, "include"),
+		exclude:   c.filter(in.Exclude, at, "exclude"),
+		condition: c.expression(in.Condition, at.Field("condition"), expression.Boolean),
+	}
+	name := cmp.Or(in.Type, defaultPatchType)
+	if name == patchSetType && (s == templateScope || s == setScope) {
+		c.compileUse(p, in, s)
+		return p
+	}
+	t, ok := c.patchTypes[s][name]
+	if !ok {
+		p.failsAtOnce, p.need = c.wrongType(name, at.Field("type")), required
+		return p
+	}
+	if t.isExtension && !c.extension(at.Field("type"), name) {
+		return p
+	}
+	p.from, p.to = t.from, t.to
+	c.checkStrayFields(in, at, t.reads)
+	c.compileReading(p, in, t.reads)
+	c.compileTarget(p, in, t.reads)
+
+	// A combine's policy and transforms are checked only when they are reached.
+	wasLenient := c.Lenient
+	c.Lenient = wasLenient || t.reads == readsCombination
+	c.compilePolicy(p, in.Policy)
+	// Where a failing patch is passed over, reading more spellings would change answers.
+	c.transforms.RequireTypes = c.rules.ignoresFailure(p)
+	p.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))
+	c.Lenient, c.transforms.RequireTypes = wasLenient, false
+	return p
+}
+
+func (c *compiler) wrongType(name string, at problem.Path) error {
+	known := c.rules.patchTypeNames()
+	if slices.Contains(known, name) {
+		return c.Refusef(at, "a patch of type %s cannot be used here", name)
+	}
+	return c.Refusef(at, "%s", problem.Unknown("patch type", name, known...))
+}
+
+func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
+	p.set = &patchSet{}
+	if s == setScope && !c.extension(p.at.Field("type"), "using a patch set in a patch set") {
+		return
+	}
+	p.set = c.setNamed(in.PatchSetName, p.at)
+	c.checkStrayFields(in, p.at, readsField)
+	c.compilePolicy(p, in.Policy)
+	c.transforms.Compile(in.Transforms, p.at.Field("transforms"))
+	if in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0 || p.policy.Merge || p.need == required && p.condition == nil {
+		c.Advisef(p.at, "field paths, transforms and their policies have no effect on the use of a patch set")
+	}
+}
+
+func (c *compiler) filter(in *v1beta1.Filter, at problem.Path, name string) *filter.Filter {
+	if in == nil || !c.extension(at.Field(name), name) {
+		return nil
+	}
+	f, problems := filter.Compile(in, at.Field(name))
+	for _, p := range problems {
+		c.Forbidf(p.Path, "%s", p.Message)
+	}
+	return f
+}
+
+// checkStrayFields finds the fields that the patch's type would ignore.
+func (c *compiler) checkStrayFields(in *v1beta1.Patch, at problem.Path, reads reading) {
+	if in.Value != nil && reads != readsValue && c.extension(at.Field("value"), "value") {
+		c.Forbidf(at.Field("value"), "value needs type: FromValue")
+	}
+	if in.Expression != nil && reads != readsExpression && c.extension(at.Field("expression"), "expression") {
+		c.Forbidf(at.Field("expression"), "expression needs type: FromExpression")
+	}
+	report := c.Advisef // Inputs that have these mistakes must go on working.
+	if reads == readsValue || reads == readsExpression {
+		report = c.Forbidf
+	}
+	if in.FromFieldPath != nil && reads != readsField {
+		report(at.Field("fromFieldPath"), "a patch of this type does not read fromFieldPath")
+	}
+	if in.Combine != nil && reads != readsCombination {
+		report(at.Field("combine"), "a patch of this type does not read combine")
+	}
+	if in.PatchSetName != nil && in.Type != patchSetType {
+		report(at.Field("patchSetName"), "patchSetName needs type: PatchSet")
+	}
+}
+
+func textOf(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return *s
+}
+
+func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
+	switch reads {
+	case readsField:
+		if textOf(in.FromFieldPath) == "" {
+			_ = c.Refusef(p.at, "fromFieldPath is required for this type") // If it runs, it reads null.
+		}
+		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at.Field("fromFieldPath"), field.Parse)}
+	case readsCombination:
+		c.compileCombine(p, in.Combine)
+	case readsValue:
+		if in.Value == nil {
+			c.Forbidf(p.at, "value is required for this type")
+			return
+		}
+		p.value = *in.Value
+	case readsExpression:
+		if in.Expression == nil {
+			c.Forbidf(p.at, "expression is required for this type")
+		}
+		p.expression = c.expression(in.Expression, p.at.Field("expression"), expression.Anything)
+	}
+}
+
+func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
+	if in == nil {
+		p.failsAtOnce = c.Refusef(p.at, "combine is required for this type")
+		return
+	}
+	at := p.at.Field("combine")
+	if len(in.Variables) == 0 {
+		_ = c.Refusef(at, "it needs at least one variable") // If it runs, it gives its format.
+	}
+	for i, v := range in.Variables {
+		at := at.Field("variables").Index(i)
+		if v.FromFieldPath == "" {
+			_ = c.Refusef(at, "fromFieldPath is required") // If it runs, it reads null.
+		}
+		p.sources = append(p.sources, c.path(v.FromFieldPath, at.Field("fromFieldPath"), field.Parse))
+	}
+	switch {
+	case in.Strategy != "string":
+		p.failsAtOnce = c.Refusef(at.Field("strategy"), "%s", problem.Unknown("strategy", in.Strategy, "string"))
+	case in.String == nil:
+		p.failsAtOnce = c.Refusef(at, "string is required for this strategy")
+	default:
+		p.combine = c.transforms.Format(in.String.Format, len(in.Variables), at.Field("string").Field("fmt"))
+	}
+}
+
+func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
+	text, at := textOf(in.ToFieldPath), p.at.Field("toFieldPath")
+	switch {
+	case reads == readsField && in.ToFieldPath == nil:
+		text, at = textOf(in.FromFieldPath), p.at.Field("fromFieldPath")
+	case reads == readsField && text == "":
+		c.Advisef(at, "the path is empty, so the patch writes nothing")
+	case reads == readsCombination && text == "":
+		_ = c.Refusef(p.at, "toFieldPath is required for this type") // If it runs, it writes nothing.
+	case text == "":
+		c.Forbidf(p.at, "toFieldPath is required for this type")
+	}
+	if reads == readsCombination && !c.rules.CombinesExpandWildcards {
+		p.target = c.path(text, at, field.Parse)
+		return
+	}
+	if reads == readsField && in.ToFieldPath == nil && p.sources[0].Mistake != nil {
+		p.target = p.sources[0] // It has been reported.
+		return
+	}
+	p.target = c.path(text, at, field.ParsePattern)
+}

@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/merge"
+	"github.com/function-versioned/function-versioned/internal/problem"
+)
+
+func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
+	if in == nil {
+		return
+	}
+	at := p.at.Field("policy")
+	if in.FromFieldPath != nil {
+		var ok bool
+		if p.need, ok = map[string]need{"Optional": optional, "Required": required}[*in.FromFieldPath]; !ok {
+			p.need = misspelt
+			_ = c.unknownPolicy(p, at.Field("fromFieldPath"), *in.FromFieldPath, "Optional", "Required")
+		}
+	}
+	switch {
+	case in.ToFieldPath != nil && in.MergeOptions != nil:
+		c.Forbidf(at.Field("mergeOptions"), "toFieldPath and mergeOptions say the same thing: keep one")
+	case in.MergeOptions != nil:
+		p.policy = merge.Policy{Merge: true, Keep: in.MergeOptions.KeepMapValues, Append: in.MergeOptions.AppendSlice}
+	case textOf(in.ToFieldPath) != "":
+		var ok bool
+		policies := merge.Policies()
+		if p.policy, ok = policies[*in.ToFieldPath]; !ok {
+			p.failsOnceRead = c.unknownPolicy(p, at.Field("toFieldPath"), *in.ToFieldPath, slices.Sorted(maps.Keys(policies))...)
+		}
+	}
+	if in.OnConflict != nil && c.extension(at.Field("onConflict"), "onConflict") {
+		p.onConflict = map[string]onConflict{"Overwrite": overwrite, "Keep": keep, "Warn": warn, "Fail": fail}[*in.OnConflict]
+		if p.onConflict == unstated {
+			c.Forbidf(at.Field("onConflict"), "%s", problem.Unknown("onConflict", *in.OnConflict, "Overwrite", "Keep", "Warn", "Fail"))
+		}
+		c.program.tracksConflicts = c.program.tracksConflicts || p.onConflict > overwrite
+	}
+}
+
+func (c *compiler) unknownPolicy(p *patch, at problem.Path, got string, known ...string) error {
+	mistake := problem.Unknown("policy", got, known...)
+	if p.combine != nil && c.rules.ChecksCombinePolicies {
+		c.Forbidf(at, "%s", mistake)
+		return nil
+	}
+	return c.Refusef(at, "%s", mistake)
+}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/problem"
+)
+
+// maxUses bounds the time spent going through sets that only use other sets.
+const maxUses = 10 * limit.Patches
+
+// Sets stay a tree, so using one costs no memory however much it expands to.
+type setInProgress struct {
+	patchSet
+	measuring, measured bool
+}
+
+func (c *compiler) compileSets() {
+	sets := make([]*setInProgress, len(c.input.PatchSets))
+	for i, in := range c.input.PatchSets {
+		at := top("patchSets").Index(i)
+		switch {
+		case in.Name == "":
+			c.Forbidf(at, "name is required")
+		case c.sets[in.Name] != nil:
+			c.duplicate(at.Field("name"), "patch set", in.Name)
+		}
+		sets[i] = &setInProgress{patchSet: patchSet{name: in.Name}}
+		c.sets[in.Name] = sets[i]
+	}
+	for i, in := range c.input.PatchSets {
+		c.Owner = setOwner(in.Name)
+		sets[i].patches = c.compilePatches(in.Patches, top("patchSets").Index(i).Field("patches"), setScope)
+		for _, p := range sets[i].patches {
+			p.setName = in.Name
+		}
+	}
+	for _, s := range sets {
+		c.measureSet(s)
+	}
+	c.Owner = ""
+}
+
+func (c *compiler) setNamed(name *string, at problem.Path) *patchSet {
+	switch {
+	case name == nil || *name == "":
+		c.Forbidf(at, "patchSetName is required for a patch of type PatchSet")
+	case c.sets[*name] != nil:
+		return &c.sets[*name].patchSet
+	case len(c.sets) == 0 || len(c.Refused) > 100: // Past that, no more are shown.
+		c.Forbidf(at.Field("patchSetName"), "there is no patch set named %q", *name)
+	default:
+		c.Forbidf(at.Field("patchSetName"), "%s", problem.Unknown("patch set", *name, slices.Sorted(maps.Keys(c.sets))...))
+	}
+	return &patchSet{}
+}
+
+// measureSet sizes a set, and cuts any cycle that it is part of.
+func (c *compiler) measureSet(s *setInProgress) {
+	if s.measured {
+		return
+	}
+	s.measuring = true
+	for _, p := range s.patches {
+		if p.set == nil || p.set.name == "" {
+			continue
+		}
+		used := c.sets[p.set.name]
+		if used.measuring {
+			c.Owner = setOwner(s.name)
+			c.Forbidf(p.at, "using patch set %q here makes a cycle", used.name)
+			p.set = &patchSet{}
+			continue
+		}
+		c.measureSet(used)
+	}
+	s.size, s.measuring, s.measured = measure(s.patches), false, true
+}
+
+func measure(patches []*patch) size {
+	var total size
+	for _, p := range patches {
+		switch {
+		case p.set == nil:
+			total = total.plus(size{patches: 1})
+		case p.set.size.patches == 0:
+			total = total.plus(size{uses: 1})
+		default:
+			total = total.plus(p.set.size).plus(size{uses: 1})
+		}
+	}
+	return total
+}
+
+func (s size) plus(t size) size {
+	return size{patches: min(s.patches+t.patches, limit.Patches+1), uses: min(s.uses+t.uses, maxUses+1)}
+}
+
+// cost is what s counts for against the limit on patches.
+func (s size) cost() int {
+	const usesPerPatch = maxUses / limit.Patches
+	return max(s.patches, (s.uses+usesPerPatch-1)/usesPerPatch)
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/naming"
+	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/readiness"
+	"github.com/function-versioned/function-versioned/internal/value"
+)
+
+func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten map[string]any) *template {
+	c.Owner = templateOwner(in.Name)
+	at := top("resources").Index(index)
+	t := &template{Template: naming.Describe(index, in, asWritten), index: index, at: at}
+	t.owner = cmp.Or(c.Owner, fmt.Sprintf("template %d", index))
+
+	if in.Base != nil {
+		var err error
+		if t.base, err = value.NormalizeObject(in.Base); err == nil {
+			err = checkType(t.base)
+		}
+		if err != nil {
+			c.Forbidf(at.Field("base"), "%v", err)
+		}
+		t.baseSize = value.Size(t.base)
+	}
+	t.condition = c.expression(in.Condition, at.Field("condition"), expression.Boolean)
+	if in.ForEach != nil && c.extension(at.Field("forEach"), "forEach") {
+		t.loop = c.compileLoop(in.ForEach, at.Field("forEach"))
+	}
+	t.patches = c.compilePatches(in.Patches, at.Field("patches"), templateScope)
+
+	for i := range in.ConnectionDetails {
+		t.details = append(t.details, c.compileDetail(&in.ConnectionDetails[i], at.Field("connectionDetails").Index(i)))
+	}
+	parse := func(text string, at problem.Path) *field.Ref { return new(c.path(text, at, field.Parse).Ref) }
+	for i := range in.ReadinessChecks {
+		at := at.Field("readinessChecks").Index(i)
+		t.checks = append(t.checks, readiness.Compile(&in.ReadinessChecks[i], at, &c.rules.Readiness, &c.Findings, parse))
+	}
+	if t.hasChecks = len(t.checks) > 0; !t.hasChecks {
+		t.checks = readiness.Default()
+	}
+	return t
+}
+
+func (c *compiler) compileLoop(in *v1beta1.ForEach, at problem.Path) *loop {
+	if (in.FromFieldPath == nil) == (in.Expression == nil) {
+		c.Forbidf(at, "it takes one of fromFieldPath and expression")
+	}
+	l := &loop{
+		expression: c.expression(in.Expression, at.Field("expression"), expression.Collection),
+		path:       c.loopPath(in.FromFieldPath, at.Field("fromFieldPath")),
+		keyPath:    c.loopPath(in.KeyFieldPath, at.Field("keyFieldPath")),
+	}
+	if l.expression.Uses(expression.Item) {
+		c.Forbidf(at.Field("expression"), "the expression that gives the items cannot read item")
+	}
+	return l
+}
+
+func (c *compiler) loopPath(text *string, at problem.Path) field.Path {
+	if text == nil {
+		return nil
+	}
+	p, err := field.ParsePattern(*text)
+	switch {
+	case err != nil:
+		c.Forbidf(at, "%v", err)
+	case len(p) == 0 || p.HasWildcard() || p.HasKeyVariable():
+		c.Forbidf(at, "it must name one field, with no [*] or %s", field.KeyVariable)
+	}
+	return p
+}
+
+func (c *compiler) compileSecretReference() {
+	in := c.input.WriteConnectionSecretToRef
+	if in == nil {
+		return
+	}
+	// These patches run only if a Secret is composed, and only then does a
+	// mistake in them matter.
+	c.Lenient = true
+	c.program.secret = secretReference{
+		name:      in.Name,
+		namespace: in.Namespace,
+		patches:   c.compilePatches(in.Patches, top("writeConnectionSecretToRef").Field("patches"), secretScope),
+	}
+	c.Lenient = false
+}

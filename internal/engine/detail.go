@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/value"
+)
+
+const (
+	fromValue     = "FromValue"
+	fromSecretKey = "FromConnectionSecretKey" //nolint:gosec // A type's name.
+	fromFieldPath = "FromFieldPath"
+)
+
+// A detail is one connection detail of a template.
+type detail struct {
+	at         problem.Path
+	name       string
+	kind       string
+	value      string
+	secretKey  string
+	path       source
+	transforms transform.Chain
+}
+
+// detailType returns the stated type, or the one that mode: Resources assumed.
+func detailType(in *v1beta1.ConnectionDetail) string {
+	switch {
+	case in.Type != "":
+		return in.Type
+	case in.Value != nil:
+		return fromValue
+	case in.FromConnectionSecretKey == nil && in.FromFieldPath != nil:
+		return fromFieldPath
+	}
+	return fromSecretKey
+}
+
+func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at problem.Path) detail {
+	d := detail{at: at, name: in.Name, kind: detailType(in)}
+	need := func(text *string, name string) string {
+		if text == nil {
+			c.Forbidf(at, "%s is required for this type", name)
+		}
+		return textOf(text)
+	}
+	switch d.kind {
+	case fromValue:
+		d.value = need(in.Value, "value")
+	case fromSecretKey:
+		d.secretKey = need(in.FromConnectionSecretKey, "fromConnectionSecretKey")
+		d.name = cmp.Or(d.name, d.secretKey)
+	case fromFieldPath:
+		d.path = c.path(need(in.FromFieldPath, "fromFieldPath"), at.Field("fromFieldPath"), field.Parse)
+	default:
+		c.Forbidf(at.Field("type"), "%s", problem.Unknown("connection detail type", d.kind, fromSecretKey, fromFieldPath, fromValue))
+	}
+	if d.name == "" {
+		c.Forbidf(at, "name is required")
+	}
+	if len(in.Transforms) > 0 && c.extension(at.Field("transforms"), "a connection detail with transforms") {
+		d.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))
+	}
+	return d
+}
+
+func (r *run) extractDetails(u *unit) error {
+	for i := range u.details {
+		d := &u.details[i]
+		v, found := r.readDetail(u, d)
+		if !found {
+			continue // It may yet appear.
+		}
+		v, err := r.transform(d.transforms, v, value.Secret)
+		if err != nil {
+			return u.at(d.at, err)
+		}
+		b, err := transform.Bytes(v)
+		if err = cmp.Or(err, r.budget.Spend(len(b))); err != nil {
+			return u.at(d.at, err)
+		}
+		r.details[u.bindText(d.name)] = b
+	}
+	return nil
+}
+
+func (r *run) readDetail(u *unit, d *detail) (any, bool) {
+	switch d.kind {
+	case fromSecretKey:
+		b, found := r.req.GetObserved().GetResources()[u.key].GetConnectionDetails()[u.bindText(d.secretKey)]
+		return string(b), found
+	case fromFieldPath:
+		v, _, err := r.readField(u, inComposed, d.path)
+		return v, err == nil
+	}
+	return d.value, true
+}
+
+func (u *unit) bindText(text string) string {
+	if u.item == nil {
+		return text
+	}
+	return strings.ReplaceAll(text, field.KeyVariable, u.item.key)
+}

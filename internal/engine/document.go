@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-versioned/function-versioned/internal/conflict"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// A document is an object that patches write to. One that comes from the
+// request is not decoded until they do.
+type document struct {
+	received   wire.Value
+	object     map[string]any // Once it is open.
+	normalized bool
+	ledger     conflict.Ledger[patch]
+	secrets    []field.Path // Where a trace must mask it.
+}
+
+func (d *document) open() map[string]any {
+	if d.object == nil {
+		if d.object, _ = d.received.Decode().(map[string]any); d.object == nil {
+			d.object = map[string]any{}
+		}
+	}
+	return d.object
+}
+
+// contents returns the document for reading, open or not.
+func (d *document) contents() any {
+	if d.object == nil {
+		return d.received
+	}
+	return d.object
+}
+
+func (d *document) get(rules field.Rules, p field.Path) (any, error) {
+	if d.object == nil {
+		return rules.Read(d.received, p)
+	}
+	return rules.Get(d.object, p)
+}
+
+func (d *document) normalize() error {
+	if d.normalized {
+		return nil
+	}
+	object, err := value.NormalizeObject(d.open())
+	d.object, d.normalized = object, true
+	return err
+}
+
+// clone returns a copy to patch, which may yet be thrown away.
+func (d *document) clone() *document {
+	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone(), secrets: slices.Clip(d.secrets)}
+	if d.object != nil {
+		c.object = value.CloneObject(d.object)
+	}
+	return c
+}
+
+func (d *document) encode() (*structpb.Struct, error) {
+	if d.object == nil && d.received.Exists() {
+		return d.received.Struct(), nil
+	}
+	return wire.Pack(d.object)
+}
+
+// checkType requires what Kubernetes requires of any object.
+func checkType(object map[string]any) error {
+	if kind, _ := object["kind"].(string); kind == "" {
+		return errors.New("the object has no kind")
+	}
+	apiVersion, _ := object["apiVersion"].(string)
+	if _, err := schema.ParseGroupVersion(apiVersion); err != nil {
+		return fmt.Errorf("the object's apiVersion is malformed: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/naming"
+	"github.com/function-versioned/function-versioned/internal/value"
+)
+
+type item struct {
+	key     string
+	value   any
+	privacy value.Privacy
+}
+
+func (i *item) object() map[string]any { return map[string]any{"key": i.key, "value": i.value} }
+
+// String names the item in a message.
+func (i *item) String() string {
+	if i.privacy == value.Secret {
+		return "(secret)"
+	}
+	return strconv.Quote(i.key)
+}
+
+var errLoopIsOff = errors.New("the loop's condition is false")
+
+// unitsOf returns the one unit of a template, or those of its loop by key.
+func (r *run) unitsOf(t *template) ([]*unit, error) {
+	whole := &unit{template: t, name: t.Name, key: t.Name}
+	if t.loop == nil {
+		return []*unit{whole}, nil
+	}
+	// A loop that is switched off as a whole needs no source.
+	if !t.condition.Uses(expression.Item) {
+		if wanted, err := r.holds(whole, t.condition); !wanted && err == nil {
+			r.traceTemplate(whole, "its condition is false")
+			r.switchedOff[t.Name] = true
+			return nil, errLoopIsOff
+		}
+	}
+	items, err := r.itemsOf(whole)
+	if isMissing(err) {
+		if !r.index.LoopHasResources(t.Template) {
+			r.traceTemplate(whole, "the source of its loop is not set")
+			return nil, nil
+		}
+		err = fmt.Errorf("%w, and the loop has resources; to delete them, give it an empty list", err)
+	}
+	if r.expanded += t.size * (len(items) - 1); err == nil && r.expanded > limit.Patches {
+		err = limit.ErrPatches
+	}
+	if err != nil {
+		return nil, whole.at(t.at.Field("forEach"), err)
+	}
+	units := make([]*unit, len(items))
+	for i := range items {
+		units[i] = &unit{template: t, item: &items[i], name: naming.ItemName(t.Name, items[i].key)}
+	}
+	return units, nil
+}
+
+func (r *run) itemsOf(u *unit) ([]item, error) {
+	source, privacy, err := r.loopSource(u)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.budget.Spend(value.Size(source)); err != nil {
+		return nil, err
+	}
+	items, err := u.loop.split(source, r.rules.Paths)
+	if err != nil {
+		return nil, err
+	}
+	// In order of key, so that the order of a list changes nothing.
+	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.key, b.key) })
+	for i := range items {
+		switch items[i].privacy = privacy; {
+		case items[i].key == "":
+			return nil, errors.New("an item's key is empty")
+		case i > 0 && items[i].key == items[i-1].key:
+			return nil, fmt.Errorf("the key %s is repeated", &items[i])
+		}
+	}
+	return items, nil
+}
+
+func (r *run) loopSource(u *unit) (source any, privacy value.Privacy, err error) {
+	if u.loop.expression != nil {
+		source, privacy, err = r.evaluate(u, u.loop.expression)
+	} else {
+		source, err = r.rules.Paths.Read(r.xr, u.loop.path)
+	}
+	if err == nil && source == nil {
+		err = errNull
+	}
+	return source, privacy, err
+}
+
+func (l *loop) split(source any, paths field.Rules) ([]item, error) {
+	list, isList := source.([]any)
+	object, isObject := source.(map[string]any)
+	switch {
+	case !isList && !isObject:
+		return nil, fmt.Errorf("the source is %s, not a list or a map", value.TypeName(source))
+	case len(list)+len(object) > limit.Items:
+		return nil, limit.ErrItems
+	case len(object) > 0 && l.keyPath != nil:
+		return nil, errors.New("the source is a map, which has keys of its own: remove keyFieldPath")
+	}
+	items := make([]item, 0, len(list)+len(object))
+	for key, v := range object {
+		items = append(items, item{key: key, value: v})
+	}
+	for i, v := range list {
+		key, err := l.keyOf(v, paths)
+		if err != nil {
+			// Not wrapped: a missing key must not pass for a missing source.
+			return nil, fmt.Errorf("item %d: %s", i, err.Error())
+		}
+		items = append(items, item{key: key, value: v})
+	}
+	return items, nil
+}
+
+func (l *loop) keyOf(v any, paths field.Rules) (string, error) {
+	_, isObject := v.(map[string]any)
+	switch {
+	case l.keyPath == nil && isObject:
+		return "", errors.New("it is an object, so the loop needs keyFieldPath")
+	case l.keyPath != nil && !isObject:
+		return "", fmt.Errorf("it is %s, but keyFieldPath needs an object", value.TypeName(v))
+	case l.keyPath != nil:
+		var err error
+		if v, err = paths.Get(v, l.keyPath); err != nil {
+			return "", fmt.Errorf("it has no key: %w", err)
+		}
+	}
+	key, ok := value.Text(v)
+	if !ok {
+		return "", fmt.Errorf("its key is %s, not a string, number or boolean", value.TypeName(v))
+	}
+	return key, nil
+}

@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/filter"
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// errNull is a condition or a loop's source that is null, and so not set.
+var errNull = errors.New("its value is null")
+
+// isMissing reports whether err only says that a source is not set.
+func isMissing(err error) bool {
+	if err == nil {
+		return false
+	}
+	_, inExpression := errors.AsType[*expression.MissingError](err)
+	return inExpression || field.IsMissing(err) || errors.Is(err, errNull)
+}
+
+// applyAll applies a template's patches, or those of a set that it uses.
+func (r *run) applyAll(u *unit, patches []*patch, inherited onConflict) error {
+	for _, p := range patches {
+		var err error
+		switch {
+		case p.set != nil:
+			err = r.applySet(u, p, inherited)
+		case u.rehearsing && p.to != inEnvironment:
+		case p.from == inComposed && !u.exists:
+			r.traceSkip(u, p, "the resource does not exist yet")
+		default:
+			err = r.settle(u, p, inherited, r.apply(u, p, inherited))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) applySet(u *unit, use *patch, inherited onConflict) error {
+	applies, err := r.admits(u, use)
+	if !applies {
+		if isMissing(err) {
+			r.traceSkip(u, use, err.Error())
+		}
+		return r.settle(u, use, inherited, err)
+	}
+	if use.set.size.patches == 0 {
+		return nil
+	}
+	return r.applyAll(u, use.set.patches, cmp.Or(use.onConflict, inherited))
+}
+
+// settle decides what a patch's error means for its template.
+func (r *run) settle(u *unit, p *patch, inherited onConflict, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case !isMissing(err):
+		return u.failure(p, err)
+	case p.need != required:
+		return nil
+	case !u.exists:
+		return r.holdBack(u, u.failure(p, fmt.Errorf("the source is Required, but %w", err)))
+	}
+	outcome := "the patch is skipped, as the resource exists"
+	if r.rules.KeepsObservedValues {
+		kept, keepErr := r.keepObserved(u, p, cmp.Or(p.onConflict, inherited))
+		if keepErr != nil {
+			return u.failure(p, keepErr)
+		}
+		if kept {
+			outcome = "the field keeps its observed value"
+		}
+	}
+	r.warn(u.failure(p, fmt.Errorf("the source is Required, but %w, so %s", err, outcome)))
+	return nil
+}
+
+// admits reports whether a patch, or the use of a set, is meant for this XR.
+func (r *run) admits(u *unit, p *patch) (bool, error) {
+	if (p.include != nil || p.exclude != nil) && r.subject == nil {
+		r.subject = new(filter.SubjectOf(r.xr))
+	}
+	switch {
+	case p.exclude != nil && p.exclude.Matches(*r.subject):
+		r.traceSkip(u, p, "the XR is excluded")
+		return false, nil
+	case p.include != nil && !p.include.Matches(*r.subject):
+		r.traceSkip(u, p, "the XR is not included")
+		return false, nil
+	}
+	holds, err := r.holds(u, p.condition)
+	if err != nil {
+		return false, fmt.Errorf("in its condition, %w", err)
+	}
+	if !holds {
+		r.traceSkip(u, p, "its condition is false")
+	}
+	return holds, nil
+}
+
+// apply applies one patch. What a missing source means is for the caller to say.
+func (r *run) apply(u *unit, p *patch, inherited onConflict) (err error) {
+	if r.trace != nil {
+		defer func() {
+			if isMissing(err) {
+				r.traceSkip(u, p, err.Error())
+			}
+		}()
+	}
+	if applies, err := r.admits(u, p); !applies {
+		return err
+	}
+	if err := cmp.Or(p.failsAtOnce, r.ctx.Err()); err != nil {
+		return err
+	}
+	v, privacy, err := r.read(u, p)
+	if err != nil {
+		return err
+	}
+	if v, err = r.transform(p.transforms, v, privacy); err != nil {
+		return err
+	}
+	if err := cmp.Or(p.failsOnceRead, p.target.Mistake); err != nil {
+		return err
+	}
+	return r.write(&change{unit: u, patch: p, value: v, privacy: privacy, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)})
+}
+
+func (r *run) read(u *unit, p *patch) (any, value.Privacy, error) {
+	switch {
+	case p.expression != nil:
+		return r.evaluate(u, p.expression)
+	case p.combine != nil:
+		return r.combine(u, p)
+	case p.from == inInput:
+		return p.value, value.Public, nil
+	}
+	return r.readField(u, p.from, p.sources[0])
+}
+
+func (r *run) combine(u *unit, p *patch) (any, value.Privacy, error) {
+	values, privacy := make([]any, len(p.sources)), value.Public
+	for i, s := range p.sources {
+		v, ofValue, err := r.readField(u, p.from, s)
+		if err == nil {
+			err = r.budget.Spend(value.Size(v))
+		}
+		if err != nil {
+			return nil, privacy, err
+		}
+		values[i], privacy = v, max(privacy, ofValue)
+	}
+	text, err := p.combine.Apply(r.budget.Left(), values...)
+	if err != nil {
+		return nil, privacy, fmt.Errorf("combine: %w", err)
+	}
+	return text, privacy, nil
+}
+
+func (r *run) readField(u *unit, from place, s source) (any, value.Privacy, error) {
+	if s.Mistake != nil {
+		return nil, value.Public, s.Mistake
+	}
+	path, paths := u.bind(s.Path), r.rules.Paths
+	switch from {
+	case inComposed:
+		v, err := paths.Read(u.observed, path)
+		return v, privacyOf(u.observed), err
+	case inEnvironment:
+		v, err := r.readEnvironment(u, path)
+		return v, r.environmentPrivacy(path), err
+	case inItem:
+		v, err := paths.Get(u.item.object(), path)
+		return v, u.item.privacy, err
+	default:
+		v, err := paths.Read(r.xr, path)
+		return v, value.Public, err
+	}
+}
+
+// privacyOf is never Public: a resource of any kind may wrap a Secret.
+func privacyOf(resource wire.Value) value.Privacy {
+	if resource.At("kind").Text() == "Secret" {
+		return value.Secret
+	}
+	return value.Private
+}
+
+// transform applies a chain, and shows the value that fails if anyone may see it.
+func (r *run) transform(chain transform.Chain, v any, privacy value.Privacy) (any, error) {
+	const longestShown = 80
+	v, err := chain.Apply(v, &r.budget)
+	if err == nil {
+		return v, nil
+	}
+	if failed, ok := errors.AsType[*transform.Error](err); ok && privacy == value.Public && !limit.Passed(err) {
+		if text, isScalar := value.Text(failed.Input); isScalar {
+			return nil, fmt.Errorf("%w (the value is %.*q)", err, longestShown, text)
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/filter"
+	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/naming"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// A call is what one request's run and its rehearsals share.
+type call struct {
+	*program
+
+	ctx    context.Context //nolint:containedctx // It lasts no longer than the request.
+	req    *fnv1.RunFunctionRequest
+	xr     wire.Value
+	index  *naming.Index
+	budget limit.Budget
+
+	session *expression.Session // Made when it is first needed.
+	subject *filter.Subject     // Likewise.
+
+	// foreseen is the environment as the last rehearsal left it.
+	foreseen map[string]any
+	// secretFields are where the environment holds values from Secrets.
+	secretFields []field.Path
+}
+
+// A run goes through the program once.
+type run struct {
+	*call
+
+	composite   *document
+	environment *document
+	composed    map[string]*resource // By key. Only those that a template ran for.
+	switchedOff map[string]bool      // The names whose condition left nothing to patch.
+	details     map[string][]byte
+	expanded    int // Patches, with the loops so far.
+	heldBack    bool
+	warnings    []error
+	trace       *inspect.Probe // Nil unless a trace is wanted.
+}
+
+// A resource is a composed resource of this step.
+type resource struct {
+	doc   *document
+	ready fnv1.Ready
+	// by is the template that gave it its base, if one of this step did.
+	by *template
+}
+
+// answer fills rsp, or leaves it as it is and fails.
+func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+	index, err := p.names.Resolve(req)
+	if err != nil {
+		return err
+	}
+	c := &call{program: p, ctx: ctx, req: req, index: index, xr: wire.Read(req.GetObserved().GetComposite().GetResource())}
+	if err := c.rehearse(); err != nil {
+		return err
+	}
+	r := c.newRun()
+	if probe := inspect.From(ctx); probe != nil && probe.Trace {
+		r.trace, probe.Patches = probe, nil
+	}
+	if err := r.compose(); err != nil {
+		return err
+	}
+	return r.respond(rsp)
+}
+
+func (c *call) newRun() *run {
+	desired := c.req.GetDesired().GetComposite()
+	r := &run{
+		call:        c,
+		composite:   &document{received: wire.Read(desired.GetResource())},
+		environment: environmentOf(c.req),
+		composed:    make(map[string]*resource, len(c.templates)),
+		switchedOff: map[string]bool{},
+		details:     map[string][]byte{},
+		expanded:    c.patches,
+	}
+	maps.Copy(r.details, desired.GetConnectionDetails())
+	xr := r.composite.open()
+	xr["apiVersion"], xr["kind"] = c.xr.At("apiVersion").Text(), c.xr.At("kind").Text()
+	return r
+}
+
+func (r *run) compose() error {
+	if r.droppedPatches != nil {
+		r.warn(r.droppedPatches)
+	}
+	if err := r.patchEnvironment(); err != nil {
+		return err
+	}
+	for _, t := range r.templates {
+		if err := r.runTemplate(t); err != nil {
+			return err
+		}
+	}
+	if err := r.index.CheckMoves(); err != nil {
+		return err
+	}
+	return r.composeSecret()
+}
+
+// maxWarnings keeps the answer small: each becomes an event.
+const maxWarnings = 100
+
+func (r *run) warn(err error) {
+	switch {
+	case len(r.warnings) < maxWarnings:
+		r.warnings = append(r.warnings, err)
+	case len(r.warnings) == maxWarnings:
+		r.warnings = append(r.warnings, fmt.Errorf("there are more than %d warnings", maxWarnings))
+	}
+}
+
+func (r *run) respond(rsp *fnv1.RunFunctionResponse) error {
+	desired, err := r.desired()
+	if err != nil {
+		return err
+	}
+	pipelineContext, err := r.context()
+	if err != nil {
+		return fmt.Errorf("cannot encode the environment: %w", err)
+	}
+	rsp.Desired, rsp.Context = desired, pipelineContext
+	if r.ttl != nil {
+		rsp.Meta.Ttl = durationpb.New(*r.ttl)
+	}
+	for _, w := range r.warnings {
+		response.Warning(rsp, w)
+	}
+	return nil
+}
+
+func (r *run) desired() (*fnv1.State, error) {
+	earlier := r.req.GetDesired()
+	xr, err := r.composite.encode()
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the XR: %w", err)
+	}
+	state := &fnv1.State{
+		Composite: &fnv1.Resource{Resource: xr, ConnectionDetails: r.details},
+		Resources: make(map[string]*fnv1.Resource, len(earlier.GetResources())+len(r.composed)),
+	}
+	switch {
+	case r.heldBack:
+		state.Composite.Ready = fnv1.Ready_READY_FALSE
+	case r.rules.KeepsEarlierReadiness:
+		state.Composite.Ready = earlier.GetComposite().GetReady()
+	}
+	for key := range earlier.GetResources() {
+		if r.composed[key] == nil {
+			r.composed[key] = r.earlierResource(key)
+		}
+	}
+	for key, c := range r.composed {
+		object, err := c.doc.encode()
+		if err != nil {
+			return nil, fmt.Errorf("cannot encode the resource %q: %w", key, err)
+		}
+		state.Resources[key] = &fnv1.Resource{Resource: object, Ready: c.ready}
+	}
+	return state, nil
+}
+
+// earlierResource returns what an earlier step composed under a key, or nil.
+func (c *call) earlierResource(key string) *resource {
+	earlier, ok := c.req.GetDesired().GetResources()[key]
+	if !ok {
+		return nil
+	}
+	return &resource{doc: &document{received: wire.Read(earlier.GetResource())}, ready: earlier.GetReady()}
+}

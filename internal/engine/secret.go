@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// composeSecret composes the connection Secret of a Crossplane v2 XR. For a
+// legacy XR, Crossplane writes one itself.
+func (r *run) composeSecret() error {
+	if len(r.details) == 0 || !r.xr.At("spec", "crossplane").Exists() {
+		return nil
+	}
+	key := r.secretKey()
+	if r.rules.ChecksSecret && r.composed[key] != nil {
+		return fmt.Errorf("template %q has the name that the connection Secret needs: rename it", r.index.Name(key))
+	}
+	metadata, err := r.secretMetadata()
+	if err != nil {
+		return err
+	}
+	data := make(map[string]any, len(r.details))
+	for name, b := range r.details {
+		data[name] = base64.StdEncoding.EncodeToString(b)
+	}
+	secret := map[string]any{"apiVersion": "v1", "kind": "Secret", "type": "connection.crossplane.io/v1alpha1", "data": data}
+	if len(metadata) > 0 {
+		secret["metadata"] = metadata
+	}
+	r.composed[key] = &resource{doc: &document{object: secret}, ready: fnv1.Ready_READY_TRUE}
+	return nil
+}
+
+func (c *call) secretKey() string { return c.xr.At("metadata", "name").Text() + "-connection-secret" }
+
+// secretMetadata returns those of the Secret's name and namespace that it has.
+func (r *run) secretMetadata() (map[string]any, error) {
+	name, namespace := r.secretBeforePatches()
+	metadata := map[string]any{"name": name, "namespace": namespace}
+
+	// The reference has a type only because patches want their target to have one.
+	u := &unit{doc: &document{object: map[string]any{"apiVersion": "v1", "kind": "SecretReference", "name": name, "namespace": namespace}}}
+	for _, p := range r.secret.patches {
+		err := r.apply(u, p, unstated)
+		if err == nil && r.rules.ChecksSecret {
+			err = checkSecretReference(u.doc.object)
+		}
+		if err != nil && !r.rules.passesOver(p, err) {
+			return nil, u.failure(p, err)
+		}
+	}
+	for key := range metadata {
+		if patched, ok := u.doc.object[key].(string); ok {
+			metadata[key] = patched
+		}
+		if metadata[key] == "" {
+			delete(metadata, key)
+		}
+	}
+	return metadata, nil
+}
+
+// secretBeforePatches prefers the XR's reference to the input's, and that to
+// the default.
+func (r *run) secretBeforePatches() (name, namespace string) {
+	ref := r.xr.At("spec", "writeConnectionSecretToRef")
+	isText := func(v wire.Value) bool { return v.Kind() == wire.String || v.Kind() == wire.Null || !v.Exists() }
+	switch {
+	case ref.Kind() == wire.Null, ref.Kind() == wire.Object && isText(ref.At("name")) && isText(ref.At("namespace")):
+		return ref.At("name").Text(), ref.At("namespace").Text()
+	case r.secret.name != "" || r.secret.namespace != "":
+		return r.secret.name, r.secret.namespace
+	}
+	return r.xr.At("metadata", "name").Text() + "-connection", r.xr.At("metadata", "namespace").Text()
+}
+
+func checkSecretReference(ref map[string]any) error {
+	for _, key := range slices.Sorted(maps.Keys(ref)) {
+		if !slices.Contains([]string{"apiVersion", "kind", "name", "namespace"}, key) {
+			return fmt.Errorf("it writes %s, but the Secret's reference has only name and namespace", key)
+		}
+		if _, ok := ref[key].(string); !ok {
+			return fmt.Errorf("it makes %s %s, not a string", key, value.TypeName(ref[key]))
+		}
+	}
+	return nil
+}
+
+// ignoresFailure reports whether nothing that goes wrong with p matters.
+func (r *Rules) ignoresFailure(p *patch) bool {
+	return !r.ChecksSecret && p.to == inSecretReference && p.need == optional && p.combine == nil && p.failsAtOnce == nil
+}
+
+// passesOver reports whether the Secret is composed although its patch failed.
+func (r *Rules) passesOver(p *patch, err error) bool {
+	if r.ChecksSecret {
+		return isMissing(err) && p.need == optional
+	}
+	return r.ignoresFailure(p) && !limit.Passed(err)
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/function-versioned/function-versioned/internal/expression"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/problem"
+)
+
+// survey checks and works out what depends on where each patch set is used.
+func (c *compiler) survey() {
+	p := c.program
+	p.patches = len(p.environment) + len(p.secret.patches)
+	for _, t := range p.templates {
+		t.size = measure(t.patches).cost()
+		if p.patches += t.size; p.patches > limit.Patches {
+			c.Owner = t.owner
+			c.Forbidf(t.at.Field("patches"), "%v", limit.ErrPatches)
+			return
+		}
+	}
+	if p.patches > limit.Patches {
+		c.Forbidf(nil, "%v", limit.ErrPatches)
+		return
+	}
+	if c.rules.ExtensionsNeed == "" {
+		c.refuseStrayItems()
+	}
+	if c.rules.SeesLaterWrites {
+		p.lookahead = planLookahead(p.templates)
+	}
+	c.findDroppedPatches()
+}
+
+// refuseStrayItems refuses whatever reads a loop's item outside a loop.
+func (c *compiler) refuseStrayItems() {
+	const mistake = "item, FromItemFieldPath and " + field.KeyVariable + " work only in a template with forEach"
+	reported := map[*patch]bool{}
+	check := func(p *patch) {
+		if !reported[p] && p.usesItem() {
+			reported[p] = true
+			c.Forbidf(p.at, "%s", mistake)
+		}
+	}
+	each(c.program.environment, check)
+	each(c.program.secret.patches, check)
+	for _, t := range c.program.templates {
+		if t.IsLoop {
+			continue
+		}
+		c.Owner = t.owner
+		each(t.patches, check)
+		if t.condition.Uses(expression.Item) {
+			c.Forbidf(t.at.Field("condition"), "%s", mistake)
+		}
+		for _, d := range t.details {
+			if strings.Contains(d.name, field.KeyVariable) || strings.Contains(d.secretKey, field.KeyVariable) || d.path.Path.HasKeyVariable() {
+				c.Forbidf(d.at, "%s", mistake)
+			}
+		}
+		for i, check := range t.checks {
+			if check.Field != nil && check.Field.Path.HasKeyVariable() {
+				c.Forbidf(t.at.Field("readinessChecks").Index(i), "%s", mistake)
+			}
+		}
+	}
+	c.Owner = ""
+}
+
+func (p *patch) usesItem() bool {
+	for _, s := range p.sources {
+		if s.Path.HasKeyVariable() {
+			return true
+		}
+	}
+	return p.from == inItem || p.target.Path.HasKeyVariable() || p.condition.Uses(expression.Item) || p.expression.Uses(expression.Item)
+}
+
+// findDroppedPatches finds the patches to the XR outside its status. They make
+// one warning, as Crossplane lets an XR have only so many.
+func (c *compiler) findDroppedPatches() {
+	var dropped problem.List
+	reported := map[*patch]bool{}
+	check := func(p *patch) {
+		if to := p.target.Path; p.to == inComposite && len(to) > 0 && to[0].Key != "status" && !reported[p] {
+			reported[p] = true
+			c.Advisef(p.target.at, "Crossplane drops a patch to the XR outside status, so %s will not change", to)
+			dropped = append(dropped, problem.Problem{Path: p.at, Owner: c.Owner, Message: "writes " + to.String()})
+		}
+	}
+	each(c.program.environment, check)
+	for _, t := range c.program.templates {
+		c.Owner = t.owner
+		each(t.patches, check)
+	}
+	c.Owner = ""
+	if len(dropped) > 0 && c.rules.WarnsOfDroppedPatches {
+		c.program.droppedPatches = fmt.Errorf("patches to the XR outside status are dropped by Crossplane: %s", dropped.Error())
+	}
+}

@@ -1,0 +1,215 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/readiness"
+	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/wire"
+)
+
+// A unit is what a list of patches runs for: a template, or one item of its
+// loop. For the environment's patches and the Secret's, the template is nil.
+type unit struct {
+	*template
+
+	item       *item // Nil outside a loop.
+	name, key  string
+	exists     bool
+	observed   wire.Value
+	doc        *document
+	rehearsing bool
+}
+
+func (u *unit) bind(p field.Path) field.Path {
+	if u.item == nil {
+		return p
+	}
+	return p.Bind(u.item.key)
+}
+
+// at says where in the input, and for which item, something happened.
+func (u *unit) at(place problem.Path, err error) error {
+	switch {
+	case u.template == nil:
+		return fmt.Errorf("%s: %w", place, err)
+	case u.item == nil:
+		return fmt.Errorf("%s, %s: %w", u.owner, place, err)
+	}
+	return fmt.Errorf("%s, item %s, %s: %w", u.owner, u.item, place, err)
+}
+
+func (u *unit) failure(p *patch, err error) error {
+	if p.setName != "" {
+		err = fmt.Errorf("in %s: %w", setOwner(p.setName), err)
+	}
+	return u.at(p.at, err)
+}
+
+// errHeldBack stops the patches of a resource that cannot be created yet.
+var errHeldBack = errors.New("held back")
+
+func (r *run) holdBack(u *unit, why error) error {
+	r.heldBack = true
+	r.warn(fmt.Errorf("%w, so %q is not created yet", why, u.name))
+	return errHeldBack
+}
+
+func (r *run) runTemplate(t *template) error {
+	units, err := r.unitsOf(t)
+	if errors.Is(err, errLoopIsOff) {
+		r.index.Dismiss(t.Name)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, u := range units {
+		if err := r.runUnit(u); err != nil && !errors.Is(err, errHeldBack) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) locate(u *unit, key string) {
+	observed, exists := r.req.GetObserved().GetResources()[key]
+	u.key, u.exists, u.observed = key, exists, wire.Read(observed.GetResource())
+}
+
+func (r *run) runUnit(u *unit) error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	key, err := r.index.Claim(u.name, u.base != nil)
+	if err != nil {
+		return u.at(u.template.at, err)
+	}
+	r.locate(u, key)
+	if wanted, err := r.isWanted(u); !wanted {
+		r.switchedOff[u.name] = true
+		return err
+	}
+	composed, err := r.start(u)
+	if composed == nil {
+		return err
+	}
+	u.doc = composed.doc
+	if u.exists {
+		if err := r.observe(u, composed); err != nil {
+			return err
+		}
+	}
+	if err := r.applyAll(u, u.patches, unstated); err != nil {
+		return err
+	}
+	if err := u.mark(); err != nil {
+		return u.at(u.template.at, err)
+	}
+	r.composed[key] = composed
+	return nil
+}
+
+// isWanted evaluates the template's condition. One that fails is never false,
+// because false deletes.
+func (r *run) isWanted(u *unit) (bool, error) {
+	wanted, err := r.holds(u, u.condition)
+	if err == nil {
+		if !wanted {
+			r.traceTemplate(u, "its condition is false")
+		}
+		return wanted, nil
+	}
+	err = u.at(u.template.at.Field("condition"), err)
+	if isMissing(err) && !u.exists {
+		r.traceTemplate(u, "its condition reads a field that is not set")
+		return false, r.holdBack(u, err)
+	}
+	return false, err
+}
+
+// start returns the resource before patches, or nil if there is none to patch.
+func (r *run) start(u *unit) (*resource, error) {
+	before := r.composed[u.key]
+	if before == nil {
+		before = r.earlierResource(u.key)
+	}
+	switch {
+	case u.base != nil && before != nil && (u.IsLoop || before.by != nil && before.by.IsLoop):
+		return nil, u.at(u.template.at, fmt.Errorf("the name %q clashes with that of another resource", u.name))
+	case u.base != nil:
+		if err := r.budget.Spend(u.baseSize); err != nil {
+			return nil, u.at(u.template.at.Field("base"), err)
+		}
+		return &resource{doc: &document{object: value.CloneObject(u.base), normalized: true}, by: u.template}, nil
+	case before == nil && r.switchedOff[u.name]:
+		return nil, nil
+	case before == nil:
+		return nil, u.at(u.template.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", u.name))
+	}
+	if err := r.budget.Spend(value.Size(before.doc.object) / scanDiscount); err != nil {
+		return nil, u.at(u.template.at, err)
+	}
+	composed := &resource{doc: before.doc.clone(), by: before.by}
+	if r.rules.KeepsEarlierReadiness && !u.hasChecks {
+		composed.ready = before.ready
+	}
+	return composed, nil
+}
+
+// observe takes from a resource that exists what does not depend on patches.
+func (r *run) observe(u *unit, composed *resource) error {
+	r.keepIdentity(u)
+	if err := r.extractDetails(u); err != nil {
+		return err
+	}
+	for i, check := range u.checks {
+		passes, err := check.Passes(u.observed, r.rules.Paths, u.bind)
+		if err != nil {
+			err = u.at(u.template.at.Field("readinessChecks").Index(i), err)
+			if errors.Is(err, readiness.ErrNothingToMatch) {
+				return err
+			}
+			r.warn(err)
+		}
+		if !passes {
+			return nil
+		}
+	}
+	composed.ready = fnv1.Ready_READY_TRUE
+	return nil
+}
+
+// keepIdentity gives the resource the name and namespace that it has, whatever
+// its base says.
+func (r *run) keepIdentity(u *unit) {
+	object, observed := u.doc.open(), u.observed.At("metadata")
+	for _, key := range [...]string{"namespace", "name"} {
+		text := observed.At(key).Text()
+		present, found := object["metadata"]
+		if text != "" && (!found || present == nil && r.rules.Paths.NullIsMissing) {
+			object["metadata"] = map[string]any{}
+		}
+		if metadata, ok := object["metadata"].(map[string]any); ok && text != "" {
+			metadata[key] = text
+		} else {
+			delete(metadata, key)
+		}
+	}
+}
+
+// mark notes on the resource what later calls must know it by.
+func (u *unit) mark() error {
+	if u.base == nil {
+		return nil
+	}
+	if err := u.CheckKind(u.observed, u.doc.object); err != nil {
+		return err
+	}
+	return u.Mark(u.doc.object, u.name, u.key)
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"reflect"
+
+	"github.com/function-versioned/function-versioned/internal/conflict"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/value"
+)
+
+func (p place) object() inspect.Object {
+	switch p {
+	case inComposite:
+		return inspect.Composite
+	case inEnvironment:
+		return inspect.Environment
+	default:
+		return inspect.Composed
+	}
+}
+
+func (r *run) event(u *unit, p *patch, path field.Path, outcome inspect.Outcome) inspect.PatchEvent {
+	e := inspect.PatchEvent{Patch: p.at, Resource: u.key, Target: p.to.object(), Field: path.String(), Outcome: outcome}
+	if p.to == inSecretReference {
+		e.Resource, e.Field = r.secretKey(), "metadata."+e.Field
+	}
+	return e
+}
+
+func (r *run) traceSkip(u *unit, p *patch, why string) {
+	if r.trace == nil {
+		return
+	}
+	e := r.event(u, p, u.bind(p.target.Path), inspect.Skipped)
+	e.Why = why
+	r.trace.Patches = append(r.trace.Patches, e)
+}
+
+// traceTemplate notes a template that was skipped with all of its patches.
+func (r *run) traceTemplate(u *unit, why string) {
+	if r.trace != nil {
+		r.traceSkip(u, &patch{at: u.template.at}, why)
+	}
+}
+
+// traceWrite must come before the ledger learns of the write.
+func (r *run) traceWrite(c *change, doc *document, w conflict.Write, hadOld bool, undone []conflict.Conflict[patch]) {
+	if r.trace == nil {
+		return
+	}
+	e := r.event(c.unit, c.patch, w.Path, inspect.Wrote)
+	e.Value, e.Previous, e.HadPrevious = value.Clone(w.New), value.Clone(w.Old), hadOld
+	if hadOld && w.Policy.Keep && reflect.DeepEqual(w.Old, w.New) && !reflect.DeepEqual(w.Old, c.value) {
+		e.Outcome, e.Value, e.Why = inspect.Kept, value.Clone(c.value), "its merge policy keeps what is there"
+	}
+	by := doc.ledger.Writer(w.Path)
+	if len(undone) > 0 {
+		by = undone[0].Writer
+	}
+	if by != nil && hadOld {
+		e.PreviousBy = by.at
+	}
+	r.addEvent(e, c, doc, w.Path)
+}
+
+func (r *run) traceKept(c *change, doc *document, w conflict.Write, kept conflict.Conflict[patch]) {
+	if r.trace == nil {
+		return
+	}
+	lost := w.New
+	for _, s := range kept.Path[len(w.Path):] {
+		lost, _ = field.Child(lost, s)
+	}
+	e := r.event(c.unit, c.patch, kept.Path, inspect.Kept)
+	e.Why = "onConflict is Keep"
+	e.Value, e.Previous, e.HadPrevious, e.PreviousBy = value.Clone(lost), value.Clone(kept.Value), true, kept.Writer.at
+	r.addEvent(e, c, doc, kept.Path)
+}
+
+// addEvent marks the event secret if it may show a secret, be it an earlier one.
+func (r *run) addEvent(e inspect.PatchEvent, c *change, doc *document, path field.Path) {
+	if c.privacy == value.Secret {
+		doc.secrets = append(doc.secrets, path)
+	}
+	top := path[0].Key
+	e.Secret = doc.object["kind"] == "Secret" && (top == "data" || top == "stringData")
+	for _, secret := range doc.secrets {
+		e.Secret = e.Secret || secret.MayOverlap(path)
+	}
+	r.trace.Patches = append(r.trace.Patches, e)
+}

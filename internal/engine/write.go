@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/conflict"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/merge"
+	"github.com/function-versioned/function-versioned/internal/value"
+)
+
+// scanDiscount is how much cheaper it is to go through a value than to build
+// one. Unless it cost something, many small merges into one huge object could
+// keep a call busy for minutes.
+const scanDiscount = 16
+
+// A change is a value on its way to a patch's target.
+type change struct {
+	unit       *unit
+	patch      *patch
+	value      any
+	privacy    value.Privacy
+	policy     merge.Policy
+	onConflict onConflict
+}
+
+func (r *run) documentOf(u *unit, to place) *document {
+	switch to {
+	case inComposite:
+		return r.composite
+	case inEnvironment:
+		return r.environment
+	default:
+		return u.doc
+	}
+}
+
+// write puts the change in each field that the patch's target stands for.
+func (r *run) write(c *change) error {
+	doc := r.documentOf(c.unit, c.patch.to)
+	if r.rules.NumbersCompareByValue {
+		if err := doc.normalize(); err != nil {
+			return err
+		}
+	}
+	paths := []field.Path{c.unit.bind(c.patch.target.Path)}
+	if paths[0].HasWildcard() {
+		var err error
+		if paths, err = r.rules.Paths.Expand(doc.open(), paths[0], &r.budget); err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			r.traceSkip(c.unit, c.patch, "its wildcard has nothing to match")
+		}
+	}
+	for _, path := range paths {
+		if err := r.put(c, doc, path); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, err)
+		}
+	}
+	if err := doc.normalize(); err != nil {
+		return err
+	}
+	return checkType(doc.object)
+}
+
+func (r *run) put(c *change, doc *document, path field.Path) error {
+	if err := r.budget.Spend(value.Size(c.value)); err != nil {
+		return err
+	}
+	v, err := value.Normalize(c.value)
+	if err != nil || len(path) == 0 {
+		return err
+	}
+	if c.privacy == value.Secret && c.patch.to == inEnvironment {
+		r.secretFields = append(r.secretFields, c.patch.target.Path)
+	}
+	watched := r.tracksConflicts || r.trace != nil
+	if !c.policy.Merge && !watched {
+		return r.rules.Paths.Set(doc.open(), path, v, &r.budget)
+	}
+
+	old, err := r.rules.Paths.Get(doc.open(), path)
+	hadOld := err == nil
+	if c.policy.Merge && !hadOld && !field.IsMissing(err) {
+		return err
+	}
+	if c.policy.Merge || r.tracksConflicts {
+		if err := r.budget.Spend(value.Size(old) / scanDiscount); err != nil {
+			return err
+		}
+	}
+	w := conflict.Write{Path: path, Old: old, Policy: c.policy}
+	if w.New, err = r.rules.Merge.Apply(old, v, c.policy); err != nil {
+		return err
+	}
+	if !watched {
+		return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)
+	}
+	return r.putWatched(c, doc, w, v, hadOld)
+}
+
+// putWatched writes under the patch's onConflict, and keeps the ledger.
+func (r *run) putWatched(c *change, doc *document, w conflict.Write, source any, hadOld bool) error {
+	var conflicts []conflict.Conflict[patch]
+	if hadOld {
+		conflicts = doc.ledger.Conflicts(w)
+	}
+	for _, earlier := range conflicts {
+		if c.onConflict == fail {
+			return describeConflict(earlier)
+		}
+		if c.onConflict == warn {
+			r.warn(c.unit.failure(c.patch, fmt.Errorf("%w, and is overwritten", describeConflict(earlier))))
+		}
+	}
+	if c.onConflict == keep && len(conflicts) > 0 {
+		return r.putAround(c, doc, w, source, conflicts)
+	}
+	r.traceWrite(c, doc, w, hadOld, conflicts)
+	doc.ledger.Record(w, source, c.patch)
+	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
+}
+
+func describeConflict(c conflict.Conflict[patch]) error {
+	by := c.Writer.at.String()
+	if c.Writer.setName != "" {
+		by += " in " + setOwner(c.Writer.setName)
+	}
+	return fmt.Errorf("conflict: %s has a different value from %s", c.Path, by)
+}
+
+// putAround writes what it can of w, and keeps the values that it conflicts with.
+func (r *run) putAround(c *change, doc *document, w conflict.Write, source any, kept []conflict.Conflict[patch]) error {
+	const root = "value"
+	holder, fits := map[string]any{root: value.Clone(w.New)}, true
+	for _, k := range kept {
+		r.traceKept(c, doc, w, k)
+		below := append(field.Path{{Key: root}}, k.Path[len(w.Path):]...)
+		fits = fits && len(below) > 1 && r.rules.Paths.Set(holder, below, k.Value, &r.budget) == nil
+	}
+	if !fits {
+		return nil
+	}
+	w.New = holder[root]
+	r.traceWrite(c, doc, w, true, nil)
+	doc.ledger.Record(w, source, c.patch)
+	if !w.Policy.Merge {
+		doc.ledger.Assign(w.Path, c.patch)
+	}
+	for _, k := range kept {
+		doc.ledger.Assign(k.Path, k.Writer)
+	}
+	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
+}
+
+// keepObserved writes what the patch's fields hold now, in place of a Required
+// source that has gone, and reports whether they hold anything.
+func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
+	observed, privacy := u.observed, privacyOf(u.observed)
+	if p.to == inComposite {
+		observed, privacy = r.xr, value.Public
+	} else if p.to != inComposed {
+		return false, nil
+	}
+	doc := r.documentOf(u, p.to)
+	if err := doc.normalize(); err != nil {
+		return false, err
+	}
+	paths := []field.Path{u.bind(p.target.Path)}
+	if paths[0].HasWildcard() {
+		// With no field to match, the patch would have had nothing to write either.
+		paths, _ = r.rules.Paths.Expand(doc.object, paths[0], &r.budget)
+	}
+	kept := false
+	for _, path := range paths {
+		if v, err := r.rules.Paths.Read(observed, path); err == nil && len(path) > 0 {
+			if err := r.put(&change{unit: u, patch: p, value: v, privacy: privacy, onConflict: on}, doc, path); err != nil {
+				return false, fmt.Errorf("cannot keep the observed %s: %w", path, err)
+			}
+			kept = true
+		}
+	}
+	return kept, r.budget.Spend(0)
+}
