@@ -30,9 +30,9 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 	if c.To == "" && c.ToComposition == "" {
 		return exitUsage, errors.New("diff needs --to VERSION, --to-composition FILE or both")
 	}
-	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, exclude: []string{c.ToComposition}, do: func(s *session) (report, exitStatus, error) {
+	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, edited: c.ToComposition, do: func(s *session) (report, exitStatus, error) {
 		xrs, proposal, err := c.propose(s)
-		defer s.noteRun(ctx, xrs)
+		defer s.noteRun(xrs)
 		if err != nil {
 			return nil, exitUsage, err
 		}
@@ -55,13 +55,20 @@ func (c *diffCommand) propose(s *session) ([]*fleet.XR, diff.Proposal, error) {
 		xrs, err := s.ourXRs()
 		return xrs, proposal, err
 	}
-	documents, err := s.reader.Read(c.ToComposition)
-	if err == nil && len(documents) == 0 {
-		err = fmt.Errorf("%s holds no Composition", c.ToComposition)
-	}
-	if err = errors.Join(err, s.checkXRs()); err != nil {
+	if err := s.checkXRs(); err != nil {
 		return nil, proposal, err
 	}
-	proposal.Edit, err = s.Fleet.Edit(documents, s.At)
-	return s.Fleet.XRs, proposal, err
+	edit, err := s.Fleet.Edit(s.edited, s.At)
+	if err != nil {
+		return nil, proposal, err
+	}
+	s.notes = append(s.notes, edit.Unused...)
+	for _, composition := range edit.Compositions {
+		s.noteSteps("the edited "+composition.String(), composition)
+	}
+	if len(edit.Compositions) == 0 {
+		return nil, proposal, fmt.Errorf("%s holds no edit of a Composition that an XR is on", c.ToComposition)
+	}
+	proposal.Edit = edit
+	return s.Fleet.XRs, proposal, nil
 }

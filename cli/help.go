@@ -26,6 +26,9 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 		if _, err := fmt.Fprint(ctx.Stdout, text); err != nil {
 			return err
 		}
+		for _, flag := range ctx.Model.Flags {
+			flag.Hidden = true // They have just been listed.
+		}
 		return printHelp(options, serve)
 	}
 	if command, ok := ctx.Selected().Target.Addr().Interface().(exemplar); ok {

@@ -21,13 +21,13 @@ func (*lintCommand) examples() []string {
 }
 
 func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, do: func(s *session) (report, exitStatus, error) {
+	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, do: func(s *session) (report, exitStatus, error) {
 		compositions := lint.Subjects(s.Fleet)
 		noteUnchecked(s, compositions)
 		if len(compositions) == 0 {
 			return nil, exitUsage, errors.New("the files hold no Composition")
 		}
-		result := lint.Compositions(ctx, s.Casting, compositions)
+		result := lint.Compositions(s.Casting, compositions)
 		return result, statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
 	}})
 }

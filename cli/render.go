@@ -19,8 +19,8 @@ func (*renderCommand) examples() []string {
 }
 
 func (c *renderCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	return p.perform(task{fleetFlags: c.Fleet, output: c.Output, do: func(s *session) (report, exitStatus, error) {
-		defer s.noteRun(ctx, s.Fleet.XRs)
+	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Output, do: func(s *session) (report, exitStatus, error) {
+		defer s.noteRun(s.Fleet.XRs)
 		if err := errors.Join(checkVersion(s.Dispatcher, "--logic-version", c.LogicVersion), s.checkXRs()); err != nil {
 			return nil, exitUsage, err
 		}

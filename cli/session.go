@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/envconfig"
@@ -32,11 +30,13 @@ type textOrJSON struct {
 	Output string `default:"text" enum:"text,json" help:"Output format: text or json." short:"o"`
 }
 
+var errNotCalled = errors.New("no step is known to call this function: give its name as a Function with --function-name")
+
 // A session is what a command works with: the files, read and sorted, and a
 // runner for them.
 type session struct {
 	*pipeline.Runner
-	reader *manifest.Reader
+	edited []*manifest.Document
 
 	notes []string // For standard error, once the progress line is gone.
 }
@@ -45,19 +45,21 @@ type session struct {
 type task struct {
 	fleetFlags
 	output string
-	// exclude lists paths that other flags name, lest a folder bring them in.
-	exclude []string
-	do      func(*session) (report, exitStatus, error)
+	// edited and snapshots are paths that flags name. They are no part of the
+	// fleet, even if they lie in one of its folders.
+	edited, snapshots string
+
+	do func(*session) (report, exitStatus, error)
 }
 
-func (p *program) perform(t task) (exitStatus, error) {
+func (p *program) perform(ctx context.Context, t task) (exitStatus, error) {
 	bundle, err := p.openForCommand()
 	if err != nil {
 		return exitUsage, err
 	}
 	defer bundle.close()
 
-	s := &session{reader: manifest.NewReader(p.stdin), Runner: &pipeline.Runner{
+	s := &session{Runner: &pipeline.Runner{
 		Casting: &pipeline.Casting{
 			Dispatcher: bundle.Dispatcher,
 			Names:      append(t.FunctionName, p.name),
@@ -69,7 +71,7 @@ func (p *program) perform(t task) (exitStatus, error) {
 		Progress: terminal.StartProgress(p.stderr, "Working"),
 	}}
 	defer s.disconnect()
-	result, status, err := s.perform(t)
+	result, status, err := s.perform(ctx, t, manifest.NewReader(p.stdin))
 	s.Progress.Stop()
 	p.printWarnings(s.notes)
 	if result != nil {
@@ -80,12 +82,23 @@ func (p *program) perform(t task) (exitStatus, error) {
 	return status, err
 }
 
-func (s *session) perform(t task) (report, exitStatus, error) {
+func (s *session) perform(ctx context.Context, t task, reader *manifest.Reader) (report, exitStatus, error) {
 	if t.Timeout <= 0 {
 		return nil, exitUsage, errors.New("--timeout must be more than 0s")
 	}
-	if err := errors.Join(s.connect(t.Function), s.read(t)); err != nil {
+	if err := s.connect(t.Function); err != nil {
 		return nil, exitUsage, err
+	}
+	// A read of standard input cannot be cancelled, so an interrupt leaves it behind.
+	read := make(chan error, 1)
+	go func() { read <- s.read(t, reader) }()
+	select {
+	case <-ctx.Done():
+		return nil, exitFailure, ctx.Err()
+	case err := <-read:
+		if err != nil {
+			return nil, exitUsage, err
+		}
 	}
 	return t.do(s)
 }
@@ -110,9 +123,9 @@ func (s *session) disconnect() {
 	}
 }
 
-func (s *session) read(t task) error {
+func (s *session) read(t task, reader *manifest.Reader) (err error) {
 	if t.Environment != "" {
-		documents, err := s.reader.Read(t.Environment)
+		documents, err := reader.Read(t.Environment)
 		if err != nil {
 			return err
 		}
@@ -120,12 +133,15 @@ func (s *session) read(t task) error {
 			return err
 		}
 	}
-	for _, path := range t.exclude {
-		if path != "" {
-			s.reader.Exclude(path)
+	if t.edited != "" {
+		if s.edited, err = reader.Read(t.edited); err != nil {
+			return err
 		}
 	}
-	documents, err := s.reader.Read(t.Files...)
+	if t.snapshots != "" {
+		reader.Exclude(t.snapshots)
+	}
+	documents, err := reader.Read(t.Files...)
 	if err != nil {
 		return err
 	}
@@ -154,34 +170,4 @@ func (s *session) ourXRs() ([]*fleet.XR, error) {
 		return nil, errNotCalled
 	}
 	return ours, nil
-}
-
-var errNotCalled = errors.New("no step is known to call this function: give its name as a Function with --function-name")
-
-// noteRun notes all that was skipped, assumed or not used in running some XRs.
-func (s *session) noteRun(ctx context.Context, xrs []*fleet.XR) {
-	noted := map[*fleet.Composition]bool{nil: true}
-	for _, xr := range xrs {
-		if !noted[xr.Composition] {
-			noted[xr.Composition] = true
-			for _, note := range s.Notes(ctx, xr.Composition) {
-				s.notes = append(s.notes, fmt.Sprintf("%s: %s", xr.Composition, note))
-			}
-		}
-	}
-	s.noteByXR(xrs, func(xr *fleet.XR) []string { return xr.Notes })
-	s.notes = append(s.notes, s.Fleet.Unused()...)
-}
-
-// noteByXR gives each distinct note once, with the XRs that have it.
-func (s *session) noteByXR(xrs []*fleet.XR, notesOf func(*fleet.XR) []string) {
-	titles := map[string][]string{}
-	for _, xr := range xrs {
-		for _, note := range notesOf(xr) {
-			titles[note] = append(titles[note], xr.Title)
-		}
-	}
-	for _, note := range slices.Sorted(maps.Keys(titles)) {
-		s.notes = append(s.notes, terminal.Few(slices.Compact(titles[note]))+": "+note)
-	}
 }

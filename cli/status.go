@@ -16,9 +16,9 @@ func (*statusCommand) examples() []string {
 }
 
 func (c *statusCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, do: func(s *session) (report, exitStatus, error) {
+	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, do: func(s *session) (report, exitStatus, error) {
 		xrs, err := s.ourXRs()
-		defer s.noteRun(ctx, xrs)
+		defer s.noteRun(xrs)
 		if err != nil {
 			return nil, exitUsage, err
 		}

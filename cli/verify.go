@@ -24,9 +24,9 @@ func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error)
 	if c.Snapshot == "" {
 		return exitUsage, errors.New("--snapshot needs a folder")
 	}
-	return p.perform(task{fleetFlags: c.Fleet, output: c.Format.Output, exclude: []string{c.Snapshot}, do: func(s *session) (report, exitStatus, error) {
+	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, snapshots: c.Snapshot, do: func(s *session) (report, exitStatus, error) {
 		xrs, err := s.ourXRs()
-		defer s.noteRun(ctx, xrs)
+		defer s.noteRun(xrs)
 		if err != nil {
 			return nil, exitUsage, err
 		}

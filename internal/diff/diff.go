@@ -37,7 +37,10 @@ func (p Proposal) compare(ctx context.Context, runner *pipeline.Runner, xr *flee
 			entry.Notes = append(entry.Notes, unreached)
 		}
 	}
-	if entry.Err = edited.Err; entry.Err != nil || (edited == xr && p.Version == "") {
+	if entry.Err = edited.Err; entry.Err != nil {
+		return entry
+	}
+	if edited == xr && (p.Version == "" || len(runner.Steps(xr.Composition, pipeline.Ours)) == 0) {
 		return entry
 	}
 	if entry.Err = cmp.Or(runner.Complete(xr.Composition), runner.Complete(edited.Composition)); entry.Err != nil {
@@ -64,16 +67,22 @@ func (p Proposal) compare(ctx context.Context, runner *pipeline.Runner, xr *flee
 // dispatcher alone would hide a move that is due this very moment.
 func today(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) *pipeline.Outcome {
 	next := runner.Run(ctx, xr, pipeline.Options{})
-	present := map[string]string{}
+	present, isRollingOut := map[string]string{}, false
 	for _, probe := range next.Probes {
 		if d := probe.Decision; d.Present != "" && d.Present != d.Version && !xr.IsNew() {
 			present[probe.Step.Name] = d.Present
+			isRollingOut = isRollingOut || d.Reason != d.Rule
 		}
 	}
 	if len(present) == 0 {
 		return next
 	}
-	return runner.Run(ctx, xr, pipeline.Options{StepVersions: present})
+	recorded := runner.Run(ctx, xr, pipeline.Options{StepVersions: present})
+	if recorded.Err != nil && !isRollingOut {
+		// Only a rollout promises that the old version can still read the input.
+		return next
+	}
+	return recorded
 }
 
 // notes returns what is not a difference, but should be known before the move.

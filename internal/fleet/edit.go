@@ -11,6 +11,9 @@ import (
 
 // An Edit is a set of changed Compositions that have not been applied.
 type Edit struct {
+	Compositions []*Composition
+	Unused       []string // Says of each other document why it changes nothing.
+
 	replacements map[string]*Composition // By the name of what each replaces.
 }
 
@@ -21,7 +24,8 @@ func (f *Fleet) Edit(documents []*manifest.Document, at time.Time) (*Edit, error
 	edit := &Edit{replacements: map[string]*Composition{}}
 	for _, d := range documents {
 		if kindOf(d) != (groupKind{crossplaneGroup, "Composition"}) {
-			return nil, &manifest.Error{Position: d.Locate(nil), Message: "this document is not a Composition"}
+			edit.Unused = append(edit.Unused, fmt.Sprintf("%s: this document is not used: only a Composition can be an edit", d.Locate(nil)))
+			continue
 		}
 		c, err := newComposition(d)
 		if err != nil {
@@ -32,12 +36,13 @@ func (f *Fleet) Edit(documents []*manifest.Document, at time.Time) (*Edit, error
 		}
 		name := f.replacedBy(c)
 		if name == "" {
-			return nil, &manifest.Error{Position: d.Locate(nil), Message: fmt.Sprintf("no XR in the files uses %s", d)}
+			edit.Unused = append(edit.Unused, fmt.Sprintf("%s: %s is not used: it replaces no Composition that an XR is on", d.Locate(nil), d))
+			continue
 		}
 		if edit.replacements[name] != nil {
 			return nil, &manifest.Error{Position: d.Locate(nil), Message: fmt.Sprintf("this is the second edit of Composition %s", name)}
 		}
-		edit.replacements[name] = c
+		edit.replacements[name], edit.Compositions = c, append(edit.Compositions, c)
 	}
 	return edit, nil
 }

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +47,7 @@ func (l *linter) versionNames() (names []string) {
 	return names
 }
 
-func (l *linter) checkComposition(ctx context.Context) {
+func (l *linter) checkComposition() {
 	c := l.composition
 	if c.XRAPIVersion == "" || c.XRKind == "" {
 		l.reportf(Error, pathOf("spec", "compositeTypeRef"), "spec.compositeTypeRef needs an apiVersion and a kind")
@@ -57,18 +56,12 @@ func (l *linter) checkComposition(ctx context.Context) {
 	if c.Annotation(annotation.LogicVersion) != "" {
 		l.reportf(Warning, pathOf("metadata", "annotations", annotation.LogicVersion), "this annotation is ignored: only a label of that name chooses a version")
 	}
-	named := map[string]bool{}
-	for _, step := range c.Steps {
-		if named[step.Name] {
-			l.reportf(Error, step.At.Field("step"), "an earlier step is also named %q", step.Name)
-		}
-		named[step.Name] = true
-	}
+	l.checkPipeline()
 	recorded := map[string]*fleet.Step{}
 	for _, step := range l.Steps(c, pipeline.Ours, pipeline.Incumbent) {
-		choice := l.Choice(ctx, c, step)
+		choice := l.Choice(c, step)
 		if l.Role(c, step) == pipeline.Ours {
-			l.checkChoice(ctx, step, choice)
+			l.checkChoice(step, choice)
 		}
 		if choice.Rule != pipeline.ByPassthrough {
 			l.checkRecord(step, recorded)
@@ -77,7 +70,21 @@ func (l *linter) checkComposition(ctx context.Context) {
 	}
 }
 
-func (l *linter) checkChoice(ctx context.Context, step *fleet.Step, choice pipeline.Choice) {
+func (l *linter) checkPipeline() {
+	c := l.composition
+	if len(c.Steps) == 0 {
+		l.reportf(Error, pathOf("spec", "pipeline"), "spec.pipeline needs at least one step")
+	}
+	named := map[string]bool{}
+	for _, step := range c.Steps {
+		if named[step.Name] {
+			l.reportf(Error, step.At.Field("step"), "an earlier step is also named %q", step.Name)
+		}
+		named[step.Name] = true
+	}
+}
+
+func (l *linter) checkChoice(step *fleet.Step, choice pipeline.Choice) {
 	labelAt := pathOf("metadata", "labels", annotation.LogicVersion)
 	reader := directive.NewReader(l.versionNames())
 	directives, problems := reader.Read(step.Input, "")
@@ -85,7 +92,7 @@ func (l *linter) checkChoice(ctx context.Context, step *fleet.Step, choice pipel
 		problems = append(problems, directives.CheckTarget(choice.Target)...)
 	}
 	l.report(Error, step.InputAt, problems)
-	if why := l.IgnoredLabel(ctx, l.composition, step); why != "" {
+	if why := l.IgnoredLabel(l.composition, step); why != "" {
 		l.reportf(Warning, labelAt, "%s", why)
 		return
 	}

@@ -4,7 +4,6 @@ package lint
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/fleet"
@@ -47,11 +46,11 @@ func Subjects(f *fleet.Fleet) []*fleet.Composition {
 }
 
 // Compositions checks each of the given Compositions and revisions.
-func Compositions(ctx context.Context, casting *pipeline.Casting, compositions []*fleet.Composition) *Report {
+func Compositions(casting *pipeline.Casting, compositions []*fleet.Composition) *Report {
 	r := &Report{Findings: []Finding{}}
 	for _, composition := range compositions {
 		l := &linter{Casting: casting, composition: composition}
-		l.checkComposition(ctx)
+		l.checkComposition()
 		r.Findings = append(r.Findings, l.findings...)
 	}
 	slices.SortFunc(r.Findings, func(a, b Finding) int {

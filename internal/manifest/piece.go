@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+	"weak"
 
 	"go.yaml.in/yaml/v3"
 	kjson "sigs.k8s.io/json"
@@ -42,17 +43,25 @@ type piece struct {
 	start  int
 	text   []byte
 
-	// tree parses the piece again, for the few whose positions are wanted.
-	tree func() *yaml.Node
+	mu     sync.Mutex
+	parsed weak.Pointer[yaml.Node]
 }
 
 func (s *source) piece(start, end int) *piece {
-	p := &piece{source: s, start: start, text: s.text[start:end]}
-	p.tree = sync.OnceValue(func() *yaml.Node {
-		tree, _ := p.parse() // JSON that is not also YAML is placed at its start.
-		return tree
-	})
-	return p
+	return &piece{source: s, start: start, text: s.text[start:end]}
+}
+
+// tree parses the piece again when positions are wanted. The result is kept only
+// weakly, or naming every document would hold all of their trees at once.
+func (p *piece) tree() *yaml.Node {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	tree := p.parsed.Value()
+	if tree == nil {
+		tree, _ = p.parse() // JSON that is not also YAML is placed at its start.
+		p.parsed = weak.Make(tree)
+	}
+	return tree
 }
 
 func (p *piece) slice(start, end int) *piece { return p.source.piece(p.start+start, p.start+end) }

@@ -33,11 +33,11 @@ func (c Choice) Versions() []string { return append([]string{c.Target}, c.Others
 
 // Choice returns the versions that one of our steps asks for. It goes on where
 // the dispatcher would refuse the input, so that lint can find its other mistakes.
-func (c *Casting) Choice(ctx context.Context, composition *fleet.Composition, step *fleet.Step) Choice {
+func (c *Casting) Choice(composition *fleet.Composition, step *fleet.Step) Choice {
 	choice := Choice{Target: c.Dispatcher.Default(), Rule: ByDefault}
 	if version := step.InputField("logicVersion"); version.Decode() != nil && version.Decode() != "" {
 		choice = Choice{Target: version.Text(), Rule: ByInput}
-	} else if version, ok := c.passthrough(ctx, step); ok {
+	} else if version, ok := c.passthrough(step); ok {
 		choice = Choice{Target: version, Rule: ByPassthrough}
 	} else if label := composition.At("metadata", "labels", annotation.LogicVersion); label.Exists() {
 		choice = Choice{Target: label.Text(), Rule: ByRevision}
@@ -52,9 +52,10 @@ func (c *Casting) Choice(ctx context.Context, composition *fleet.Composition, st
 }
 
 // passthrough returns the version that takes a step's type of input with no
-// look at the label. Only the dispatcher knows, so it is tried on an empty one.
-func (c *Casting) passthrough(ctx context.Context, step *fleet.Step) (string, bool) {
-	if c.once.Do(c.survey); !c.readsPatches || hasDirective(step) {
+// look at the label. Only the dispatcher knows, so it is asked, in a call that
+// is cancelled before any version can run.
+func (c *Casting) passthrough(step *fleet.Step) (string, bool) {
+	if hasDirective(step) {
 		return "", false
 	}
 	input, err := wire.Pack(map[string]any{"apiVersion": step.InputField("apiVersion").Text()})
@@ -62,6 +63,8 @@ func (c *Casting) passthrough(ctx context.Context, step *fleet.Step) (string, bo
 		return "", false
 	}
 	var probe inspect.Probe
-	_, err = c.Dispatcher.RunFunction(inspect.With(ctx, &probe), &fnv1.RunFunctionRequest{Input: input})
+	ctx, cancel := context.WithCancel(inspect.With(context.Background(), &probe))
+	cancel()
+	_, err = c.Dispatcher.RunFunction(ctx, &fnv1.RunFunctionRequest{Input: input})
 	return probe.Decision.Target, err == nil && probe.Decision.Rule == ByPassthrough
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -10,13 +9,13 @@ import (
 )
 
 // Notes returns what a reader should know about how a Composition is run.
-func (c *Casting) Notes(ctx context.Context, composition *fleet.Composition) []string {
+func (c *Casting) Notes(composition *fleet.Composition) []string {
 	var notes []string
 	for _, step := range c.Steps(composition, Skipped) {
 		notes = append(notes, fmt.Sprintf("step %q (%s) is skipped", step.Name, step.FunctionRef.Name))
 	}
 	for _, step := range c.Steps(composition, Ours) {
-		if why := c.IgnoredLabel(ctx, composition, step); why != "" {
+		if why := c.IgnoredLabel(composition, step); why != "" {
 			notes = append(notes, why)
 		}
 	}
@@ -25,8 +24,8 @@ func (c *Casting) Notes(ctx context.Context, composition *fleet.Composition) []s
 
 // IgnoredLabel says why a step will not run the version in its Composition's
 // label, or returns "".
-func (c *Casting) IgnoredLabel(ctx context.Context, composition *fleet.Composition, step *fleet.Step) string {
-	label, choice := composition.Label(annotation.LogicVersion), c.Choice(ctx, composition, step)
+func (c *Casting) IgnoredLabel(composition *fleet.Composition, step *fleet.Step) string {
+	label, choice := composition.Label(annotation.LogicVersion), c.Choice(composition, step)
 	ignored := fmt.Sprintf("the label %s=%s is ignored by step %q", annotation.LogicVersion, label, step.Name)
 	switch {
 	case label != "" && choice.Rule == ByInput && choice.Target != label:

@@ -57,7 +57,7 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR) (*Repo
 		r.Versions = append(r.Versions, Count{version.Name, count(rowsByXR, func(row Row) bool { return row.Version == version.Name })})
 	}
 	if !slices.ContainsFunc(r.XRs, func(row Row) bool { return row.Version == "" }) {
-		r.Unneeded = unneeded(ctx, runner, r.XRs)
+		r.Unneeded = unneeded(runner, r.XRs)
 	}
 	return r, nil
 }
@@ -108,7 +108,7 @@ func count(rowsByXR [][]Row, matches func(Row) bool) (n int) {
 
 // unneeded counts a Composition that has no XR yet, but not a revision that has
 // none left: Crossplane keeps those for ever.
-func unneeded(ctx context.Context, runner *pipeline.Runner, rows []Row) []string {
+func unneeded(runner *pipeline.Runner, rows []Row) []string {
 	needed := map[string]bool{}
 	need := func(versions []string) {
 		for _, version := range versions {
@@ -120,7 +120,7 @@ func unneeded(ctx context.Context, runner *pipeline.Runner, rows []Row) []string
 	}
 	for _, composition := range runner.Fleet.Compositions {
 		for _, step := range runner.Steps(composition, pipeline.Ours) {
-			need(runner.Choice(ctx, composition, step).Versions())
+			need(runner.Choice(composition, step).Versions())
 		}
 	}
 	unneeded := []string{}
