@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/terminal"
 )
 
@@ -91,11 +95,23 @@ func (p *program) parse() (command, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(p.unknownCommand(parser), err)
 	}
 	p.bundleFlags = line.Bundle
 	selected, _ := parsed.Selected().Target.Addr().Interface().(command)
 	return selected, nil
+}
+
+// unknownCommand explains a misspelt command, which kong takes for an argument of serve.
+func (p *program) unknownCommand(parser *kong.Kong) error {
+	var names []string
+	for _, command := range parser.Model.Children {
+		names = append(names, command.Name)
+	}
+	if len(p.args) == 0 || strings.HasPrefix(p.args[0], "-") || slices.Contains(names, p.args[0]) {
+		return nil
+	}
+	return fmt.Errorf("there is no command %q: did you mean %q?", p.args[0], problem.Nearest(p.args[0], names))
 }
 
 // release returns the module version that the Go toolchain stamped on the build.

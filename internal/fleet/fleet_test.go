@@ -91,7 +91,8 @@ func TestOwnership(t *testing.T) {
 		"Replaced":          {app("name: a, uid: u1", refs) + bucket("old", owner("a", "u1")) + bucket("x", owner("a", "u1")), map[string]string{"a": "x"}, 1},
 		"InTheXRsOwnNamespace": {
 			app("name: a, namespace: one", refs) + app("name: a, namespace: two", "") + bucket("x", "namespace: one") + bucket("z", "namespace: two, "+owner("a", "u")),
-			map[string]string{"one/a": "x", "two/a": "z"}, 0,
+			map[string]string{"one/a": "x", "two/a": "z"},
+			0,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -139,7 +139,8 @@ func (l *linter) checkInputs(step *fleet.Step, choice pipeline.Choice) {
 		}
 		for _, p := range older.Errors {
 			if !slices.ContainsFunc(report.Errors, func(known problem.Problem) bool { return slices.Equal(known.Path, p.Path) }) {
-				l.reportf(Error, slices.Concat(at, p.Path), "%s; XRs that wait on %s cannot read this input, so give them their own in rollout.inputs.%s", p, version, version)
+				p.Message = fmt.Sprintf("XRs that wait on %s would be Fatal, so give %[1]s an input of its own in rollout.inputs (%[1]s says: %s)", version, p.Message)
+				l.report(Error, at, problem.List{p})
 			}
 		}
 	}

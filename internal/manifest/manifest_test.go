@@ -97,9 +97,9 @@ func TestSavedFormsGiveTheSameDocuments(t *testing.T) {
 }
 
 func TestErrorsHaveAPlace(t *testing.T) {
-	bomb := "a0: &a0 [" + strings.Repeat("x", 1000) + "]\n"
+	bomb := []string{"a0: &a0 [" + strings.Repeat("x", 1000) + "]"}
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		bomb = append(bomb, fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]", i+1, i))
 	}
 	for name, tc := range map[string]struct {
 		text, says string
@@ -115,7 +115,7 @@ func TestErrorsHaveAPlace(t *testing.T) {
 		"Latin1":             {"a: 1\nb: caf\xe9\n", "not UTF-8", 2},
 		"NotANumber":         {"a: .nan\n", "quote it", 1},
 		"AnchorInItself":     {"a: &a [*a]\n", "contains itself", 1},
-		"AliasBomb":          {bomb, "aliases expand", 1},
+		"AliasBomb":          {strings.Join(bomb, "\n"), "aliases expand", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Parse("f.yaml", []byte(tc.text))

@@ -48,7 +48,7 @@ func (s Step) print(p *terminal.Printer) {
 			heading = field.heading()
 			p.Styledf(terminal.Bold, "  %s", heading)
 		}
-		p.Linef("    %s", field.Path)
+		p.Linef("    %s", cmp.Or(field.Path, "(the whole template)"))
 		for _, patch := range field.Patches {
 			p.Linef("      %s  %s", line(patch.Position), patch.account())
 		}

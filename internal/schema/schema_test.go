@@ -100,12 +100,12 @@ func TestCheckPath(t *testing.T) {
 }
 
 func TestCheckObjectFindsEveryUnknownField(t *testing.T) {
-	object := parse(t, "{kind: Database, spec: {regoin: a, raw: {x: 1}, users: [{name: a}, {nmae: b}], tags: [a]}}").Map()
+	object := parse(t, "{kind: Database, spec: {regoin: a, raw: {x: 1}, users: [{name: a}, {nam: b}], tags: [a]}}").Map()
 	var got []string
 	for _, p := range database(t, "v2").CheckObject(object) {
 		got = append(got, p.Path.String())
 	}
-	if diff := cmp.Diff([]string{"spec.regoin", "spec.tags[0]", "spec.users[1].nmae"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"spec.regoin", "spec.tags[0]", "spec.users[1].nam"}, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

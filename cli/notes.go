@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/internal/fleet"
+	"github.com/function-versioned/function-versioned/internal/terminal"
+)
+
+// noteRun notes all that was skipped, assumed or not used in running some XRs.
+func (s *session) noteRun(xrs []*fleet.XR) {
+	noted := map[*fleet.Composition]bool{nil: true}
+	for _, xr := range xrs {
+		if !noted[xr.Composition] {
+			noted[xr.Composition] = true
+			s.noteSteps(xr.Composition.String(), xr.Composition)
+		}
+	}
+	s.noteByXR(xrs, func(xr *fleet.XR) []string { return xr.Notes })
+	s.notes = append(s.notes, s.Fleet.Unused()...)
+}
+
+func (s *session) noteSteps(title string, composition *fleet.Composition) {
+	for _, note := range s.Notes(composition) {
+		s.notes = append(s.notes, title+": "+note)
+	}
+}
+
+// noteByXR gives each distinct note once, with the XRs that have it.
+func (s *session) noteByXR(xrs []*fleet.XR, notesOf func(*fleet.XR) []string) {
+	titles := map[string][]string{}
+	for _, xr := range xrs {
+		for _, note := range notesOf(xr) {
+			titles[note] = append(titles[note], xr.Title)
+		}
+	}
+	for _, note := range slices.Sorted(maps.Keys(titles)) {
+		s.notes = append(s.notes, terminal.Few(slices.Compact(titles[note]))+": "+note)
+	}
+}
