@@ -53,7 +53,10 @@ func (c *call) respond(ctx context.Context) *fnv1.RunFunctionResponse {
 	return rsp
 }
 
-func (c *call) dispatch(ctx context.Context) (*fnv1.RunFunctionResponse, error) {
+func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err error) {
+	// The SDK's Serve would let a panic end the process.
+	defer c.recoverInto(&err, "")
+
 	var problems problem.List
 	if c.directives, problems = c.inputs.Read(c.req.GetInput(), c.probe.Force); len(problems) > 0 {
 		return nil, fmt.Errorf("invalid input: %w", append(problems, c.versionProblems()...))

@@ -133,6 +133,11 @@ func TestVersionFails(t *testing.T) {
 	}
 }
 
+func TestPanicOutsideAVersion(t *testing.T) {
+	d := bundle(t, threeVersions(), dispatch.WithClock(nil))
+	expect(t, "It fails the call, not the process.", outcome{Fatal: "panicked"}, call(t, d, request(toV2, "", nil)))
+}
+
 func TestRecord(t *testing.T) {
 	type annotations = map[string]any
 	cases := map[string]struct {

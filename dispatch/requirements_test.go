@@ -60,6 +60,34 @@ func marks(mark string) edit {
 	}
 }
 
+type trialCase struct {
+	reason string
+	v1, v2 []edit
+	want   outcome
+	trail  string // What the answer's context holds.
+}
+
+// check reconciles an XR before, during and after its trial.
+func (tc trialCase) check(t *testing.T, c core, input string) {
+	t.Helper()
+	c.cluster = append(configMaps("one", "two"), revisions()...)
+	d := bundle(t, []dispatch.Version{fake("v1", append(tc.v1, marks(" v1"))...), fake("v2", append(tc.v2, marks(" v2"))...)})
+	c.reconcile(t, d, request("logicVersion: v1", "", on("v1")))
+	// The second time, a core may send the trial's requirements ahead.
+	for range 2 {
+		req := request(input, onRevision("two"), on("v1"))
+		req.Context = object("trail: earlier")
+		rsp := c.reconcile(t, d, req)
+		expect(t, tc.reason, tc.want, rsp)
+		if diff := cmp.Diff(map[string]any{"trail": tc.trail}, rsp.GetContext().AsMap()); diff != "" {
+			t.Errorf("%s\ncontext: -want +got:\n%s", tc.reason, diff)
+		}
+	}
+	if tc.want.Moved {
+		expect(t, "Nothing of the trial may upset the new version.", ran("v2", "Input"), c.reconcile(t, d, request("logicVersion: v2", "", on("v2"))))
+	}
+}
+
 func TestRequirementsInATrial(t *testing.T) {
 	onlyOnceAnswered := func(then edit) edit {
 		return func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
@@ -68,12 +96,7 @@ func TestRequirementsInATrial(t *testing.T) {
 			}
 		}
 	}
-	cases := map[string]struct {
-		reason string
-		v1, v2 []edit
-		want   outcome
-		trail  string
-	}{
+	cases := map[string]trialCase{
 		"None": {
 			reason: "The answer holds the context of the version that gave it, once.",
 			want:   moved("v2", "RolledOut"), trail: "earlier v2",
@@ -124,28 +147,9 @@ func TestRequirementsInATrial(t *testing.T) {
 	}
 	for name, tc := range cases {
 		for rule, input := range map[string]string{"ByInput": toV2, "ByRevision": "rollout: {from: v1}"} {
-			t.Run(name+rule, func(t *testing.T) {
-				for release, c := range cores {
-					t.Run(release, func(t *testing.T) {
-						c.cluster = append(configMaps("one", "two"), revisions()...)
-						d := bundle(t, []dispatch.Version{fake("v1", append(tc.v1, marks(" v1"))...), fake("v2", append(tc.v2, marks(" v2"))...)})
-						c.reconcile(t, d, request("logicVersion: v1", "", on("v1")))
-						// The second time, a core may send the trial's requirements ahead.
-						for range 2 {
-							req := request(input, onRevision("two"), on("v1"))
-							req.Context = object("trail: earlier")
-							rsp := c.reconcile(t, d, req)
-							expect(t, tc.reason, tc.want, rsp)
-							if diff := cmp.Diff(map[string]any{"trail": tc.trail}, rsp.GetContext().AsMap()); diff != "" {
-								t.Errorf("%s\ncontext: -want +got:\n%s", tc.reason, diff)
-							}
-						}
-						if tc.want.Moved {
-							expect(t, "Nothing of the trial may upset the new version.", ran("v2", "Input"), c.reconcile(t, d, request("logicVersion: v2", "", on("v2"))))
-						}
-					})
-				}
-			})
+			for release, c := range cores {
+				t.Run(name+rule+release, func(t *testing.T) { tc.check(t, c, input) })
+			}
 		}
 	}
 }

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"time"
 
@@ -33,7 +32,7 @@ func (c *call) rollOut(ctx context.Context, target, recorded string) (*fnv1.RunF
 	present, candidate, pending := c.try(ctx, d.Present, d.Version)
 	switch {
 	case pending && !requirement.CanAsk(ctx):
-		s.Trial.Objection = "the move to " + d.Version + " cannot be tried, as answering requirements in a trial needs Crossplane 1.17 or later"
+		s.Trial = rollout.Trial{Objection: d.Version + " cannot be tried", Detail: "answering requirements in a trial needs Crossplane 1.17 or later"}
 		present = c.runAlone(ctx, d.Present)
 	case pending:
 		return c.askDuringTrial(present)
@@ -76,11 +75,12 @@ func halfTime(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 func (c *call) judge(present, candidate answer) rollout.Trial {
+	isFatal := candidate.version + " is Fatal for this XR"
 	if i := firstFatal(candidate.rsp); i >= 0 {
-		return rollout.Trial{Objection: fmt.Sprintf("%s is Fatal for it: %s", candidate.version, candidate.rsp.GetResults()[i].GetMessage())}
+		return rollout.Trial{Objection: isFatal, Detail: candidate.rsp.GetResults()[i].GetMessage()}
 	}
-	if _, err := c.record.Write(candidate.rsp.GetDesired(), candidate.version); err != nil {
-		return rollout.Trial{Objection: fmt.Sprintf("%s is Fatal for it: %v", candidate.version, err)}
+	if _, err := c.recorded(candidate); err != nil {
+		return rollout.Trial{Objection: isFatal, Detail: err.Error()}
 	}
 	return c.directives.Rollout.Judge(c.xr, rollout.Move{
 		To:       candidate.version,

@@ -239,6 +239,10 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 			rollout: paused + "," + closed, ttl: versionTTL,
 			message: "v1 is running; v2 awaits the end of the rollout's pause",
 		},
+		"Blocked": {
+			rollout: open, v1: []edit{also("cache", "example.org/v1", "Thing")}, ttl: time.Hour,
+			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
+		},
 		"NearWindow": {
 			rollout: "window: {timeOfDay: '14:00', duration: 2h, timeZone: Europe/Zurich}", ttl: time.Hour,
 			message: "v1 is running; v2 awaits the window from 2027-01-11T13:00:00Z to 2027-01-11T15:00:00Z",
@@ -263,7 +267,8 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			rsp := call(t, bundle(t, []dispatch.Version{fake("v1", tc.v1...), fake("v2")}), request(rolloutTo("v2", tc.rollout), "", on("v1")))
+			req := request(rolloutTo("v2", tc.rollout), "", map[string]string{"db": thing("v1"), "cache": thing("v1")})
+			rsp := call(t, bundle(t, []dispatch.Version{fake("v1", tc.v1...), fake("v2")}), req)
 			if got := condition(rsp).GetMessage(); got != tc.message {
 				t.Errorf("want message %q, got %q", tc.message, got)
 			}

@@ -50,25 +50,25 @@ func (c *call) contain(ctx context.Context, version string, req *fnv1.RunFunctio
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = describePanic(cause)
-			c.log.Info("A logic version panicked", "version", version, "error", err.Error(), "stack", string(debug.Stack()))
-		}
-	}()
+	defer c.recoverInto(&err, version)
 	if rsp, err = wire.Call(ctx, c.function(version), req); rsp == nil && err == nil {
 		return nil, errors.New("it gave no answer")
 	}
 	return rsp, err
 }
 
-// describePanic leaves out a value that the runtime did not write, as it may
-// hold a secret.
-func describePanic(cause any) error {
-	if err, ok := cause.(runtime.Error); ok {
-		return fmt.Errorf("it panicked: %w", err)
+// recoverInto, when deferred, makes an error of a panic. It leaves out a value
+// that the runtime did not write, as that may hold a secret.
+func (c *call) recoverInto(err *error, version string) {
+	switch cause := recover().(type) { //nolint:revive // This function is what is deferred.
+	case nil:
+		return
+	case runtime.Error:
+		*err = fmt.Errorf("the call panicked: %w", cause)
+	default:
+		*err = fmt.Errorf("the call panicked with a value of type %T: the function's log has the stack", cause)
 	}
-	return fmt.Errorf("it panicked with a value of type %T: the function's log has the stack", cause)
+	c.log.Info("A call panicked", "version", version, "error", (*err).Error(), "stack", string(debug.Stack()))
 }
 
 func (c *call) failed(version string, err error) *fnv1.RunFunctionResponse {

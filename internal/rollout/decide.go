@@ -44,6 +44,7 @@ type Situation struct {
 // A Trial is what came of trying a move.
 type Trial struct {
 	Objection string // Why the move must not happen, if it must not.
+	Detail    string // For the Warning alone, as a version's own words may differ each time.
 	Empty     bool   // The new version's answer holds nothing that could carry the record.
 }
 
@@ -150,9 +151,8 @@ func (p *Plan) planVisit(s Situation, earliest time.Time, d *Decision) (window.S
 
 func (d Decision) moveTo(version string, trial Trial, reason Reason, why string) Decision {
 	if trial.Objection != "" {
-		d.warnf("the XR stays on %s: %s", d.Present, trial.Objection)
-		// The objection may quote a version, whose words can differ each time.
-		return d.stay(Blocked, "the move to "+version+" failed its trial, and awaits a fix: see the XR's Warning event")
+		d.warnf("the XR stays on %s, as %s: %s", d.Present, trial.Objection, trial.Detail)
+		return d.stay(Blocked, "the move is blocked, as "+trial.Objection)
 	}
 	d.Version, d.Reason, d.Message, d.Revisit = version, reason, version+" is running, "+why, 0
 	return d

@@ -42,8 +42,10 @@ func (p *Plan) Judge(xr XR, m Move) Trial {
 	if len(losses) > maxListed {
 		losses = append(losses[:maxListed], fmt.Sprintf("and harm %d more", len(losses)-maxListed))
 	}
-	return Trial{Objection: fmt.Sprintf("%s would %s; to allow that, name each in rollout.allowDeletions or the XR's annotation %s",
-		m.To, strings.Join(losses, ", "), annotation.AllowDeletions)}
+	return Trial{
+		Objection: m.To + " would " + strings.Join(losses, ", "),
+		Detail:    "to allow that, name each in rollout.allowDeletions or the XR's annotation " + annotation.AllowDeletions,
+	}
 }
 
 func (m Move) loss(key string) string {

@@ -1,0 +1,79 @@
+package dispatch_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/wire"
+	v1 "github.com/function-versioned/function-versioned/versions/v1"
+	v2 "github.com/function-versioned/function-versioned/versions/v2"
+)
+
+const waitingRollout = `from: v1, exclude: {names: [team-a/billing], selector: {matchLabels: {frozen: "true"}}},
+	waves: [{name: canary, include: {selector: {matchLabels: {stage: dev}}}}, {name: none, percent: 0}, {name: rest, notBefore: "2027-01-01T00:00:00Z"}],
+	window: {fromFieldPaths: [spec.maintenance], duration: 2h, timeZone: Europe/Zurich}`
+
+// BenchmarkRollout runs v1 on 20 resources with 10 patches each, from the
+// request's bytes to the answer's.
+func BenchmarkRollout(b *testing.B) {
+	templates := benchmarkTemplates()
+	for _, tc := range []struct{ name, directives, reason string }{
+		{"None", "logicVersion: v1", "Input"},
+		{"Waiting", "logicVersion: v2, rollout: {" + waitingRollout + "}", "AwaitingWindow"},
+		{"WaitingWithInputs", "logicVersion: v2, rollout: {" + waitingRollout + ", inputs: {v1: {" + templates + "}}}", "AwaitingWindow"},
+		{"Moving", "logicVersion: v2, rollout: {from: v1}", "RolledOut"},
+	} {
+		b.Run(tc.name, func(b *testing.B) {
+			d := bundle(b, []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute)})
+			sent, err := proto.Marshal(benchmarkRequest("{" + tc.directives + ", " + templates + "}"))
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				req := &fnv1.RunFunctionRequest{}
+				if err := wire.DecodeRequest(sent, req); err != nil {
+					b.Fatal(err)
+				}
+				rsp, _ := d.RunFunction(b.Context(), req)
+				if _, err := proto.Marshal(rsp); err != nil || condition(rsp).GetReason() != tc.reason || len(results(rsp, fatal)) > 0 {
+					b.Fatal(err, rsp.GetConditions(), rsp.GetResults())
+				}
+			}
+		})
+	}
+}
+
+const benchmarkResources, benchmarkPatches = 20, 10
+
+// repeat joins n copies of format, in which %[1]d is the copy's number.
+func repeat(n int, format string) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func benchmarkTemplates() string {
+	patches := repeat(benchmarkPatches, "{fromFieldPath: spec.field%[1]d, toFieldPath: spec.forProvider.field%[1]d}")
+	return "apiVersion: versioned.fn.crossplane.io/v1beta1, kind: Resources, resources: [" +
+		repeat(benchmarkResources, "{name: thing%d, base: {apiVersion: example.org/v1, kind: Thing}, patches: ["+patches+"]}") + "]"
+}
+
+func benchmarkRequest(input string) *fnv1.RunFunctionRequest {
+	values := repeat(benchmarkPatches, "field%[1]d: value%[1]d")
+	observed := map[string]string{}
+	for i := range benchmarkResources {
+		observed[fmt.Sprint("thing", i)] = fmt.Sprintf(`{apiVersion: example.org/v1, kind: Thing, spec: {forProvider: {%s}}, status: {atProvider: {%[1]s}},
+			metadata: {name: thing%d, annotations: {%s: v1}, managedFields: [{fieldsV1: {%s}}]}}`, values, i, recordKey, repeat(40, "'f:field%d': {}"))
+	}
+	return request(input, `{apiVersion: example.org/v1, kind: App, metadata: {namespace: shop, name: orders, labels: {stage: prod, team: shop}},
+		spec: {maintenance: {dayOfWeek: sunday, timeOfDay: "02:30"}, `+values+"}}", observed)
+}
