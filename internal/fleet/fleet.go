@@ -54,7 +54,7 @@ func New(documents []*manifest.Document) (*Fleet, error) {
 		definitions: map[groupKind]*schema.Definition{},
 	}
 	var errs []error
-	for _, d := range documents {
+	for _, d := range withoutRenderedXRs(documents) {
 		if f.index(d) {
 			errs = append(errs, f.classify(d))
 		}

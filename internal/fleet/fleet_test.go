@@ -118,3 +118,17 @@ func TestAnObjectGivenTwice(t *testing.T) {
 		t.Error("two different objects of one name were accepted")
 	}
 }
+
+func TestANestedXRIsRunOnlyIfItsCompositionIsGiven(t *testing.T) {
+	const annotations = "annotations: {" + KeyAnnotation + ": child}, labels: {crossplane.io/composite: a}"
+	parent := composition("Composition", "c", "", 0) + app("name: a", "")
+
+	f := load(t, parent+app("name: b, "+annotations, ""))
+	if len(f.XRs) != 2 || f.XRs[0].Resources["child"] != f.XRs[1].Document {
+		t.Errorf("got %d XRs and resources %v, want the child as both", len(f.XRs), f.XRs[0].Resources)
+	}
+	f = load(t, parent+"- {apiVersion: example.org/v1, kind: Queue, metadata: {name: b, "+annotations+"}, spec: {crossplane: {}}}")
+	if len(f.XRs) != 1 || f.XRs[0].Resources["child"] == nil || len(f.XRs[0].Notes) != 1 {
+		t.Errorf("got %d XRs, resources %v and notes %q, want the child as a resource, with a note", len(f.XRs), f.XRs[0].Resources, f.XRs[0].Notes)
+	}
+}

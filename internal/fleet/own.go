@@ -112,6 +112,9 @@ func (f *Fleet) own(x *XR, d *manifest.Document) {
 		x.Err = fmt.Errorf("its resources at %s and %s both have the key %q", other.Locate(nil), d.Locate(nil), key)
 	default:
 		x.Resources[key] = d
+		if f.looksLikeXR(d) && !f.hasComposition(d) {
+			x.Notes = append(x.Notes, fmt.Sprintf("the nested XR %q is not run, as the files hold no Composition for %s", key, d.Kind))
+		}
 	}
 }
 

@@ -73,14 +73,18 @@ func hasLegacyFields(d *manifest.Document) bool {
 		func(field string) bool { return d.At("spec", field).Exists() })
 }
 
+// isXR takes a nested XR with no Composition for a composed resource only, so
+// that its parent can be looked at by itself.
 func (f *Fleet) isXR(d *manifest.Document) bool {
-	if d.APIVersion == "" || d.Kind == "" {
-		return false
-	}
+	return d.APIVersion != "" && d.Kind != "" && (f.hasComposition(d) || (f.looksLikeXR(d) && d.Annotation(KeyAnnotation) == ""))
+}
+
+func (f *Fleet) hasComposition(d *manifest.Document) bool {
 	composes := func(c *Composition) bool { return c.composes(d) }
-	if slices.ContainsFunc(f.Compositions, composes) || slices.ContainsFunc(f.Revisions, composes) {
-		return true
-	}
+	return slices.ContainsFunc(f.Compositions, composes) || slices.ContainsFunc(f.Revisions, composes)
+}
+
+func (f *Fleet) looksLikeXR(d *manifest.Document) bool {
 	if definition := f.definitions[kindOf(d)]; definition != nil && definition.Composite {
 		return true
 	}
@@ -149,4 +153,27 @@ func (f *Fleet) assignTitles() {
 			x.Title = x.String()
 		}
 	}
+}
+
+// withoutRenderedXRs lets the output of render be given back as observed state.
+// That holds each XR again, with nothing in its spec but its resourceRefs.
+func withoutRenderedXRs(documents []*manifest.Document) []*manifest.Document {
+	rendered, written := map[*manifest.Document]bool{}, map[id]bool{}
+	for _, d := range documents {
+		if hasOnly(d.At("spec"), "resourceRefs") || (hasOnly(d.At("spec"), "crossplane") && hasOnly(d.At("spec", "crossplane"), "resourceRefs")) {
+			rendered[d] = true
+		} else {
+			written[idOf(d)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(documents), func(d *manifest.Document) bool { return rendered[d] && written[idOf(d)] })
+}
+
+func hasOnly(object wire.Value, field string) bool {
+	for key := range object.Fields() {
+		if key != field {
+			return false
+		}
+	}
+	return object.At(field).Exists()
 }

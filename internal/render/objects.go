@@ -30,8 +30,12 @@ func objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) 
 	var resources []*unstructured.Unstructured
 	for _, key := range slices.Sorted(maps.Keys(outcome.Desired.GetResources())) {
 		resource := decode(outcome.Desired.GetResources()[key].GetResource())
-		if err := checkMetadata(resource); err != nil {
-			return nil, fmt.Errorf("the API server would refuse the composed resource %q: %w", key, err)
+		switch resource.Object["metadata"].(type) {
+		case map[string]any:
+		case nil:
+			delete(resource.Object, "metadata")
+		default:
+			return nil, fmt.Errorf("the metadata of the composed resource %q is not an object", key)
 		}
 		if existing := xr.Resources[key]; existing != nil {
 			resource.SetNamespace(existing.Namespace)
@@ -54,31 +58,45 @@ func decode(s *structpb.Struct) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: object}
 }
 
-// checkMetadata finds what the setters in adopt would drop without a word.
-func checkMetadata(resource *unstructured.Unstructured) error {
-	if resource.Object["metadata"] == nil {
-		delete(resource.Object, "metadata")
+// addTo adds to an object's labels or annotations. The library's setters would
+// drop them all if one were not a string.
+func addTo(resource *unstructured.Unstructured, field string, added map[string]any) {
+	existing, _, _ := unstructured.NestedFieldNoCopy(resource.Object, "metadata", field)
+	all, _ := existing.(map[string]any)
+	if all == nil {
+		all = map[string]any{}
 	}
-	for _, field := range []string{"labels", "annotations"} {
-		if _, _, err := unstructured.NestedNullCoercingStringMap(resource.Object, "metadata", field); err != nil {
-			return fmt.Errorf("metadata.%s must be a map of strings", field)
+	maps.Copy(all, added)
+	_ = unstructured.SetNestedMap(resource.Object, all, "metadata", field) // metadata is known to be an object.
+}
+
+// refusedMetadata names the labels and annotations that a cluster would not take.
+func refusedMetadata(desired *fnv1.State) (paths []string) {
+	for key, resource := range desired.GetResources() {
+		for _, field := range []string{"labels", "annotations"} {
+			for name, value := range wire.Read(resource.GetResource()).At("metadata", field).Fields() {
+				if value.Kind() != wire.String && value.Kind() != wire.Null {
+					paths = append(paths, fmt.Sprintf("metadata.%s[%s] of %s", field, name, key))
+				}
+			}
 		}
 	}
-	return nil
+	slices.Sort(paths)
+	return paths
 }
 
 // adopt adds the metadata by which Crossplane ties a resource to its XR.
 func adopt(resource, xr *unstructured.Unstructured, key string) {
 	xrLabels := xr.GetLabels()
 	root := cmp.Or(xrLabels[fleet.CompositeLabel], xr.GetName())
-	labels := map[string]string{fleet.CompositeLabel: root}
+	labels := map[string]any{fleet.CompositeLabel: root}
 	for _, label := range []string{"crossplane.io/claim-name", "crossplane.io/claim-namespace"} {
 		if value := xrLabels[label]; value != "" {
 			labels[label] = value
 		}
 	}
-	meta.AddLabels(resource, labels)
-	meta.AddAnnotations(resource, map[string]string{fleet.KeyAnnotation: key})
+	addTo(resource, "labels", labels)
+	addTo(resource, "annotations", map[string]any{fleet.KeyAnnotation: key})
 	meta.AddOwnerReference(resource, *metav1.NewControllerRef(xr, xr.GroupVersionKind()))
 	if xr.GetNamespace() != "" {
 		resource.SetNamespace(xr.GetNamespace())

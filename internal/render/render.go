@@ -42,6 +42,9 @@ func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
 			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q: %s", xr.Title, result.Step, result.Message))
 		}
 	}
+	for _, path := range refusedMetadata(outcome.Desired) {
+		part.Warnings = append(part.Warnings, fmt.Sprintf("%s: %s is not a string, which a cluster would not store", xr.Title, path))
+	}
 	err := outcome.Err
 	if err == nil {
 		part.Items, err = objects(xr, outcome)
