@@ -60,7 +60,7 @@ func (c *call) contain(ctx context.Context, version string, req *fnv1.RunFunctio
 // recoverInto, when deferred, makes an error of a panic. It leaves out a value
 // that the runtime did not write, as that may hold a secret.
 func (c *call) recoverInto(err *error, version string) {
-	switch cause := recover().(type) { //nolint:revive // This function is what is deferred.
+	switch cause := recover().(type) {
 	case nil:
 		return
 	case runtime.Error:

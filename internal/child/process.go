@@ -63,7 +63,7 @@ func start(e executable, socket string, timeout time.Duration, log logging.Logge
 // certificates or, if it is a bundle too, start our versions once more.
 func isOwnSetting(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"TLS_SERVER_CERTS_DIR", "TLS_CLIENT_CERTS_DIR", "VERSIONS_DIR", "DEFAULT_VERSION"}, name)
+	return slices.Contains([]string{"TLS_SERVER_CERTS_DIR", "TLS_CLIENT_CERTS_DIR", "VERSIONS_DIR"}, name)
 }
 
 func (p *process) supervise(started chan<- error, log logging.Logger) {
