@@ -86,7 +86,7 @@ func (d *decoder) structure(v any, into reflect.Value) {
 			d.problems.Addf(slices.Clone(d.path).Field(name), "unknown field; the nearest known one is %q", nearest)
 			continue
 		}
-		d.below(fieldpath.Field(name), object[name], into.FieldByIndex(index))
+		d.below(fieldpath.Segment{Type: fieldpath.SegmentField, Field: name}, object[name], into.FieldByIndex(index))
 	}
 }
 
@@ -119,7 +119,7 @@ func (d *decoder) mapping(v any, into reflect.Value) {
 	into.Set(reflect.MakeMapWithSize(into.Type(), len(object)))
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		item := reflect.New(into.Type().Elem()).Elem()
-		d.below(fieldpath.Field(key), object[key], item)
+		d.below(fieldpath.Segment{Type: fieldpath.SegmentField, Field: key}, object[key], item)
 		into.SetMapIndex(reflect.ValueOf(key), item)
 	}
 }

@@ -47,7 +47,7 @@ func (l *lister) addTemplate(t *template) {
 	}
 	each(t.patches, l.addPatch)
 	for _, d := range t.details {
-		l.add(inComposed, d.path.Path, d.path.at)
+		l.add(inComposed, d.path.Path, d.path.at())
 	}
 	for i, check := range t.checks {
 		if check.Field != nil {
@@ -58,9 +58,9 @@ func (l *lister) addTemplate(t *template) {
 
 func (l *lister) addPatch(p *patch) {
 	for _, s := range p.sources {
-		l.add(p.from, s.Path, s.at)
+		l.add(p.from, s.Path, s.at())
 	}
-	l.add(p.to, p.target.Path, p.target.at)
+	l.add(p.to, p.target.Path, p.target.at())
 }
 
 func (l *lister) add(in place, path field.Path, at problem.Path) {

@@ -29,6 +29,7 @@ type compiler struct {
 
 	expressions      map[expressionKey]*expression.Program
 	expressionWeight int
+	segments         int // Of all field paths.
 }
 
 type expressionKey struct {
@@ -47,8 +48,6 @@ func newCompiler(rules *Rules) *compiler {
 	c.transforms = transform.Compiler{Rules: &rules.Transforms, Findings: &c.Findings}
 	return c
 }
-
-func (c *compiler) weight() int { return c.transforms.Weight + c.expressionWeight }
 
 func top(name string) problem.Path { return problem.Path{}.Field(name) }
 
@@ -125,20 +124,23 @@ func (c *compiler) extension(at problem.Path, what string) bool {
 	return c.rules.ExtensionsNeed == ""
 }
 
-func (c *compiler) path(text string, at problem.Path, parse func(string) (field.Path, error)) source {
-	p, err := parse(text)
+// path parses the field path that the named field of parent spells.
+func (c *compiler) path(text string, parent problem.Path, name string, parse func(string) (field.Path, error)) source {
+	s := source{parent: parent, name: name}
+	s.Path, s.Mistake = parse(text)
+	c.segments += len(s.Path)
 	switch {
-	case limit.Passed(err):
-		c.Forbidf(at, "%v", err)
-	case err != nil:
-		err = c.Deferf(at, "%v", err)
+	case limit.Passed(s.Mistake):
+		c.Forbidf(s.at(), "%v", s.Mistake)
+	case s.Mistake != nil:
+		s.Mistake = c.Deferf(s.at(), "%v", s.Mistake)
 	}
-	return source{Ref: field.Ref{Path: p, Mistake: err}, at: at}
+	return s
 }
 
 // expression gives nil for an expression that is absent or has a mistake.
 func (c *compiler) expression(source *string, at problem.Path, want expression.Result) *expression.Program {
-	if source == nil || !c.extension(at, at[len(at)-1].Field) || c.weight() > limit.CodeWeight {
+	if source == nil || !c.extension(at, at[len(at)-1].Field) || c.codeWeight() > limit.CodeWeight {
 		return nil
 	}
 	key := expressionKey{*source, want}
@@ -150,7 +152,7 @@ func (c *compiler) expression(source *string, at problem.Path, want expression.R
 		c.Forbidf(at, "%v", err)
 		return nil
 	}
-	if c.expressionWeight += p.Weight(); c.weight() > limit.CodeWeight {
+	if c.expressionWeight += p.Weight(); c.codeWeight() > limit.CodeWeight {
 		c.Forbidf(at, "%v", limit.ErrCodeWeight)
 	}
 	c.expressions[key] = p

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/expression"
@@ -127,7 +128,7 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 		if textOf(in.FromFieldPath) == "" {
 			_ = c.Refusef(p.at, "fromFieldPath is required for this type") // If it runs, it reads null.
 		}
-		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at.Field("fromFieldPath"), field.Parse)}
+		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", field.Parse)}
 	case readsCombination:
 		c.compileCombine(p, in.Combine)
 	case readsValue:
@@ -158,7 +159,7 @@ func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 		if v.FromFieldPath == "" {
 			_ = c.Refusef(at, "fromFieldPath is required") // If it runs, it reads null.
 		}
-		p.sources = append(p.sources, c.path(v.FromFieldPath, at.Field("fromFieldPath"), field.Parse))
+		p.sources = append(p.sources, c.path(v.FromFieldPath, at, "fromFieldPath", field.Parse))
 	}
 	switch {
 	case in.Strategy != "string":
@@ -171,24 +172,23 @@ func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 }
 
 func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
-	text, at := textOf(in.ToFieldPath), p.at.Field("toFieldPath")
+	text, name := textOf(in.ToFieldPath), "toFieldPath"
 	switch {
+	case reads == readsField && in.ToFieldPath == nil && (p.sources[0].Mistake != nil || !strings.Contains(textOf(in.FromFieldPath), "[*]")):
+		p.target = p.sources[0]
+		return
 	case reads == readsField && in.ToFieldPath == nil:
-		text, at = textOf(in.FromFieldPath), p.at.Field("fromFieldPath")
+		text, name = textOf(in.FromFieldPath), "fromFieldPath"
 	case reads == readsField && text == "":
-		c.Advisef(at, "the path is empty, so the patch writes nothing")
+		c.Advisef(p.at.Field(name), "the path is empty, so the patch writes nothing")
 	case reads == readsCombination && text == "":
 		_ = c.Refusef(p.at, "toFieldPath is required for this type") // If it runs, it writes nothing.
 	case text == "":
 		c.Forbidf(p.at, "toFieldPath is required for this type")
 	}
 	if reads == readsCombination && !c.rules.CombinesExpandWildcards {
-		p.target = c.path(text, at, field.Parse)
+		p.target = c.path(text, p.at, name, field.Parse)
 		return
 	}
-	if reads == readsField && in.ToFieldPath == nil && p.sources[0].Mistake != nil {
-		p.target = p.sources[0] // It has been reported.
-		return
-	}
-	p.target = c.path(text, at, field.ParsePattern)
+	p.target = c.path(text, p.at, name, field.ParsePattern)
 }

@@ -26,7 +26,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 		c.Forbidf(at.Field("mergeOptions"), "toFieldPath and mergeOptions say the same thing: keep one")
 	case in.MergeOptions != nil:
 		p.policy = merge.Policy{Merge: true, Keep: in.MergeOptions.KeepMapValues, Append: in.MergeOptions.AppendSlice}
-	case textOf(in.ToFieldPath) != "":
+	case in.ToFieldPath != nil:
 		var ok bool
 		policies := merge.Policies()
 		if p.policy, ok = policies[*in.ToFieldPath]; !ok {

@@ -38,7 +38,9 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 	for i := range in.ConnectionDetails {
 		t.details = append(t.details, c.compileDetail(&in.ConnectionDetails[i], at.Field("connectionDetails").Index(i)))
 	}
-	parse := func(text string, at problem.Path) *field.Ref { return new(c.path(text, at, field.Parse).Ref) }
+	parse := func(text string, at problem.Path) *field.Ref {
+		return new(c.path(text, at, "fieldPath", field.Parse).Ref)
+	}
 	for i := range in.ReadinessChecks {
 		at := at.Field("readinessChecks").Index(i)
 		t.checks = append(t.checks, readiness.Compile(&in.ReadinessChecks[i], at, &c.rules.Readiness, &c.Findings, parse))

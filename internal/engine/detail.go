@@ -56,7 +56,7 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at problem.Path) 
 		d.secretKey = need(in.FromConnectionSecretKey, "fromConnectionSecretKey")
 		d.name = cmp.Or(d.name, d.secretKey)
 	case fromFieldPath:
-		d.path = c.path(need(in.FromFieldPath, "fromFieldPath"), at.Field("fromFieldPath"), field.Parse)
+		d.path = c.path(need(in.FromFieldPath, "fromFieldPath"), at, "fromFieldPath", field.Parse)
 	default:
 		c.Forbidf(at.Field("type"), "%s", problem.Unknown("connection detail type", d.kind, fromSecretKey, fromFieldPath, fromValue))
 	}

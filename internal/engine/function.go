@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -72,27 +71,6 @@ func (f *Function) program(input wire.Value) *program {
 	raw, _ := input.Decode().(map[string]any)
 	c := newCompiler(&f.rules)
 	p := c.compile(raw)
-	f.programs.Add(*key, p, weigh(raw)+c.weight())
+	f.programs.Add(*key, p, c.programWeight(raw))
 	return p
-}
-
-// weigh estimates, from above, the memory that a program keeps for a part of
-// its input: a value as it is, or a struct, or a parsed path.
-func weigh(v any) int {
-	const object, member, segment = 400, 48, 48
-	weight := member
-	switch v := v.(type) {
-	case string:
-		weight += len(v) + segment*(strings.Count(v, ".")+strings.Count(v, "["))
-	case []any:
-		for _, item := range v {
-			weight += weigh(item)
-		}
-	case map[string]any:
-		weight += object
-		for key, item := range v {
-			weight += len(key) + member + weigh(item)
-		}
-	}
-	return weight
 }

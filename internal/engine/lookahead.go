@@ -120,11 +120,17 @@ func (f foresight) Get(key string) (any, bool) {
 	path := f.path.Below(field.Segment{Key: key})
 	later, comes := f.later[key]
 	now, found := f.now.Get(key)
-	if !found {
-		return later, comes && f.call.isWrittenLater(f.unit, path)
+	if !found && (!comes || !f.call.isWrittenLater(f.unit, path)) {
+		return nil, false
 	}
-	object, isObject := expression.AsObject(now)
-	if fields, ok := later.(map[string]any); ok && isObject {
+	fields, laterIsObject := later.(map[string]any)
+	switch {
+	case !found && !laterIsObject:
+		return later, true
+	case !found:
+		now = map[string]any{} // So that only later templates' fields show.
+	}
+	if object, ok := expression.AsObject(now); ok && laterIsObject {
 		return foresight{call: f.call, unit: f.unit, path: path, now: object, later: fields}, true
 	}
 	return now, true

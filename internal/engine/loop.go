@@ -42,7 +42,6 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 	if !t.condition.Uses(expression.Item) {
 		if wanted, err := r.holds(whole, t.condition); !wanted && err == nil {
 			r.traceTemplate(whole, "its condition is false")
-			r.switchedOff[t.Name] = true
 			return nil, errLoopIsOff
 		}
 	}

@@ -125,11 +125,14 @@ type patch struct {
 	failsOnceRead error
 }
 
-// A source is a field path and the place in the input that spells it.
+// A source is a field path, and the field of the input that spells it.
 type source struct {
 	field.Ref
-	at problem.Path
+	parent problem.Path
+	name   string
 }
+
+func (s source) at() problem.Path { return s.parent.Field(s.name) }
 
 type secretReference struct {
 	name, namespace string

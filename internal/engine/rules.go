@@ -32,8 +32,10 @@ type Rules struct {
 	// EnvironmentTakesAllCombines accepts CombineToEnvironment and
 	// CombineFromEnvironment under environment.patches.
 	EnvironmentTakesAllCombines bool
-	// NumbersCompareByValue normalizes an object before the first write to it
-	// rather than after, so that appending finds the numbers it already has.
+	// NumbersCompareByValue normalizes both sides before a merge, so that
+	// appending finds the numbers that a list already has. Otherwise an object
+	// is normalized after the first write to it, and a combine's value after
+	// the merge.
 	NumbersCompareByValue bool
 
 	// KeepsObservedValues writes a field's observed value when its Required

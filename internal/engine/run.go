@@ -44,6 +44,7 @@ type run struct {
 	composite   *document
 	environment *document
 	composed    map[string]*resource // By key. Only those that a template ran for.
+	claimed     map[string]*template // By key. Only templates with a base.
 	switchedOff map[string]bool      // The names whose condition left nothing to patch.
 	details     map[string][]byte
 	expanded    int // Patches, with the loops so far.
@@ -56,8 +57,6 @@ type run struct {
 type resource struct {
 	doc   *document
 	ready fnv1.Ready
-	// by is the template that gave it its base, if one of this step did.
-	by *template
 }
 
 // answer fills rsp, or leaves it as it is and fails.
@@ -87,6 +86,7 @@ func (c *call) newRun() *run {
 		composite:   &document{received: wire.Read(desired.GetResource())},
 		environment: environmentOf(c.req),
 		composed:    make(map[string]*resource, len(c.templates)),
+		claimed:     make(map[string]*template, len(c.templates)),
 		switchedOff: map[string]bool{},
 		details:     map[string][]byte{},
 		expanded:    c.patches,

@@ -87,7 +87,7 @@ func (c *compiler) findDroppedPatches() {
 	check := func(p *patch) {
 		if to := p.target.Path; p.to == inComposite && len(to) > 0 && to[0].Key != "status" && !reported[p] {
 			reported[p] = true
-			c.Advisef(p.target.at, "Crossplane drops a patch to the XR outside status, so %s will not change", to)
+			c.Advisef(p.target.at(), "Crossplane drops a patch to the XR outside status, so %s will not change", to)
 			dropped = append(dropped, problem.Problem{Path: p.at, Owner: c.Owner, Message: "writes " + to.String()})
 		}
 	}

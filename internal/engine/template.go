@@ -86,7 +86,7 @@ func (r *run) runUnit(u *unit) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
-	key, err := r.index.Claim(u.name, u.base != nil)
+	key, err := r.claim(u)
 	if err != nil {
 		return u.at(u.template.at, err)
 	}
@@ -115,6 +115,22 @@ func (r *run) runUnit(u *unit) error {
 	return nil
 }
 
+// claim returns the key of u's resource. A loop's item shares its name with no
+// other resource, whatever their conditions say today.
+func (r *run) claim(u *unit) (string, error) {
+	key, err := r.index.Claim(u.name, u.base != nil)
+	if err != nil || u.base == nil {
+		return key, err
+	}
+	rival := r.claimed[key]
+	_, ofEarlierStep := r.req.GetDesired().GetResources()[key]
+	if u.IsLoop && (rival != nil || ofEarlierStep) || rival != nil && rival.IsLoop {
+		return "", fmt.Errorf("the name %q clashes with that of another resource", u.name)
+	}
+	r.claimed[key] = u.template
+	return key, nil
+}
+
 // isWanted evaluates the template's condition. One that fails is never false,
 // because false deletes.
 func (r *run) isWanted(u *unit) (bool, error) {
@@ -140,13 +156,11 @@ func (r *run) start(u *unit) (*resource, error) {
 		before = r.earlierResource(u.key)
 	}
 	switch {
-	case u.base != nil && before != nil && (u.IsLoop || before.by != nil && before.by.IsLoop):
-		return nil, u.at(u.template.at, fmt.Errorf("the name %q clashes with that of another resource", u.name))
 	case u.base != nil:
 		if err := r.budget.Spend(u.baseSize); err != nil {
 			return nil, u.at(u.template.at.Field("base"), err)
 		}
-		return &resource{doc: &document{object: value.CloneObject(u.base), normalized: true}, by: u.template}, nil
+		return &resource{doc: &document{object: value.CloneObject(u.base), normalized: true}}, nil
 	case before == nil && r.switchedOff[u.name]:
 		return nil, nil
 	case before == nil:
@@ -155,7 +169,7 @@ func (r *run) start(u *unit) (*resource, error) {
 	if err := r.budget.Spend(value.Size(before.doc.object) / scanDiscount); err != nil {
 		return nil, u.at(u.template.at, err)
 	}
-	composed := &resource{doc: before.doc.clone(), by: before.by}
+	composed := &resource{doc: before.doc.clone()}
 	if r.rules.KeepsEarlierReadiness && !u.hasChecks {
 		composed.ready = before.ready
 	}

@@ -91,13 +91,25 @@ func (r *run) put(c *change, doc *document, path field.Path) error {
 		}
 	}
 	w := conflict.Write{Path: path, Old: old, Policy: c.policy}
-	if w.New, err = r.rules.Merge.Apply(old, v, c.policy); err != nil {
+	if w.New, err = r.merge(c, old, v); err != nil {
 		return err
 	}
 	if !watched {
 		return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)
 	}
 	return r.putWatched(c, doc, w, v, hadOld)
+}
+
+// merge takes the change's value once more, normalized.
+func (r *run) merge(c *change, old, normalized any) (any, error) {
+	if c.patch.combine == nil || r.rules.NumbersCompareByValue {
+		return r.rules.Merge.Apply(old, normalized, c.policy)
+	}
+	merged, err := r.rules.Merge.Apply(old, c.value, c.policy)
+	if err != nil {
+		return nil, err
+	}
+	return value.Normalize(merged)
 }
 
 // putWatched writes under the patch's onConflict, and keeps the ledger.

@@ -123,7 +123,7 @@ func (l *language) compile(source string, want Result) (*Program, error) {
 	case want == Collection && kind != types.ListKind && kind != types.MapKind && kind != types.OpaqueKind:
 		return nil, fmt.Errorf("the expression gives %s, not a list or a map", ast.OutputType())
 	}
-	program, err := l.env.Program(ast, bounded()...)
+	program, err := l.env.Program(ast, cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter))
 	if err != nil {
 		return nil, err
 	}
@@ -136,4 +136,4 @@ func (l *language) compile(source string, want Result) (*Program, error) {
 func (p *Program) Uses(variable string) bool { return p != nil && p.variables[variable] }
 
 // Weight returns about how many bytes the Program takes.
-func (p *Program) Weight() int { return 8<<10 + 256*len(p.source) }
+func (p *Program) Weight() int { return 20<<10 + 256*len(p.source) }

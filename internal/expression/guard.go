@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"errors"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -12,22 +13,6 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/limit"
 )
-
-// bounded returns the options that stop a program that takes or builds too much.
-func bounded() []cel.ProgramOption {
-	const bytesPerElement, deepest = 10, 1000
-	const elements = limit.Bytes / bytesPerElement
-	return []cel.ProgramOption{
-		cel.CostLimit(limit.Cost),
-		cel.MemoryTracking(types.MemoryTrackerSizeCalculator(types.NewSizeCalculator(
-			types.SizeCalculatorStringUnitLength(bytesPerElement),
-			types.SizeCalculatorMaxDepth(deepest),
-			types.SizeCalculatorMaxTraversal(elements),
-		))),
-		cel.MemoryLimit(elements),
-		cel.CustomDecoratorV2(orderLiterals),
-	}
-}
 
 // guard makes the functions whose work is the product of two sizes check them
 // first. CEL charges for a call only once it has returned.
@@ -69,8 +54,7 @@ func guard(env *cel.Env) (*cel.Env, error) {
 func checked(check func([]ref.Val) error, b *functions.Overload) cel.OverloadOpt {
 	return cel.FunctionBinding(func(args ...ref.Val) ref.Val {
 		if err := check(args); err != nil {
-			// As CEL's own limits do, so that || and && cannot absorb it.
-			panic(interpreter.EvalCancelledError{Cause: causeOf(err), Message: err.Error()})
+			abort(err)
 		}
 		switch {
 		case len(args) == 1 && b.Unary != nil:
@@ -82,11 +66,14 @@ func checked(check func([]ref.Val) error, b *functions.Overload) cel.OverloadOpt
 	})
 }
 
-func causeOf(err error) interpreter.CancellationCause {
-	if err == limit.ErrBytes { //nolint:errorlint // The checks do not wrap.
-		return interpreter.MemoryLimitExceeded
+// abort ends an evaluation as CEL's own limits do, so that || and && cannot
+// absorb the error.
+func abort(err error) {
+	cause := interpreter.CostLimitExceeded
+	if errors.Is(err, limit.ErrBytes) {
+		cause = interpreter.MemoryLimitExceeded
 	}
-	return interpreter.CostLimitExceeded
+	panic(interpreter.EvalCancelledError{Cause: cause, Message: err.Error()})
 }
 
 func text(v ref.Val) string {

@@ -8,39 +8,10 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
-	"cel.dev/cel-go/interpreter"
 )
 
-// orderLiterals makes the maps that an expression spells out iterate in order
-// of key. In Go's order, a list made from one would differ on every call.
-func orderLiterals(i interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-	if c, ok := i.(interpreter.InterpretableConstructor); ok && c.Type() == types.MapType {
-		return literalMaker{c}, nil
-	}
-	return i, nil
-}
-
-type literalMaker struct {
-	interpreter.InterpretableConstructor
-}
-
-func (m literalMaker) Eval(vars interpreter.Activation) ref.Val {
-	return wrapLiteral(m.InterpretableConstructor.Eval(vars), vars)
-}
-
-func (m literalMaker) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	return wrapLiteral(m.InterpretableConstructor.Exec(frame), frame)
-}
-
-func wrapLiteral(v ref.Val, vars interpreter.Activation) ref.Val {
-	m, isMap := v.(traits.Mapper)
-	found, _ := vars.ResolveName(sessionVariable)
-	if s, ok := found.(*Session); ok && isMap {
-		return literal{Mapper: m, session: s}
-	}
-	return v
-}
-
+// A literal is a map that an expression spells out. It iterates in order of
+// key: in Go's order, a list made from it would differ on every call.
 type literal struct {
 	traits.Mapper
 	session *Session
@@ -59,10 +30,6 @@ func (l literal) Iterator() traits.Iterator {
 	}
 	slices.SortFunc(keys, func(a, b ref.Val) int { return cmp.Compare(fmt.Sprintf("%T%[1]v", a), fmt.Sprintf("%T%[1]v", b)) })
 	return types.NewRefValList(types.DefaultTypeAdapter, keys).Iterator()
-}
-
-func (l literal) AggregateSize(sizer types.AggregateSizer) uint32 {
-	return sizer.AggregateSize(l.Mapper)
 }
 
 func (l literal) IsZeroValue() bool { return l.Size() == types.IntZero }

@@ -158,9 +158,6 @@ func (m *lazyMap) Size() ref.Val { return m.keyList().Size() }
 
 func (m *lazyMap) IsZeroValue() bool { return m.Size() == types.IntZero }
 
-// AggregateSize keeps CEL's memory limit from decoding what nothing reads.
-func (m *lazyMap) AggregateSize(types.AggregateSizer) uint32 { return 1 }
-
 func (m *lazyMap) whole() traits.Mapper {
 	fields := map[ref.Val]ref.Val{}
 	for it := m.Iterator(); it.HasNext() == types.True; {

@@ -18,6 +18,7 @@ type Session struct {
 	fixed  map[string]ref.Val
 	budget *limit.Budget
 	cost   uint64
+	built  limit.Budget // On the way to results, which the caller pays for.
 
 	// These are of the evaluation in progress.
 	scope         Scope

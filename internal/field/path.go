@@ -113,7 +113,7 @@ func (p Path) Segments() fieldpath.Segments {
 func (p Path) literal() fieldpath.Segments {
 	segments := make(fieldpath.Segments, len(p))
 	for i, s := range p {
-		segments[i].Field = s.Key
+		segments[i] = fieldpath.Segment{Type: fieldpath.SegmentField, Field: s.Key}
 		if s.IsIndex {
 			segments[i] = fieldpath.Segment{Type: fieldpath.SegmentIndex, Index: uint(s.Index)} //nolint:gosec // Never negative.
 		}

@@ -15,12 +15,12 @@ type Path []fieldpath.Segment
 
 // Field returns the path of a field below p.
 func (p Path) Field(name string) Path {
-	return append(slices.Clip(p), fieldpath.Field(name))
+	return slices.Concat(p, Path{{Type: fieldpath.SegmentField, Field: name}})
 }
 
 // Index returns the path of an item of the list at p.
 func (p Path) Index(i int) Path {
-	return append(slices.Clip(p), fieldpath.Segment{Type: fieldpath.SegmentIndex, Index: uint(i)}) //nolint:gosec // List positions are not negative.
+	return slices.Concat(p, Path{{Type: fieldpath.SegmentIndex, Index: uint(i)}}) //nolint:gosec // List positions are not negative.
 }
 
 func (p Path) String() string { return fieldpath.Segments(p).String() }

@@ -54,7 +54,7 @@ func Compile(in *v1beta1.ReadinessCheck, at problem.Path, rules *Rules, f *probl
 		return Check{}
 	}
 	return Check{
-		Field: parse(*in.FieldPath, at.Field("fieldPath")),
+		Field: parse(*in.FieldPath, at),
 		test:  func(v wire.Value) (bool, error) { return test(v.Decode()) },
 	}
 }

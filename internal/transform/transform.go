@@ -170,7 +170,7 @@ func (c *Compiler) regexp(pattern string, at problem.Path) (*regexp.Regexp, erro
 // weigh estimates a compiled expression, in which x{1000} is a thousand copies of x.
 func weigh(re *syntax.Regexp) int {
 	const instruction = 160
-	weight := instruction + 8*len(re.Rune)
+	weight := instruction + 12*len(re.Rune)
 	if re.Op == syntax.OpLiteral {
 		weight = instruction * len(re.Rune)
 	}

@@ -23,15 +23,18 @@ func Without(s *structpb.Struct, keys ...string) *structpb.Struct {
 		}
 		return &structpb.Struct{Fields: fields}
 	}
-	kept := make([]byte, 0, len(v.content))
-	for b := v.content; len(b) > 0; {
+	return pack(appendEntriesExcept(make([]byte, 0, len(v.content)), v.content, keys))
+}
+
+func appendEntriesExcept(kept, b []byte, keys []string) []byte {
+	for len(b) > 0 {
 		key, _, rest := cutEntry(b)
 		if !slices.Contains(keys, string(key)) {
 			kept = append(kept, b[:len(b)-len(rest)]...)
 		}
 		b = rest
 	}
-	return pack(kept)
+	return kept
 }
 
 // With returns s with a JSON value below the given keys, of which there is at
@@ -52,16 +55,12 @@ func With(s *structpb.Struct, value any, keys ...string) (*structpb.Struct, erro
 }
 
 func (e *encoder) objectWith(b []byte, value any, keys []string) {
-	var old Value
-	for len(b) > 0 {
-		key, v, rest := cutEntry(b)
-		if string(key) == keys[0] {
-			old = fromBytes(v)
-		} else {
-			copy(e.reserve(len(b)-len(rest)), b)
-		}
-		b = rest
-	}
+	old := Value{kind: Object, content: b}.field(keys[0])
+	// Filled forwards, as the order of repeated keys matters, and then moved up.
+	room := e.reserve(len(b))
+	kept := appendEntriesExcept(room[:0], b, keys[:1])
+	e.start += len(room) - copy(room[len(room)-len(kept):], kept)
+
 	mark := e.size()
 	switch {
 	case len(keys) == 1:

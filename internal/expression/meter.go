@@ -1,0 +1,105 @@
+package expression
+
+import (
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/interpreter"
+)
+
+// meter charges the session for all that calls and literals build. CEL's cost
+// misses it: [a, a] costs the same however large a is. CEL's own memory limit
+// measures a comprehension's list again for every item.
+func meter(i interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+	switch i := i.(type) {
+	case interpreter.InterpretableConstructor:
+		return meteredLiteral{i}, nil
+	case interpreter.InterpretableCall:
+		return meteredCall{i}, nil
+	}
+	return i, nil
+}
+
+type meteredCall struct{ interpreter.InterpretableCall }
+
+func (m meteredCall) Eval(vars interpreter.Activation) ref.Val {
+	return sessionOf(vars).returned(m.InterpretableCall.Eval(vars))
+}
+
+func (m meteredCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	return sessionOf(frame).returned(m.InterpretableCall.Exec(frame))
+}
+
+func (s *Session) returned(v ref.Val) ref.Val {
+	switch list := v.(type) {
+	case traits.MutableLister: // A comprehension's list, whose items have been paid for.
+	case traits.Lister:
+		// A sum of lists is a view, which gets slower to read with each addition.
+		items := make([]ref.Val, length(list))
+		for i := range items {
+			items[i] = list.Get(types.Int(i))
+			s.charge(items[i])
+		}
+		return types.NewRefValList(types.DefaultTypeAdapter, items)
+	case types.String, types.Bytes:
+		s.charge(v)
+	}
+	return v
+}
+
+type meteredLiteral struct {
+	interpreter.InterpretableConstructor
+}
+
+func (m meteredLiteral) Eval(vars interpreter.Activation) ref.Val {
+	return sessionOf(vars).constructed(m.InterpretableConstructor.Eval(vars))
+}
+
+func (m meteredLiteral) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	return sessionOf(frame).constructed(m.InterpretableConstructor.Exec(frame))
+}
+
+func (s *Session) constructed(v ref.Val) ref.Val {
+	s.charge(v)
+	if entries, ok := v.(traits.Mapper); ok {
+		return literal{Mapper: entries, session: s}
+	}
+	return v
+}
+
+func sessionOf(vars interpreter.Activation) *Session {
+	found, _ := vars.ResolveName(sessionVariable)
+	s, _ := found.(*Session)
+	return s
+}
+
+func (s *Session) charge(v ref.Val) {
+	const valueBytes = 16
+	blob, _ := v.(types.Bytes)
+	if err := s.built.Spend(valueBytes + len(text(v)) + len(blob)); err != nil {
+		abort(err)
+	}
+	switch v := v.(type) {
+	case *lazyMap: // It is in the request already.
+	case *types.Optional:
+		if v.HasValue() {
+			s.charge(v.GetValue())
+		}
+	case traits.Lister:
+		for i := range length(v) {
+			s.charge(v.Get(types.Int(i)))
+		}
+	case traits.Foldable:
+		v.Fold(charger{s})
+	case literal:
+		s.charge(v.Mapper)
+	}
+}
+
+type charger struct{ *Session }
+
+func (c charger) FoldEntry(key, item any) bool {
+	c.charge(types.DefaultTypeAdapter.NativeToValue(key))
+	c.charge(types.DefaultTypeAdapter.NativeToValue(item))
+	return true
+}

@@ -1,0 +1,124 @@
+package v1_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/testing/protocmp"
+
+	"github.com/function-versioned/function-versioned/internal/specimen"
+	v1 "github.com/function-versioned/function-versioned/versions/v1"
+)
+
+// TestAgainstIncumbent compares v1 with the function-patch-and-transform binary
+// that INCUMBENT names, on the cases in incumbent.yaml and on INCUMBENT_REQUESTS
+// seeded requests.
+func TestAgainstIncumbent(t *testing.T) {
+	binary := os.Getenv("INCUMBENT")
+	if binary == "" {
+		t.Skip("set INCUMBENT to the path of function-patch-and-transform v0.11.3")
+	}
+	requests := uint64(20_000)
+	if text := os.Getenv("INCUMBENT_REQUESTS"); text != "" {
+		var err error
+		if requests, err = strconv.ParseUint(text, 10, 64); err != nil {
+			t.Fatalf("INCUMBENT_REQUESTS: %v", err)
+		}
+	}
+	ours, theirs := v1.New(time.Minute), startIncumbent(t, binary)
+	for _, c := range specimen.Cases(t) {
+		if !strings.HasPrefix(c.Name, "incumbent/") {
+			continue
+		}
+		want, err := theirs(c.Request())
+		if err != nil {
+			t.Fatalf("%s: %v", c.Name, err)
+		}
+		if diff := difference(c.Request(), want, specimen.Run(t, ours, c.Request())); diff != "" {
+			t.Errorf("%s (-incumbent +v1):\n%s", c.Name, diff)
+		}
+	}
+	var answered, refused, crashed, differences uint64
+	for seed := range requests {
+		req := specimen.Random(seed)
+		got := specimen.Run(t, ours, req)
+		want, err := theirs(req)
+		switch {
+		case err != nil:
+			crashed++
+			theirs = startIncumbent(t, binary)
+			want = &fnv1.RunFunctionResponse{Results: []*fnv1.Result{{Severity: fnv1.Severity_SEVERITY_FATAL, Message: "crashed"}}}
+		case specimen.Fatal(want) != "":
+			refused++
+		default:
+			answered++
+		}
+		if diff := difference(req, want, got); diff != "" {
+			t.Errorf("seed %d (-incumbent +v1):\n%s\nrequest: %s", seed, diff, protojson.MarshalOptions{}.Format(req))
+			if differences++; differences == 5 {
+				t.FailNow()
+			}
+		}
+	}
+	t.Logf("the incumbent answered %d, was Fatal for %d and crashed on %d", answered, refused, crashed)
+	if answered < requests/2 {
+		t.Errorf("only %d of %d requests got an answer to compare", answered, requests)
+	}
+}
+
+func difference(req *fnv1.RunFunctionRequest, want, got *fnv1.RunFunctionResponse) string {
+	if refusal := specimen.Fatal(want); refusal != "" {
+		// Only a native spelling, which is an empty type here, may turn a refusal into an answer.
+		native := strings.Contains(strings.ReplaceAll(protojson.MarshalOptions{}.Format(req.GetInput()), " ", ""), `"type":""`)
+		if specimen.Fatal(got) == "" && !native {
+			return "- Fatal: " + refusal
+		}
+		return ""
+	}
+	if failure := specimen.Fatal(got); failure != "" {
+		return "+ Fatal: " + failure
+	}
+	if want, got = specimen.Frozen(want), specimen.Frozen(got); proto.Equal(want, got) {
+		return ""
+	}
+	return cmp.Diff(want, got, protocmp.Transform())
+}
+
+func startIncumbent(t *testing.T, binary string) func(*fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	t.Helper()
+	socket := filepath.Join(t.TempDir(), "s")
+	cmd := exec.CommandContext(t.Context(), binary, "--insecure", "--network", "unix", "--address", socket)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	conn, err := grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = conn.Close()
+		_ = cmd.Wait()
+	})
+	client := fnv1.NewFunctionRunnerServiceClient(conn)
+	call := func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		return client.RunFunction(ctx, req, grpc.WaitForReady(true))
+	}
+	if _, err := call(&fnv1.RunFunctionRequest{}); err != nil {
+		t.Fatalf("the incumbent does not answer: %v", err)
+	}
+	return call
+}

@@ -1,0 +1,13 @@
+package v2_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/specimen"
+	v2 "github.com/function-versioned/function-versioned/versions/v2"
+)
+
+func TestRecordedAnswers(t *testing.T) {
+	specimen.CheckRecorded(t, v2.New(time.Minute))
+}
