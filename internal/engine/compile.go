@@ -26,6 +26,7 @@ type compiler struct {
 	transforms transform.Compiler
 	sets       map[string]*setInProgress
 	patchTypes map[scope]map[string]patchType
+	slots      map[string]int
 
 	expressions      map[expressionKey]*expression.Program
 	expressionWeight int
@@ -43,6 +44,7 @@ func newCompiler(rules *Rules) *compiler {
 		program:     &program{rules: rules},
 		sets:        map[string]*setInProgress{},
 		patchTypes:  map[scope]map[string]patchType{},
+		slots:       map[string]int{},
 		expressions: map[expressionKey]*expression.Program{},
 	}
 	c.transforms = transform.Compiler{Rules: &rules.Transforms, Findings: &c.Findings}
@@ -129,6 +131,10 @@ func (c *compiler) path(text string, parent problem.Path, name string, parse fun
 	s := source{parent: parent, name: name}
 	s.Path, s.Mistake = parse(text)
 	c.segments += len(s.Path)
+	if s.slot = c.slots[text]; s.slot == 0 {
+		c.program.slots++
+		s.slot, c.slots[text] = c.program.slots, c.program.slots
+	}
 	switch {
 	case limit.Passed(s.Mistake):
 		c.Forbidf(s.at(), "%v", s.Mistake)

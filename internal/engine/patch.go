@@ -8,10 +8,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/expression"
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/filter"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/transform"
-	"github.com/function-versioned/function-versioned/internal/value"
-	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
 // errNull is a condition or a loop's source that is null, and so not set.
@@ -135,79 +131,4 @@ func (r *run) apply(u *unit, p *patch, inherited onConflict) (err error) {
 		return err
 	}
 	return r.write(&change{unit: u, patch: p, value: v, privacy: privacy, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)})
-}
-
-func (r *run) read(u *unit, p *patch) (any, value.Privacy, error) {
-	switch {
-	case p.expression != nil:
-		return r.evaluate(u, p.expression)
-	case p.combine != nil:
-		return r.combine(u, p)
-	case p.from == inInput:
-		return p.value, value.Public, nil
-	}
-	return r.readField(u, p.from, p.sources[0])
-}
-
-func (r *run) combine(u *unit, p *patch) (any, value.Privacy, error) {
-	values, privacy := make([]any, len(p.sources)), value.Public
-	for i, s := range p.sources {
-		v, ofValue, err := r.readField(u, p.from, s)
-		if err == nil {
-			err = r.budget.Spend(value.Size(v))
-		}
-		if err != nil {
-			return nil, privacy, err
-		}
-		values[i], privacy = v, max(privacy, ofValue)
-	}
-	text, err := p.combine.Apply(r.budget.Left(), values...)
-	if err != nil {
-		return nil, privacy, fmt.Errorf("combine: %w", err)
-	}
-	return text, privacy, nil
-}
-
-func (r *run) readField(u *unit, from place, s source) (any, value.Privacy, error) {
-	if s.Mistake != nil {
-		return nil, value.Public, s.Mistake
-	}
-	path, paths := u.bind(s.Path), r.rules.Paths
-	switch from {
-	case inComposed:
-		v, err := paths.Read(u.observed, path)
-		return v, privacyOf(u.observed), err
-	case inEnvironment:
-		v, err := r.readEnvironment(u, path)
-		return v, r.environmentPrivacy(path), err
-	case inItem:
-		v, err := paths.Get(u.item.object(), path)
-		return v, u.item.privacy, err
-	default:
-		v, err := paths.Read(r.xr, path)
-		return v, value.Public, err
-	}
-}
-
-// privacyOf is never Public: a resource of any kind may wrap a Secret.
-func privacyOf(resource wire.Value) value.Privacy {
-	if resource.At("kind").Text() == "Secret" {
-		return value.Secret
-	}
-	return value.Private
-}
-
-// transform applies a chain, and shows the value that fails if anyone may see it.
-func (r *run) transform(chain transform.Chain, v any, privacy value.Privacy) (any, error) {
-	const longestShown = 80
-	v, err := chain.Apply(v, &r.budget)
-	if err == nil {
-		return v, nil
-	}
-	if failed, ok := errors.AsType[*transform.Error](err); ok && privacy == value.Public && !limit.Passed(err) {
-		if text, isScalar := value.Text(failed.Input); isScalar {
-			return nil, fmt.Errorf("%w (the value is %.*q)", err, longestShown, text)
-		}
-	}
-	return nil, err
 }

@@ -26,6 +26,7 @@ type program struct {
 	secret      secretReference
 	names       *naming.Plan
 
+	slots           int
 	patches         int  // Once sets are expanded, with each loop counted once.
 	tracksConflicts bool // Some patch has an onConflict that needs a ledger.
 	lookahead       lookahead
@@ -130,6 +131,8 @@ type source struct {
 	field.Ref
 	parent problem.Path
 	name   string
+	// slot is shared by the sources with the same text. See call.remembered.
+	slot int
 }
 
 func (s source) at() problem.Path { return s.parent.Field(s.name) }

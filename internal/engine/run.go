@@ -28,6 +28,10 @@ type call struct {
 	index  *naming.Index
 	budget limit.Budget
 
+	// remembered holds, by slot, the fields of the XR that have been read, as
+	// most templates read the same few.
+	remembered []*fieldValue
+
 	session *expression.Session // Made when it is first needed.
 	subject *filter.Subject     // Likewise.
 
@@ -66,6 +70,7 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 		return err
 	}
 	c := &call{program: p, ctx: ctx, req: req, index: index, xr: wire.Read(req.GetObserved().GetComposite().GetResource())}
+	c.remembered = make([]*fieldValue, p.slots+1)
 	if err := c.rehearse(); err != nil {
 		return err
 	}

@@ -107,6 +107,10 @@ func (v Value) field(name string) Value {
 	for b := v.content; len(b) > 0; {
 		var entry []byte
 		entry, b = cut(b)
+		// The length's first byte rules out most keys.
+		if int(entry[1]) != len(name) && entry[1] < 0x80 {
+			continue
+		}
 		if key, value := cut(entry); string(key) == name {
 			found = value
 		}

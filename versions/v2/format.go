@@ -2,6 +2,7 @@ package v2
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"slices"
@@ -48,12 +49,22 @@ func (o operand) Format(s fmt.State, verb rune) {
 	if o.misfit == nil {
 		return
 	}
+	if text, ok := o.value.(string); ok && verb == 's' && !isPadded(s) {
+		_, _ = io.WriteString(s, text) // By far the commonest case.
+		return
+	}
 	spec, printed, fits := o.prepare(s, verb)
 	if !fits {
 		*o.misfit = fmt.Errorf("the verb %%%c cannot print %s", verb, describe(o.value))
 		return
 	}
 	_, _ = fmt.Fprintf(s, spec, printed)
+}
+
+func isPadded(s fmt.State) bool {
+	_, hasWidth := s.Width()
+	_, hasPrecision := s.Precision()
+	return hasWidth || hasPrecision
 }
 
 func describe(v any) string {
