@@ -42,6 +42,7 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+      ignore-enum-types: protowire.Number
     gocognit:
       min-complexity: 25
     gosec:

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -46,9 +47,7 @@ func serveWarm(b *testing.B, req *fnv1.RunFunctionRequest) {
 
 func workload(resources int, settings map[string]any) *fnv1.RunFunctionRequest {
 	req := specimen.Workload(resources)
-	for key, v := range specimen.Struct(settings).GetFields() {
-		req.Input.Fields[key] = v
-	}
+	maps.Copy(req.GetInput().GetFields(), specimen.Struct(settings).GetFields())
 	return req
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/crossplane/function-sdk-go/logging"
-	"github.com/crossplane/function-sdk-go/response"
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/child"
+	"github.com/function-versioned/function-versioned/internal/response"
 )
 
 // bundleFlags say which versions there are, for the server and the commands alike.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/crossplane/function-sdk-go/response"
 
 	"github.com/function-versioned/function-versioned/internal/annotation"
 	"github.com/function-versioned/function-versioned/internal/directive"
@@ -16,6 +15,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/record"
 	"github.com/function-versioned/function-versioned/internal/requirement"
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/rollout"
 )
 

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/crossplane/function-sdk-go/response"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/function-versioned/function-versioned/internal/requirement"
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/shallow"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )

@@ -10,10 +10,10 @@ const (
 	// the record of what ran on a composed resource.
 	LogicVersion = Prefix + "logic-version"
 
-	// Pin, on an XR, holds or moves it whatever a rollout says.
+	// Pin holds or moves the XR that has it, whatever a rollout says.
 	Pin = Prefix + "pin"
 
-	// AllowDeletions, on an XR, lists what its move may delete.
+	// AllowDeletions lists what the move of the XR that has it may delete.
 	AllowDeletions = Prefix + "allow-deletions"
 
 	// Template is the name of a composed resource whose key is an older name.

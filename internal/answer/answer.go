@@ -6,13 +6,14 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/annotation"
 	"github.com/function-versioned/function-versioned/internal/envconfig"
+	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/mask"
 	"github.com/function-versioned/function-versioned/internal/pipeline"
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -119,9 +120,9 @@ func (a *Answer) maskPatched(probes []pipeline.StepProbe, secrets *mask.Set) {
 			if !event.Secret || event.Outcome != inspect.Wrote {
 				continue
 			}
-			object := fieldpath.Pave(a.patched(event))
-			if value, err := object.GetValue(event.Field); err == nil {
-				_ = object.SetValue(event.Field, secrets.All(value)) // What can be read can be set.
+			object, paths := a.patched(event), field.Rules{}
+			if value, err := paths.Get(object, event.Field); err == nil {
+				_ = paths.Set(object, event.Field, secrets.All(value), &limit.Budget{}) // What can be read can be set.
 			}
 		}
 	}

@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/mask"
 	"github.com/function-versioned/function-versioned/internal/problem"
 )
@@ -64,16 +63,16 @@ func (i *Ignore) UnmarshalText(text []byte) error {
 
 func (i Ignore) covers(path problem.Path) bool {
 	return len(path) >= len(i) && slices.EqualFunc(i, path[:len(i)], func(pattern, segment fieldpath.Segment) bool {
-		return pattern.Field == "*" || name(pattern) == name(segment)
+		return pattern.Key == "*" || name(pattern) == name(segment)
 	})
 }
 
 // name lets [0] match the key "0" too, which a path has no other way to spell.
 func name(s fieldpath.Segment) string {
-	if s.Type == fieldpath.SegmentIndex {
-		return strconv.FormatUint(uint64(s.Index), 10)
+	if s.IsIndex {
+		return strconv.Itoa(s.Index)
 	}
-	return s.Field
+	return s.Key
 }
 
 // Compare returns the differences between two answers, in a stable order. A

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/problem"
 )
 
@@ -86,7 +85,7 @@ func (d *decoder) structure(v any, into reflect.Value) {
 			d.problems.Addf(slices.Clone(d.path).Field(name), "unknown field; the nearest known one is %q", nearest)
 			continue
 		}
-		d.below(fieldpath.Segment{Type: fieldpath.SegmentField, Field: name}, object[name], into.FieldByIndex(index))
+		d.below(fieldpath.Segment{Key: name}, object[name], into.FieldByIndex(index))
 	}
 }
 
@@ -119,7 +118,7 @@ func (d *decoder) mapping(v any, into reflect.Value) {
 	into.Set(reflect.MakeMapWithSize(into.Type(), len(object)))
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		item := reflect.New(into.Type().Elem()).Elem()
-		d.below(fieldpath.Segment{Type: fieldpath.SegmentField, Field: key}, object[key], item)
+		d.below(fieldpath.Segment{Key: key}, object[key], item)
 		into.SetMapIndex(reflect.ValueOf(key), item)
 	}
 }
@@ -132,7 +131,7 @@ func (d *decoder) list(v any, into reflect.Value) {
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
-		d.below(fieldpath.Segment{Type: fieldpath.SegmentIndex, Index: uint(i)}, item, into.Index(i))
+		d.below(fieldpath.Index(i), item, into.Index(i))
 	}
 }
 

@@ -20,7 +20,7 @@ func (f *Function) Check(input map[string]any) inspect.Report {
 	if c.program.patches > limit.Patches {
 		return l.Report
 	}
-	each(c.program.environment, l.addPatch)
+	each(c.program.environmentPatches, l.addPatch)
 	each(c.program.secret.patches, l.addPatch)
 	for _, t := range c.program.templates {
 		l.addTemplate(t)

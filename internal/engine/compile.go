@@ -60,18 +60,18 @@ func (c *compiler) compile(raw map[string]any) *program {
 	c.compileSettings()
 	c.compileSets()
 	if in.Environment != nil {
-		p.environment = c.compilePatches(in.Environment.Patches, top("environment").Field("patches"), environmentScope)
+		p.environmentPatches = c.compilePatches(in.Environment.Patches, top("environment").Field("patches"), environmentScope)
 	}
 	c.compileSecretReference()
 	c.compileTemplates(raw)
-	if len(p.templates)+len(p.environment) == 0 {
+	if len(p.templates)+len(p.environmentPatches) == 0 {
 		c.Forbidf(nil, "it needs resources or environment.patches")
 	}
 	c.survey()
 
 	c.Refused = append(c.attribute(undecodable), withoutEchoes(c.Refused, undecodable)...)
 	if len(c.Refused) > 0 {
-		return &program{refusal: errors.New(c.Refused.Error())}
+		return &program{refusal: errors.New("invalid input: " + c.Refused.Error())} // As text, so that the cache keeps no more.
 	}
 	return p
 }
@@ -146,7 +146,7 @@ func (c *compiler) path(text string, parent problem.Path, name string, parse fun
 
 // expression gives nil for an expression that is absent or has a mistake.
 func (c *compiler) expression(source *string, at problem.Path, want expression.Result) *expression.Program {
-	if source == nil || !c.extension(at, at[len(at)-1].Field) || c.codeWeight() > limit.CodeWeight {
+	if source == nil || !c.extension(at, at[len(at)-1].Key) || c.codeWeight() > limit.CodeWeight {
 		return nil
 	}
 	key := expressionKey{*source, want}
@@ -180,7 +180,7 @@ func (c *compiler) attribute(problems problem.List) problem.List {
 		if len(p.Path) < 2 || p.Owner != "" {
 			continue
 		}
-		switch p.Path[0].Field {
+		switch p.Path[0].Key {
 		case "resources":
 			problems[i].Owner = templateOwner(c.input.Resources[p.Path[1].Index].Name)
 		case "patchSets":

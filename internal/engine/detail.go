@@ -13,7 +13,7 @@ import (
 
 const (
 	fromValue     = "FromValue"
-	fromSecretKey = "FromConnectionSecretKey" //nolint:gosec // A type's name.
+	fromSecretKey = "FromConnectionSecretKey"
 	fromFieldPath = "FromFieldPath"
 )
 
@@ -78,11 +78,11 @@ func (r *run) extractDetails(u *unit) error {
 		}
 		v, err := r.transform(d.transforms, v, value.Secret)
 		if err != nil {
-			return u.at(d.at, err)
+			return u.errorAt(d.at, err)
 		}
 		b, err := transform.Bytes(v)
 		if err = cmp.Or(err, r.budget.Spend(len(b))); err != nil {
-			return u.at(d.at, err)
+			return u.errorAt(d.at, err)
 		}
 		r.details[u.bindText(d.name)] = b
 	}

@@ -27,7 +27,7 @@ func environmentOf(req *fnv1.RunFunctionRequest) *document {
 
 func (r *run) patchEnvironment() error {
 	u := &unit{}
-	for _, p := range r.program.environment {
+	for _, p := range r.environmentPatches {
 		err := r.apply(u, p, unstated)
 		if err != nil && (!isMissing(err) || p.need != optional) {
 			return u.failure(p, err)

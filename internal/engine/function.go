@@ -2,14 +2,13 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/crossplane/function-sdk-go/response"
 
 	"github.com/function-versioned/function-versioned/internal/cache"
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
@@ -43,12 +42,7 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 // is a Fatal result, beside the desired state that came in.
 func (f *Function) RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	rsp := response.To(req, f.ttl)
-	p := f.program(wire.Read(req.GetInput()))
-	if p.refusal != nil {
-		response.Fatal(rsp, fmt.Errorf("invalid input: %w", p.refusal))
-		return rsp, nil
-	}
-	if err := p.answer(ctx, req, rsp); err != nil {
+	if err := f.program(wire.Read(req.GetInput())).answer(ctx, req, rsp); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}

@@ -28,11 +28,11 @@ func multiplied(more int) string {
 }
 
 func doubled(times int, innermost string) string {
-	sets := "{name: s0, patches: [" + innermost + "]}"
+	sets := []string{"{name: s0, patches: [" + innermost + "]}"}
 	for i := range times {
-		sets += fmt.Sprintf(", {name: s%d, patches: [{type: PatchSet, patchSetName: s%d}, {type: PatchSet, patchSetName: s%[2]d}]}", i+1, i)
+		sets = append(sets, fmt.Sprintf("{name: s%d, patches: [{type: PatchSet, patchSetName: s%d}, {type: PatchSet, patchSetName: s%[2]d}]}", i+1, i))
 	}
-	return fmt.Sprintf("input: {patchSets: [%s], resources: [{%s, patches: [{type: PatchSet, patchSetName: s%d}]}]}", sets, thing, times)
+	return fmt.Sprintf("input: {patchSets: [%s], resources: [{%s, patches: [{type: PatchSet, patchSetName: s%d}]}]}", strings.Join(sets, ","), thing, times)
 }
 
 func looped(items, patches int) string {
@@ -48,11 +48,11 @@ func written(path string) string {
 }
 
 func matched(patterns int) string {
-	var list string
+	var list strings.Builder
 	for i := range patterns {
-		list += fmt.Sprintf(`{type: regexp, regexp: "(%0100d){1000}"},`, i)
+		fmt.Fprintf(&list, `{type: regexp, regexp: "(%0100d){1000}"},`, i)
 	}
-	return patched("{fromFieldPath: a, transforms: [{type: match, match: {patterns: [" + list + "]}}]}")
+	return patched("{fromFieldPath: a, transforms: [{type: match, match: {patterns: [" + list.String() + "]}}]}")
 }
 
 func transformed(value, transforms string) string {

@@ -54,7 +54,7 @@ func (c *call) isWrittenLater(u *unit, p field.Path) bool {
 		return false
 	}
 	for _, w := range slices.Backward(c.lookahead.writes) {
-		if w.template <= u.template.index {
+		if w.template <= u.index {
 			break
 		}
 		if w.path.MayOverlap(p) {

@@ -57,7 +57,7 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 		err = limit.ErrPatches
 	}
 	if err != nil {
-		return nil, whole.at(t.at.Field("forEach"), err)
+		return nil, whole.errorAt(t.at.Field("forEach"), err)
 	}
 	units := make([]*unit, len(items))
 	for i := range items {

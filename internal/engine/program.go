@@ -19,12 +19,12 @@ type program struct {
 	// refusal is why the input cannot run. If it is set, nothing else is.
 	refusal error
 
-	rules       *Rules
-	ttl         *time.Duration
-	environment []*patch
-	templates   []*template
-	secret      secretReference
-	names       *naming.Plan
+	rules              *Rules
+	ttl                *time.Duration
+	environmentPatches []*patch
+	templates          []*template
+	secret             secretReference
+	names              *naming.Plan
 
 	slots           int
 	patches         int  // Once sets are expanded, with each loop counted once.

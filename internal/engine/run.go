@@ -6,7 +6,6 @@ import (
 	"maps"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/crossplane/function-sdk-go/response"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/function-versioned/function-versioned/internal/expression"
@@ -15,6 +14,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/inspect"
 	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/naming"
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
@@ -65,6 +65,9 @@ type resource struct {
 
 // answer fills rsp, or leaves it as it is and fails.
 func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+	if p.refusal != nil {
+		return p.refusal
+	}
 	index, err := p.names.Resolve(req)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 // survey checks and works out what depends on where each patch set is used.
 func (c *compiler) survey() {
 	p := c.program
-	p.patches = len(p.environment) + len(p.secret.patches)
+	p.patches = len(p.environmentPatches) + len(p.secret.patches)
 	for _, t := range p.templates {
 		t.size = measure(t.patches).cost()
 		if p.patches += t.size; p.patches > limit.Patches {
@@ -45,7 +45,7 @@ func (c *compiler) refuseStrayItems() {
 			c.Forbidf(p.at, "%s", mistake)
 		}
 	}
-	each(c.program.environment, check)
+	each(c.program.environmentPatches, check)
 	each(c.program.secret.patches, check)
 	for _, t := range c.program.templates {
 		if t.IsLoop {
@@ -91,7 +91,7 @@ func (c *compiler) findDroppedPatches() {
 			dropped = append(dropped, problem.Problem{Path: p.at, Owner: c.Owner, Message: "writes " + to.String()})
 		}
 	}
-	each(c.program.environment, check)
+	each(c.program.environmentPatches, check)
 	for _, t := range c.program.templates {
 		c.Owner = t.owner
 		each(t.patches, check)

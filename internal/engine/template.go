@@ -33,8 +33,8 @@ func (u *unit) bind(p field.Path) field.Path {
 	return p.Bind(u.item.key)
 }
 
-// at says where in the input, and for which item, something happened.
-func (u *unit) at(place problem.Path, err error) error {
+// errorAt says where in the input, and for which item, something happened.
+func (u *unit) errorAt(place problem.Path, err error) error {
 	switch {
 	case u.template == nil:
 		return fmt.Errorf("%s: %w", place, err)
@@ -48,7 +48,7 @@ func (u *unit) failure(p *patch, err error) error {
 	if p.setName != "" {
 		err = fmt.Errorf("in %s: %w", setOwner(p.setName), err)
 	}
-	return u.at(p.at, err)
+	return u.errorAt(p.at, err)
 }
 
 // errHeldBack stops the patches of a resource that cannot be created yet.
@@ -88,7 +88,7 @@ func (r *run) runUnit(u *unit) error {
 	}
 	key, err := r.claim(u)
 	if err != nil {
-		return u.at(u.template.at, err)
+		return u.errorAt(u.at, err)
 	}
 	r.locate(u, key)
 	if wanted, err := r.isWanted(u); !wanted {
@@ -109,7 +109,7 @@ func (r *run) runUnit(u *unit) error {
 		return err
 	}
 	if err := u.mark(); err != nil {
-		return u.at(u.template.at, err)
+		return u.errorAt(u.at, err)
 	}
 	r.composed[key] = composed
 	return nil
@@ -141,7 +141,7 @@ func (r *run) isWanted(u *unit) (bool, error) {
 		}
 		return wanted, nil
 	}
-	err = u.at(u.template.at.Field("condition"), err)
+	err = u.errorAt(u.at.Field("condition"), err)
 	if isMissing(err) && !u.exists {
 		r.traceTemplate(u, "its condition reads a field that is not set")
 		return false, r.holdBack(u, err)
@@ -158,16 +158,16 @@ func (r *run) start(u *unit) (*resource, error) {
 	switch {
 	case u.base != nil:
 		if err := r.budget.Spend(u.baseSize); err != nil {
-			return nil, u.at(u.template.at.Field("base"), err)
+			return nil, u.errorAt(u.at.Field("base"), err)
 		}
 		return &resource{doc: &document{object: value.CloneObject(u.base), normalized: true}}, nil
 	case before == nil && r.switchedOff[u.name]:
 		return nil, nil
 	case before == nil:
-		return nil, u.at(u.template.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", u.name))
+		return nil, u.errorAt(u.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", u.name))
 	}
 	if err := r.budget.Spend(value.Size(before.doc.object) / scanDiscount); err != nil {
-		return nil, u.at(u.template.at, err)
+		return nil, u.errorAt(u.at, err)
 	}
 	composed := &resource{doc: before.doc.clone()}
 	if r.rules.KeepsEarlierReadiness && !u.hasChecks {
@@ -185,7 +185,7 @@ func (r *run) observe(u *unit, composed *resource) error {
 	for i, check := range u.checks {
 		passes, err := check.Passes(u.observed, r.rules.Paths, u.bind)
 		if err != nil {
-			err = u.at(u.template.at.Field("readinessChecks").Index(i), err)
+			err = u.errorAt(u.at.Field("readinessChecks").Index(i), err)
 			if errors.Is(err, readiness.ErrNothingToMatch) {
 				return err
 			}

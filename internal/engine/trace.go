@@ -21,9 +21,9 @@ func (p place) object() inspect.Object {
 }
 
 func (r *run) event(u *unit, p *patch, path field.Path, outcome inspect.Outcome) inspect.PatchEvent {
-	e := inspect.PatchEvent{Patch: p.at, Resource: u.key, Target: p.to.object(), Field: path.String(), Outcome: outcome}
+	e := inspect.PatchEvent{Patch: p.at, Resource: u.key, Target: p.to.object(), Field: path, Outcome: outcome}
 	if p.to == inSecretReference {
-		e.Resource, e.Field = r.secretKey(), "metadata."+e.Field
+		e.Resource, e.Field = r.secretKey(), append(field.Path{{Key: "metadata"}}, path...)
 	}
 	return e
 }
@@ -40,7 +40,7 @@ func (r *run) traceSkip(u *unit, p *patch, why string) {
 // traceTemplate notes a template that was skipped with all of its patches.
 func (r *run) traceTemplate(u *unit, why string) {
 	if r.trace != nil {
-		r.traceSkip(u, &patch{at: u.template.at}, why)
+		r.traceSkip(u, &patch{at: u.at}, why)
 	}
 }
 

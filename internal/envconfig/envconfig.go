@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	klabels "k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-versioned/function-versioned/internal/decode"
+	"github.com/function-versioned/function-versioned/internal/field"
+	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/manifest"
 	"github.com/function-versioned/function-versioned/internal/problem"
 )
@@ -131,7 +132,8 @@ func (s source) load(environment map[string]any, configs []*manifest.Document) (
 		data := config.Map("data")
 		if s.ToFieldPath != "" {
 			nested := map[string]any{}
-			if err := fieldpath.Pave(nested).SetValue(s.ToFieldPath, data); err != nil {
+			path, err := field.Parse(s.ToFieldPath)
+			if err = cmp.Or(err, field.Rules{}.Set(nested, path, data, &limit.Budget{})); err != nil {
 				return nil, err
 			}
 			data = nested
@@ -173,7 +175,11 @@ func (s selector) labels(xr map[string]any) (klabels.Set, error) {
 			labels[matcher.Key] = matcher.Value
 			continue
 		}
-		value, err := fieldpath.Pave(xr).GetString(matcher.ValueFromFieldPath)
+		found, err := get(xr, matcher.ValueFromFieldPath)
+		value, isText := found.(string)
+		if err == nil && !isText {
+			err = fmt.Errorf("%s is not a string", matcher.ValueFromFieldPath)
+		}
 		if err == nil {
 			labels[matcher.Key] = value
 		} else if matcher.FromFieldPathPolicy != "Optional" {
@@ -183,13 +189,21 @@ func (s selector) labels(xr map[string]any) (klabels.Set, error) {
 	return labels, nil
 }
 
+func get(object map[string]any, text string) (any, error) {
+	path, err := field.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return field.Rules{}.Get(object, path)
+}
+
 // sortBy orders configs by a string or a number, which counts as "" or 0 where
 // it is missing.
 func sortBy(configs []*manifest.Document, path string) error {
 	texts, numbers := map[*manifest.Document]string{}, map[*manifest.Document]float64{}
 	for _, config := range configs {
-		value, err := fieldpath.Pave(config.Map()).GetValue(path)
-		if err != nil && !fieldpath.IsNotFound(err) {
+		value, err := get(config.Map(), path)
+		if err != nil && !field.IsMissing(err) {
 			return fmt.Errorf("cannot sort %s: %w", config, err)
 		}
 		switch value := value.(type) {

@@ -88,7 +88,7 @@ func (s *Session) adapt(v any, privacy value.Privacy) ref.Val {
 }
 
 func adaptList[T any](s *Session, list []T, privacy value.Privacy) ref.Val {
-	s.cost += uint64(len(list) / itemsPerCost) //nolint:gosec // A length.
+	s.cost += uint64(len(list) / itemsPerCost)
 	items := make([]ref.Val, len(list))
 	for i, item := range list {
 		items[i] = s.adapt(item, privacy)
@@ -146,7 +146,7 @@ func (m *lazyMap) Contains(key ref.Val) ref.Val {
 func (m *lazyMap) keyList() traits.Lister {
 	if m.keys == nil {
 		keys := m.object.Keys()
-		m.session.cost += uint64(len(keys) / itemsPerCost) //nolint:gosec // A length.
+		m.session.cost += uint64(len(keys) / itemsPerCost)
 		m.keys = types.NewStringList(types.DefaultTypeAdapter, keys)
 	}
 	return m.keys

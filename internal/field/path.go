@@ -1,5 +1,5 @@
-// Package field reads and writes JSON values by Crossplane's field paths, such
-// as spec.rules[0].port and metadata.labels[example.org/team].
+// Package field reads and writes JSON values by field paths, which may hold
+// wildcards and a loop's key.
 package field
 
 import (
@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/limit"
 )
 
@@ -44,7 +43,7 @@ func Parse(text string) (Path, error) {
 	}
 	p := make(Path, len(segments))
 	for i, s := range segments {
-		p[i] = Segment{Key: s.Field, Index: int(s.Index), IsIndex: s.Type == fieldpath.SegmentIndex} //nolint:gosec // Parsed as 32 bits.
+		p[i] = Segment{Key: s.Key, Index: s.Index, IsIndex: s.IsIndex}
 	}
 	return p, nil
 }
@@ -99,12 +98,12 @@ func (p Path) MayOverlap(q Path) bool {
 
 func (s Segment) varies() bool { return s.Wildcard || s.hasKeyVariable() }
 
-// Segments returns p in crossplane-runtime's form, with * for what varies.
+// Segments returns p with * for what varies.
 func (p Path) Segments() fieldpath.Segments {
 	segments := p.literal()
 	for i, s := range p {
 		if s.varies() {
-			segments[i].Field = "*"
+			segments[i].Key = "*"
 		}
 	}
 	return segments
@@ -113,10 +112,7 @@ func (p Path) Segments() fieldpath.Segments {
 func (p Path) literal() fieldpath.Segments {
 	segments := make(fieldpath.Segments, len(p))
 	for i, s := range p {
-		segments[i] = fieldpath.Segment{Type: fieldpath.SegmentField, Field: s.Key}
-		if s.IsIndex {
-			segments[i] = fieldpath.Segment{Type: fieldpath.SegmentIndex, Index: uint(s.Index)} //nolint:gosec // Never negative.
-		}
+		segments[i] = fieldpath.Segment{Key: s.Key, Index: s.Index, IsIndex: s.IsIndex}
 	}
 	return segments
 }

@@ -6,8 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/value"
 )
@@ -68,7 +67,7 @@ func (e *expansion) visitEach(v any, i int) error {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
 			if !e.rules.WildcardKeysAreText {
-				if key = fieldpath.Field(key).Field; key == "*" {
+				if key = fieldpath.Unquote(key); key == "*" {
 					return errors.New("a wildcard meets a key named *")
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/problem"
 )
 
@@ -63,7 +64,7 @@ type PatchEvent struct {
 	Patch    problem.Path // Where it is written: in its patch set, if it has one.
 	Resource string       // The key of the resource whose template ran it, if any.
 	Target   Object
-	Field    string // With wildcards and $(key) resolved, unless it was skipped.
+	Field    field.Path // With wildcards and $(key) resolved, unless it was skipped.
 	Outcome  Outcome
 	Why      string // Unless the outcome is Wrote.
 

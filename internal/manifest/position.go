@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/problem"
 )
 
@@ -55,7 +55,7 @@ func (d *Document) Locate(path problem.Path) Position {
 // place: the key of a field, or the item of a list.
 func child(node *yaml.Node, segment fieldpath.Segment) (place, value *yaml.Node) {
 	node = resolve(node)
-	if node.Kind == yaml.SequenceNode && segment.Type == fieldpath.SegmentIndex && segment.Index < uint(len(node.Content)) {
+	if node.Kind == yaml.SequenceNode && segment.IsIndex && segment.Index < len(node.Content) {
 		return node.Content[segment.Index], node.Content[segment.Index]
 	}
 	if node.Kind != yaml.MappingNode {
@@ -65,7 +65,7 @@ func child(node *yaml.Node, segment fieldpath.Segment) (place, value *yaml.Node)
 	for i := len(node.Content) - 2; i >= 0; i -= 2 {
 		key := node.Content[i]
 		if !isMerge(key) {
-			if key.Value == segment.Field {
+			if key.Value == segment.Key {
 				return key, node.Content[i+1]
 			}
 			continue

@@ -16,8 +16,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
@@ -150,13 +149,13 @@ func WithoutDigests(value any) any {
 func InSecretData(object any, path fieldpath.Segments) bool {
 	for _, segment := range path {
 		fields, _ := object.(map[string]any)
-		if holdsSecretData(fields, segment.Field) {
+		if holdsSecretData(fields, segment.Key) {
 			return true
 		}
-		if items, ok := object.([]any); ok && segment.Index < uint(len(items)) {
+		if items, ok := object.([]any); ok && segment.Index < len(items) {
 			object = items[segment.Index]
 		} else {
-			object = fields[segment.Field]
+			object = fields[segment.Key]
 		}
 	}
 	return false

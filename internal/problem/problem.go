@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 )
 
 // A Path leads from the top of an input to one of its fields.
@@ -15,12 +16,12 @@ type Path []fieldpath.Segment
 
 // Field returns the path of a field below p.
 func (p Path) Field(name string) Path {
-	return slices.Concat(p, Path{{Type: fieldpath.SegmentField, Field: name}})
+	return slices.Concat(p, Path{{Key: name}})
 }
 
 // Index returns the path of an item of the list at p.
 func (p Path) Index(i int) Path {
-	return slices.Concat(p, Path{{Type: fieldpath.SegmentIndex, Index: uint(i)}}) //nolint:gosec // List positions are not negative.
+	return slices.Concat(p, Path{fieldpath.Index(i)})
 }
 
 func (p Path) String() string { return fieldpath.Segments(p).String() }
@@ -44,7 +45,7 @@ func (p Problem) String() string {
 }
 
 // A List holds all of an input's mistakes, so that one edit can fix them all.
-type List []Problem
+type List []Problem //nolint:errname // It is a list first: it also holds warnings.
 
 // Addf appends a problem.
 func (l *List) Addf(at Path, format string, args ...any) {

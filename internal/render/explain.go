@@ -5,8 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/fleet"
 	"github.com/function-versioned/function-versioned/internal/inspect"
 	"github.com/function-versioned/function-versioned/internal/manifest"
@@ -113,7 +112,7 @@ type trace struct {
 func (t trace) fields(events []inspect.PatchEvent) []Field {
 	var each []Field
 	for _, event := range events {
-		field := Field{Object: event.Target, Path: event.Field, Patches: []Patch{t.patch(event)}}
+		field := Field{Object: event.Target, Path: event.Field.String(), Patches: []Patch{t.patch(event)}}
 		if event.Target == inspect.Composed {
 			field.Resource = event.Resource
 		}
@@ -162,9 +161,9 @@ func (t trace) isSecret(event inspect.PatchEvent) bool {
 	}
 	// With no object to look at, as after a Fatal result, the path alone must tell.
 	object := wire.Read(t.outcome.Desired.GetResources()[event.Resource].GetResource()).Decode()
-	path, _ := fieldpath.Parse(event.Field)
+	path := event.Field.Segments()
 	if object == nil {
-		return slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return s.Field == "data" || s.Field == "stringData" })
+		return slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return s.Key == "data" || s.Key == "stringData" })
 	}
 	return mask.InSecretData(object, path)
 }

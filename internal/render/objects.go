@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,7 +96,8 @@ func adopt(resource, xr *unstructured.Unstructured, key string) {
 	}
 	addTo(resource, "labels", labels)
 	addTo(resource, "annotations", map[string]any{fleet.KeyAnnotation: key})
-	meta.AddOwnerReference(resource, *metav1.NewControllerRef(xr, xr.GroupVersionKind()))
+	others := slices.DeleteFunc(resource.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == xr.GetUID() })
+	resource.SetOwnerReferences(append(others, *metav1.NewControllerRef(xr, xr.GroupVersionKind())))
 	if xr.GetNamespace() != "" {
 		resource.SetNamespace(xr.GetNamespace())
 	}

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/cache"
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/window"
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -70,7 +69,7 @@ func parsePath(text string) (problem.Path, error) {
 		return nil, errors.New("it is empty")
 	case len(path) > maxPathSegments:
 		return nil, fmt.Errorf("it has more than the limit of %d segments", maxPathSegments)
-	case slices.Contains(path, fieldpath.Field("*")):
+	case slices.Contains(path, fieldpath.Segment{Key: "*"}):
 		return nil, errors.New("it has a wildcard")
 	}
 	return problem.Path(path), nil
@@ -143,10 +142,10 @@ func (w *windows) compile(fields wire.Value, at problem.Path) ownWindow {
 
 func valueAt(v wire.Value, path problem.Path) wire.Value {
 	for _, segment := range path {
-		if segment.Type == fieldpath.SegmentIndex {
-			v = v.Index(int(segment.Index))
+		if segment.IsIndex {
+			v = v.Index(segment.Index)
 		} else {
-			v = v.At(segment.Field)
+			v = v.At(segment.Key)
 		}
 	}
 	return v

@@ -10,9 +10,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/problem"
 )
 
@@ -65,7 +65,7 @@ func (s *Schema) isObject() bool { return s.Type == "object" || s.Type == "" }
 // step returns the schema of what segment leads to from the value at path, or
 // why there can be no such thing.
 func (s *Schema) step(at problem.Path, segment fieldpath.Segment) (*Schema, error) {
-	isIndex, isWildcard := segment.Type == fieldpath.SegmentIndex, segment.Field == "*"
+	isIndex, isWildcard := segment.IsIndex, segment.Key == "*"
 	switch {
 	case s.allowsAnything():
 		return nil, nil
@@ -79,14 +79,14 @@ func (s *Schema) step(at problem.Path, segment fieldpath.Segment) (*Schema, erro
 	case isIndex:
 		return nil, fmt.Errorf("%s is %s, not a list", describe(at), s.noun())
 	case !s.isObject():
-		return nil, fmt.Errorf("%s is %s, so it has no field %q", describe(at), s.noun(), segment.Field)
+		return nil, fmt.Errorf("%s is %s, so it has no field %q", describe(at), s.noun(), segment.Key)
 	case isWildcard:
 		return s.Additional.schema, nil
 	}
-	if field, ok := s.field(segment.Field); ok {
+	if field, ok := s.field(segment.Key); ok {
 		return field, nil
 	}
-	return nil, s.unknownField(at, segment.Field)
+	return nil, s.unknownField(at, segment.Key)
 }
 
 func (s *Schema) unknownField(at problem.Path, name string) error {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/manifest"
 )
 
@@ -94,7 +94,7 @@ func TestCheckPath(t *testing.T) {
 			t.Errorf("%s under a %s XRD: got %q, want %q", tc.path, tc.xrdVersion, got, tc.want)
 		}
 	}
-	if database(t, "v2").CheckPath(fieldpath.Segments{fieldpath.Field("spec"), fieldpath.Field("claimRef")}) == nil {
+	if database(t, "v2").CheckPath(fieldpath.Segments{fieldpath.Segment{Key: "spec"}, fieldpath.Segment{Key: "claimRef"}}) == nil {
 		t.Error("only a legacy XR has a claim")
 	}
 }

@@ -1,0 +1,29 @@
+// Package response starts answers and adds results, as the SDK's package of this
+// name does. That one links client-go: see package fieldpath.
+package response
+
+import (
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/durationpb"
+)
+
+// DefaultTTL is that of every function.
+const DefaultTTL = time.Minute
+
+// To returns an answer that hands on the request's desired state and context.
+func To(req *fnv1.RunFunctionRequest, ttl time.Duration) *fnv1.RunFunctionResponse {
+	meta := &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttl)}
+	return &fnv1.RunFunctionResponse{Meta: meta, Desired: req.GetDesired(), Context: req.GetContext()}
+}
+
+// Fatal adds a result that stops the pipeline.
+func Fatal(rsp *fnv1.RunFunctionResponse, err error) { add(rsp, fnv1.Severity_SEVERITY_FATAL, err) }
+
+// Warning adds a result that becomes a Warning event on the XR.
+func Warning(rsp *fnv1.RunFunctionResponse, err error) { add(rsp, fnv1.Severity_SEVERITY_WARNING, err) }
+
+func add(rsp *fnv1.RunFunctionResponse, severity fnv1.Severity, err error) {
+	rsp.Results = append(rsp.Results, &fnv1.Result{Severity: severity, Message: err.Error(), Target: fnv1.Target_TARGET_COMPOSITE.Enum()})
+}
