@@ -2,12 +2,18 @@ package cli
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/crossplane/function-sdk-go/logging"
 
 	"github.com/function-versioned/function-versioned/internal/server"
 )
+
+// heapFloor is allocated and never touched. With next to nothing live, the
+// collector would run every few calls. Raising GOGC instead would multiply the
+// memory of a full cache.
+const heapFloor = 4 << 20
 
 type serveCommand struct {
 	Server server.Options `embed:""`
@@ -26,6 +32,7 @@ func (c *serveCommand) run(ctx context.Context, p *program) (exitStatus, error) 
 		return exitUsage, err
 	}
 	defer bundle.close()
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	if err := server.Serve(ctx, bundle.Dispatcher, c.Server, log); err != nil {
 		return exitFailure, err
 	}
