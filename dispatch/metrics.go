@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/response"
 )
 
 // metrics are labelled only with bundled versions and fixed reasons, so no
@@ -39,7 +40,7 @@ func (m metrics) observe(d inspect.Decision, rsp *fnv1.RunFunctionResponse, took
 	m.calls.WithLabelValues(d.Version, d.Reason).Inc()
 	m.duration.WithLabelValues(d.Version).Observe(took.Seconds())
 	// The series exists from the first call, so that the first Fatal shows as a rise.
-	if fatals := m.fatals.WithLabelValues(d.Version); firstFatal(rsp) >= 0 {
+	if fatals := m.fatals.WithLabelValues(d.Version); response.IsFatal(rsp) {
 		fatals.Inc()
 	}
 }

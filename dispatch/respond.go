@@ -68,7 +68,7 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 // recorded returns a copy of the answer, with the record if one is due.
 func (c *call) recorded(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 	rsp = shallow.Copy(a.rsp)
-	if c.record != "" && firstFatal(rsp) < 0 {
+	if c.record != "" && !response.IsFatal(rsp) {
 		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version)
 	}
 	return rsp, err
@@ -82,7 +82,7 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdi
 		})
 	}
 	// Crossplane reads no result after a Fatal one.
-	at := firstFatal(rsp)
+	at := response.FirstFatal(rsp)
 	if at < 0 {
 		at = len(rsp.GetResults())
 		// A move is announced once: not again when it was applied in part, nor at
@@ -129,7 +129,7 @@ func (c *call) ask(rsp *fnv1.RunFunctionResponse, forVersions *fnv1.Requirements
 // a caller should take it as final after all.
 func (c *call) askDuringTrial(present answer) (*fnv1.RunFunctionResponse, error) {
 	rsp, err := c.recorded(present)
-	if err != nil || firstFatal(rsp) >= 0 {
+	if err != nil || response.IsFatal(rsp) {
 		rsp = response.To(c.req, c.ttl)
 	}
 	return c.ask(rsp, present.requirements), nil
@@ -145,9 +145,4 @@ func (c *call) fatal(err error) *fnv1.RunFunctionResponse {
 	rsp := response.To(c.req, c.ttl)
 	response.Fatal(rsp, err)
 	return rsp
-}
-
-// firstFatal returns the index of the first Fatal result, or -1.
-func firstFatal(rsp *fnv1.RunFunctionResponse) int {
-	return slices.IndexFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL })
 }

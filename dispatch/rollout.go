@@ -9,6 +9,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-versioned/function-versioned/internal/requirement"
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/rollout"
 )
 
@@ -76,7 +77,7 @@ func halfTime(ctx context.Context) (context.Context, context.CancelFunc) {
 
 func (c *call) judge(present, candidate answer) rollout.Trial {
 	isFatal := candidate.version + " is Fatal for this XR"
-	if i := firstFatal(candidate.rsp); i >= 0 {
+	if i := response.FirstFatal(candidate.rsp); i >= 0 {
 		return rollout.Trial{Objection: isFatal, Detail: candidate.rsp.GetResults()[i].GetMessage()}
 	}
 	if _, err := c.recorded(candidate); err != nil {
@@ -92,7 +93,7 @@ func (c *call) judge(present, candidate answer) rollout.Trial {
 
 // keptBy returns the resources that the XR would keep by staying.
 func (c *call) keptBy(present answer) rollout.Resources {
-	if firstFatal(present.rsp) < 0 {
+	if !response.IsFatal(present.rsp) {
 		return present.rsp.GetDesired().GetResources()
 	}
 	observed := c.req.GetObserved().GetResources()

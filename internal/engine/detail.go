@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/field"
@@ -99,11 +98,4 @@ func (r *run) readDetail(u *unit, d *detail) (any, bool) {
 		return v, err == nil
 	}
 	return d.value, true
-}
-
-func (u *unit) bindText(text string) string {
-	if u.item == nil {
-		return text
-	}
-	return strings.ReplaceAll(text, field.KeyVariable, u.item.key)
 }

@@ -6,50 +6,10 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/readiness"
 	"github.com/function-versioned/function-versioned/internal/value"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
-
-// A unit is what a list of patches runs for: a template, or one item of its
-// loop. For the environment's patches and the Secret's, the template is nil.
-type unit struct {
-	*template
-
-	item       *item // Nil outside a loop.
-	name, key  string
-	exists     bool
-	observed   wire.Value
-	doc        *document
-	rehearsing bool
-}
-
-func (u *unit) bind(p field.Path) field.Path {
-	if u.item == nil {
-		return p
-	}
-	return p.Bind(u.item.key)
-}
-
-// errorAt says where in the input, and for which item, something happened.
-func (u *unit) errorAt(place problem.Path, err error) error {
-	switch {
-	case u.template == nil:
-		return fmt.Errorf("%s: %w", place, err)
-	case u.item == nil:
-		return fmt.Errorf("%s, %s: %w", u.owner, place, err)
-	}
-	return fmt.Errorf("%s, item %s, %s: %w", u.owner, u.item, place, err)
-}
-
-func (u *unit) failure(p *patch, err error) error {
-	if p.setName != "" {
-		err = fmt.Errorf("in %s: %w", setOwner(p.setName), err)
-	}
-	return u.errorAt(p.at, err)
-}
 
 // errHeldBack stops the patches of a resource that cannot be created yet.
 var errHeldBack = errors.New("held back")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -13,6 +12,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/fleet"
 	"github.com/function-versioned/function-versioned/internal/manifest"
 	"github.com/function-versioned/function-versioned/internal/mask"
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
@@ -96,7 +96,7 @@ func (r *run) settle(ctx context.Context, step *fleet.Step, call call) (*fnv1.Ru
 			return nil, err
 		}
 		wanted := rsp.GetRequirements()
-		if isFatal(rsp) || proto.Equal(wanted, answered) {
+		if response.IsFatal(rsp) || proto.Equal(wanted, answered) {
 			return rsp, nil
 		}
 		answered = wanted
@@ -106,10 +106,6 @@ func (r *run) settle(ctx context.Context, step *fleet.Step, call call) (*fnv1.Ru
 		req.RequiredSchemas = r.schemas(wanted.GetSchemas())
 	}
 	return nil, fmt.Errorf("its requirements were still changing after %d calls", maxCalls)
-}
-
-func isFatal(rsp *fnv1.RunFunctionResponse) bool {
-	return slices.ContainsFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL })
 }
 
 func (r *run) fetchAll(into map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) map[string]*fnv1.Resources {

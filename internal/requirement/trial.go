@@ -10,6 +10,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/shallow"
 )
 
@@ -91,7 +92,7 @@ func (t *Trial) replay(version string, first *fnv1.RunFunctionRequest, run Runne
 	for round := 0; ; round++ {
 		rsp := run(req)
 		wants := rsp.GetRequirements()
-		if isEmpty(wants) && (isEmpty(previous) || IsFatal(rsp)) || proto.Equal(wants, previous) {
+		if isEmpty(wants) && (isEmpty(previous) || response.IsFatal(rsp)) || proto.Equal(wants, previous) {
 			return rsp, nil
 		}
 		if round == t.rounds {
@@ -155,14 +156,4 @@ func trialKey(version, own string, selector proto.Message) string {
 	b, _ := proto.MarshalOptions{Deterministic: true}.Marshal(selector)
 	sum := sha256.Sum256(b)
 	return fmt.Sprintf("%s%s/%x/%s", trialPrefix, version, sum[:8], own)
-}
-
-// IsFatal reports whether an answer ends the loop, and the pipeline.
-func IsFatal(rsp *fnv1.RunFunctionResponse) bool {
-	for _, r := range rsp.GetResults() {
-		if r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
-			return true
-		}
-	}
-	return false
 }

@@ -1,8 +1,9 @@
-// Package response starts answers and adds results, as the SDK's package of this
-// name does. That one links client-go: see package fieldpath.
+// Package response starts answers, and adds and finds their results. It stands in
+// for the SDK's package of this name, which links client-go: see package fieldpath.
 package response
 
 import (
+	"slices"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -27,3 +28,11 @@ func Warning(rsp *fnv1.RunFunctionResponse, err error) { add(rsp, fnv1.Severity_
 func add(rsp *fnv1.RunFunctionResponse, severity fnv1.Severity, err error) {
 	rsp.Results = append(rsp.Results, &fnv1.Result{Severity: severity, Message: err.Error(), Target: fnv1.Target_TARGET_COMPOSITE.Enum()})
 }
+
+// FirstFatal returns the index of the first Fatal result, or -1.
+func FirstFatal(rsp *fnv1.RunFunctionResponse) int {
+	return slices.IndexFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL })
+}
+
+// IsFatal reports whether an answer ends the pipeline.
+func IsFatal(rsp *fnv1.RunFunctionResponse) bool { return FirstFatal(rsp) >= 0 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/cache"
-	"github.com/function-versioned/function-versioned/internal/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/window"
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -18,7 +18,7 @@ import (
 
 // windows gives each XR its own window, or else the Composition's.
 type windows struct {
-	paths    []problem.Path
+	paths    []field.Path
 	base     window.Spec
 	fallback ownWindow // For an XR that has no start at any of the paths.
 	compiled *cache.Cache[ownWindow]
@@ -32,8 +32,6 @@ type ownWindow struct {
 
 // ownWindowBytes is about the size of a schedule with its zone's history.
 const ownWindowBytes = 4 << 10
-
-const maxPathSegments = 100
 
 func (c *Compiler) compileWindows(in *v1beta1.Window, at problem.Path, problems *problem.List) *windows {
 	w := &windows{
@@ -60,19 +58,17 @@ func (c *Compiler) compileWindows(in *v1beta1.Window, at problem.Path, problems 
 	return w
 }
 
-func parsePath(text string) (problem.Path, error) {
-	path, err := fieldpath.Parse(text)
+func parsePath(text string) (field.Path, error) {
+	path, err := field.Parse(text)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(path) == 0:
 		return nil, errors.New("it is empty")
-	case len(path) > maxPathSegments:
-		return nil, fmt.Errorf("it has more than the limit of %d segments", maxPathSegments)
-	case slices.Contains(path, fieldpath.Segment{Key: "*"}):
+	case slices.Contains(path, field.Segment{Key: "*"}):
 		return nil, errors.New("it has a wildcard")
 	}
-	return problem.Path(path), nil
+	return path, nil
 }
 
 // at returns the XR's window that is open at t, or else its next. With no
@@ -94,8 +90,8 @@ func (w *windows) at(xr wire.Value, t time.Time) (window.Span, error) {
 
 func (w *windows) of(xr wire.Value) ownWindow {
 	for _, path := range w.paths {
-		if fields := valueAt(xr, path); hasStart(fields) {
-			return w.compile(fields, path)
+		if fields, err := (field.Rules{}).Find(xr, path); err == nil && hasStart(fields) {
+			return w.compile(fields, problem.Path(path.Segments()))
 		}
 	}
 	return w.fallback
@@ -138,15 +134,4 @@ func (w *windows) compile(fields wire.Value, at problem.Path) ownWindow {
 		w.compiled.Add(key, own, ownWindowBytes)
 	}
 	return own
-}
-
-func valueAt(v wire.Value, path problem.Path) wire.Value {
-	for _, segment := range path {
-		if segment.IsIndex {
-			v = v.Index(segment.Index)
-		} else {
-			v = v.At(segment.Key)
-		}
-	}
-	return v
 }
