@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -27,6 +28,10 @@ const (
 
 	// handshakeTimeout also bounds how long a silent client can delay a stop.
 	handshakeTimeout = 10 * time.Second
+
+	// connectionAge lets new replicas get their share: Crossplane looks up a
+	// function's pods again only when a connection to one of them ends.
+	connectionAge = 5 * time.Minute
 
 	// flowWindow lets a whole request arrive at once. Being fixed, it also spares
 	// each call the ping with which gRPC would size the window.
@@ -96,6 +101,7 @@ func newServer(o Options, calls *grpcprometheus.ServerMetrics) (*grpc.Server, er
 		grpc.ForceServerCodecV2(wire.Codec{}),
 		grpc.UnaryInterceptor(calls.UnaryServerInterceptor()),
 		grpc.ConnectionTimeout(handshakeTimeout),
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: connectionAge}),
 		grpc.StaticStreamWindowSize(flowWindow),
 		grpc.StaticConnWindowSize(4*flowWindow),
 		// Workers keep their grown stacks. When all are busy, a call gets a new goroutine.
