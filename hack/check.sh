@@ -34,15 +34,15 @@ check_lint() {
 
 check_test() { go test ./...; }
 
-check_race() { go test -race -short . ./dispatch ./internal/{cache,child,server,wire} ./versions/...; }
+check_race() { go test -race -short . ./dispatch ./internal/{cache,child,engine,server,wire} ./versions/...; }
 
 check_differential() {
-  hack/install-tools.sh incumbent
+  hack/install-tools.sh functions
   INCUMBENT=$PWD/bin/function-patch-and-transform go test -count=1 -timeout 30m ./versions/v1
 }
 
 check_e2e() {
-  hack/install-tools.sh crossplane cluster incumbent
+  hack/install-tools.sh crossplane cluster functions
   go test -count=1 -timeout 40m -tags "$tags" ./test/...
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the programs that the checks need, and links them into ./bin.
 #
-#   hack/install-tools.sh [lint] [crossplane] [cluster] [incumbent]    (default: all)
+#   hack/install-tools.sh [lint] [crossplane] [cluster] [functions]    (default: all)
 #
 # It needs Go, and micromamba for lint and cluster. Each version is installed
 # once, under $TOOLS_CACHE.
@@ -10,11 +10,12 @@ set -euo pipefail
 readonly cli_version=v2.5.0
 readonly core_version=v2.4.3
 readonly incumbent_version=v0.11.3
+readonly environment_configs_version=v0.9.3
 readonly kubernetes_version=1.34.3
 readonly etcd_version=3.4.16
 readonly golangci_version=2.12.2
 readonly actionlint_version=1.7.12
-# Crossplane and function-patch-and-transform need a newer Go than this module.
+# Crossplane and the other functions need a newer Go than this module.
 readonly newer_go=go1.27.3
 
 bin=$(cd "$(dirname "$0")/.." && pwd)/bin
@@ -40,29 +41,38 @@ link() { ln -sfn "$dir/$1" "$bin/${2:-${1##*/}}"; }
 
 conda() { micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$PWD/env" "$@"; }
 
-# go_tool PACKAGE@VERSION builds in the current module, since go install refuses
-# a module that has replace directives.
-go_tool() { go get -tool "$1" && go install tool; }
+# go_tool PACKAGE@VERSION [BUILD FLAG...] builds in the current module, since go
+# install refuses a module that has replace directives.
+go_tool() { go get -tool "$1" && go install "${@:2}" tool; }
 
 build_core() {
   local module=github.com/crossplane/crossplane/v2 source
   export GOTOOLCHAIN=$newer_go
+  # It must know its version to check the one that a package asks for.
   go mod init core &&
-    go_tool "$module/cmd/crossplane@$core_version" &&
+    go_tool "$module/cmd/crossplane@$core_version" \
+      -ldflags "-X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$core_version" &&
     source=$(go list -m -f '{{.Dir}}' "$module") &&
     mkdir crds && cp "$source"/cluster/crds/*.yaml crds
 }
 
-build_incumbent() {
-  # The crossplane-runtime v2.4.2 that its release asks for cannot be downloaded.
-  local runtime=github.com/crossplane/crossplane-runtime/v2
+# build_function NAME@VERSION [MODULE@VERSION...] builds with the given modules in
+# place of versions that the release asks for but that cannot be downloaded.
+build_function() {
   export GOTOOLCHAIN=$newer_go
-  go mod init incumbent &&
-    go mod edit -require "$runtime@v2.4.3" -replace "$runtime=$runtime@v2.4.3" &&
-    go_tool "github.com/crossplane-contrib/function-patch-and-transform@$incumbent_version"
+  go mod init function || return
+  for module in "${@:2}"; do
+    go mod edit -require "$module" -replace "${module%@*}=$module" || return
+  done
+  go_tool "github.com/crossplane-contrib/$1"
 }
 
-[[ $# -gt 0 ]] || set -- lint crossplane cluster incumbent
+install_function() {
+  once "$1" build_function "$@" github.com/crossplane/crossplane-runtime/v2@v2.4.3
+  link "bin/${1%@*}"
+}
+
+[[ $# -gt 0 ]] || set -- lint crossplane cluster functions
 for group; do
   case $group in
   lint)
@@ -82,12 +92,12 @@ for group; do
       "kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version" "etcd=$etcd_version"
     for program in etcd kube-apiserver kube-controller-manager kubectl; do link "env/bin/$program"; done
     ;;
-  incumbent)
-    once "incumbent-$incumbent_version" build_incumbent
-    link bin/function-patch-and-transform
+  functions)
+    install_function "function-patch-and-transform@$incumbent_version"
+    install_function "function-environment-configs@$environment_configs_version" github.com/crossplane/crossplane/apis/v2@v2.4.0
     ;;
   *)
-    echo "$0: unknown group '$group': choose from lint, crossplane, cluster and incumbent" >&2
+    echo "$0: unknown group '$group': choose from lint, crossplane, cluster and functions" >&2
     exit 2
     ;;
   esac

@@ -1,0 +1,183 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+	"github.com/google/go-cmp/cmp"
+)
+
+// An app is an XR, with its claim if it has one.
+type app struct {
+	*scenario
+
+	appName string
+	held    string // The revision that a Manual policy keeps it on.
+}
+
+func (s *scenario) create(name string) *app {
+	s.t.Helper()
+	a := &app{scenario: s, appName: name}
+	s.apply(s.t, a.with(map[string]any{
+		"metadata.labels":                    map[string]any{"scenario": s.name, "app": name},
+		"spec.size":                          20,
+		s.machinery + ".compositionRef.name": s.name,
+	}))
+	return a
+}
+
+func (a *app) with(fields map[string]any) object {
+	a.t.Helper()
+	o := parse(a.t, `{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: %s}}`, testAPI, a.requested, a.name, a.appName)
+	for path, value := range fields {
+		if err := fieldpath.Pave(o).SetValue(path, value); err != nil {
+			a.t.Fatal(err)
+		}
+	}
+	return o
+}
+
+// set edits the app as its owner would: through its claim, if it has one.
+func (a *app) set(path string, value any) {
+	a.t.Helper()
+	a.merge(a.t, a.with(map[string]any{path: value}))
+}
+
+// hold puts the app on a Manual policy, at the latest revision.
+func (a *app) hold() {
+	a.t.Helper()
+	a.held = a.revision
+	a.merge(a.t, a.with(map[string]any{
+		a.machinery + ".compositionUpdatePolicy":     "Manual",
+		a.machinery + ".compositionRevisionRef.name": a.held,
+	}))
+}
+
+func (a *app) selector() string { return "scenario=" + a.name + ",app=" + a.appName }
+
+func (a *app) xr() (xr object) {
+	a.t.Helper()
+	eventually(a.t, "the XR of "+a.appName, func() (err error) {
+		xr, err = a.one(a.t, testAPI, a.composite, a.selector())
+		return err
+	})
+	return xr
+}
+
+// reconcile returns once Crossplane has applied an answer to a call made after
+// this one began, on the revision that the app should have. Only then does it
+// mean anything that something has not changed.
+func (a *app) reconcile() {
+	a.t.Helper()
+	a.pings++
+	ping, revision := strconv.Itoa(a.pings), a.revision
+	if a.held != "" {
+		revision = a.held
+	}
+	a.set("spec.ping", ping)
+	eventually(a.t, a.appName+" to be reconciled", func() error {
+		xr := a.xr()
+		if xr.text("status.ping") != ping || xr.text("status.revision") != revision {
+			return fmt.Errorf("want ping %s on revision %s, got %v", ping, revision, xr.at("status"))
+		}
+		return errors.Join(xr.is("Synced"), xr.is("Ready"))
+	})
+}
+
+// A part is what matters of a composed resource.
+type part struct {
+	UID         string
+	Generation  string
+	Deleting    bool
+	Record      string
+	Spec        object
+	Labels      any
+	Annotations any
+}
+
+// parts returns the app's composed resources by role.
+func (a *app) parts() map[string]part {
+	a.t.Helper()
+	var objects []object
+	eventually(a.t, "a list of parts", func() (err error) {
+		objects, err = a.list(a.t, testAPI, a.composed, a.selector())
+		return err
+	})
+	parts := map[string]part{}
+	for _, o := range objects {
+		role := o.text("spec.role")
+		if _, twice := parts[role]; twice {
+			a.t.Fatalf("%s has two parts with the role %s", a.appName, role)
+		}
+		parts[role] = part{
+			UID: o.text("metadata.uid"), Generation: o.text("metadata.generation"), Deleting: o.at("metadata.deletionTimestamp") != nil,
+			Record: o.text("metadata.annotations[" + versionKey + "]"),
+			Spec:   o.at("spec").(map[string]any), Labels: o.at("metadata.labels"), Annotations: o.at("metadata.annotations"),
+		}
+	}
+	return parts
+}
+
+// runs says why the app's parts, and the condition that its owner sees, are
+// not those of the given version and reason.
+func (a *app) runs(version, reason string) error {
+	seen, err := a.one(a.t, testAPI, a.requested, a.selector())
+	if err != nil {
+		return err
+	}
+	if c := seen.condition("LogicVersion"); c.text("reason") != reason || !strings.HasPrefix(c.text("message"), version) {
+		return fmt.Errorf("its condition is %v", c)
+	}
+	parts := a.parts()
+	if len(parts) == 0 {
+		return errors.New("it has no parts")
+	}
+	for role, p := range parts {
+		if p.Spec.text("disk") != disk[version] || p.Record != version {
+			return fmt.Errorf("its %s is %+v", role, p)
+		}
+	}
+	return nil
+}
+
+// expect has the app reconciled, and waits until it shows the version and reason.
+func (a *app) expect(version, reason string) {
+	a.t.Helper()
+	a.reconcile()
+	eventually(a.t, fmt.Sprintf("%s to run %s, %s", a.appName, version, reason), func() error { return a.runs(version, reason) })
+}
+
+// unchanged fails if anything was written to the parts since before was taken.
+func (a *app) unchanged(before map[string]part) {
+	a.t.Helper()
+	if diff := cmp.Diff(before, a.parts()); diff != "" {
+		a.t.Fatalf("the parts of %s changed: -before +after:\n%s", a.appName, diff)
+	}
+}
+
+// keeps waits until only the given roles are left, and fails unless each is
+// still the object that it was.
+func (a *app) keeps(before map[string]part, roles ...string) {
+	a.t.Helper()
+	slices.Sort(roles)
+	var now map[string]part
+	eventually(a.t, fmt.Sprintf("%s to have the parts %v", a.appName, roles), func() error {
+		now = a.parts()
+		if got := slices.Sorted(maps.Keys(now)); !slices.Equal(got, roles) {
+			return fmt.Errorf("it has %v", got)
+		}
+		return nil
+	})
+	for role, p := range now {
+		if p.UID != before[role].UID || p.Deleting {
+			a.t.Fatalf("the %s of %s was replaced: it was %+v, and is %+v", role, a.appName, before[role], p)
+		}
+	}
+}

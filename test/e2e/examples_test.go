@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// Each of these gives the word "crossplane" a meaning in a README's command.
+const (
+	asCrossplane = `crossplane() { bin/crossplane "$@" --crossplane-binary bin/crossplane-core; }`
+	// Ours knows a file by what it holds, and needs no flags to say so.
+	asOurs = `crossplane() {
+		local words=()
+		for word; do [[ $word == -* ]] || words+=("$word"); done
+		bin/function-versioned "${words[@]}"
+	}`
+)
+
+var (
+	renderCommand = regexp.MustCompile("(?s)```sh\n(crossplane render .*?)```")
+	revisionName  = regexp.MustCompile(`CompositionRevision\s+"[^"]*"`)
+)
+
+func TestExamples(t *testing.T) {
+	serve(t, ours("--insecure"), "127.0.0.1:9443")
+	serve(t, exec.Command(tool("function-environment-configs"), "--insecure"), "127.0.0.1:9444")
+	examples, err := os.ReadDir(filepath.Join(root, "example"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, example := range examples {
+		if !example.IsDir() || example.Name() == "own-logic" { // That one is another program.
+			continue
+		}
+		t.Run(example.Name(), func(t *testing.T) {
+			commands := renderCommand.FindAllSubmatch(read(t, filepath.Join(root, "example", example.Name(), "README.md")), -1)
+			if len(commands) == 0 {
+				t.Fatal("its README has no sh block that starts with crossplane render")
+			}
+			for _, match := range commands {
+				command := string(match[1])
+				want, got := rendered(t, asCrossplane, command), rendered(t, asOurs, command)
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("%s-crossplane +function-versioned:\n%s", command, diff)
+				}
+			}
+		})
+	}
+}
+
+// rendered returns the XR and what it composes, less what is Crossplane's own:
+// its circuit breaker's state, its name for a new revision, and its words for
+// what is not ready.
+func rendered(t *testing.T, definition, command string) []object {
+	t.Helper()
+	cmd := exec.Command("bash", "-c", definition+"\n"+command)
+	cmd.Dir, cmd.Env = root, []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+	objects := parseAll(t, revisionName.ReplaceAllString(string(run(t, 0, cmd)), "CompositionRevision"))
+	if len(objects) < 2 {
+		t.Fatalf("%scomposes nothing", command)
+	}
+	delete(objects[0].condition("Ready"), "message")
+	status := objects[0]["status"].(map[string]any)
+	status["conditions"] = slices.DeleteFunc(objects[0].list("status.conditions"), func(c object) bool { return c.text("type") == "Responsive" })
+	return objects
+}

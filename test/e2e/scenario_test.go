@@ -1,0 +1,121 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	ownInput       = "apiVersion: versioned.fn.crossplane.io/v1beta1\nkind: Resources\n"
+	incumbentInput = "apiVersion: pt.fn.crossplane.io/v1beta1\nkind: Resources\n"
+	versionKey     = "versioned.fn.crossplane.io/logic-version"
+)
+
+// disk is what each version makes of "%dGi" and 20. It shows which one wrote a part.
+var disk = map[string]string{"v1": "%!d(float64=20)Gi", "v2": "20Gi"}
+
+// A shape is one of Crossplane's two kinds of XR.
+type shape struct {
+	requested string // The kind that a user creates and edits.
+	composite string
+	composed  string
+	machinery string // Where the XR and its claim hold Crossplane's own fields.
+}
+
+var (
+	namespaced = shape{requested: "App", composite: "App", composed: "Part", machinery: "spec.crossplane"}
+	legacy     = shape{requested: "LegacyApp", composite: "XLegacyApp", composed: "ClusterPart", machinery: "spec"}
+)
+
+// A scenario has a namespace, a Composition and a function of its own.
+type scenario struct {
+	*cluster
+	shape
+
+	t        *testing.T
+	name     string
+	function string // What the Composition's step calls.
+	revision string // The latest that was published.
+	pings    int
+}
+
+func newScenario(t *testing.T, c *cluster, s shape) *scenario {
+	t.Helper()
+	_, name, _ := strings.Cut(strings.ToLower(t.Name()), "/")
+	name = strings.ReplaceAll(name, "/", "-")
+	c.apply(t, parse(t, `{apiVersion: v1, kind: Namespace, metadata: {name: %s}}`, name))
+	return &scenario{cluster: c, shape: s, t: t, name: name, function: name}
+}
+
+func (s *scenario) installOurs() *function { return s.install(s.t, s.name, "function-versioned") }
+
+// template returns one line of YAML that composes the part with the given role.
+func (s *scenario) template(name, role string) string {
+	if name != "" {
+		name = "name: " + name + ", "
+	}
+	return strings.Join(strings.Fields(fmt.Sprintf(`{%s
+		base: {apiVersion: %s, kind: %s, spec: {role: %s, public: false}},
+		readinessChecks: [{type: None}],
+		patches: [
+			{type: FromCompositeFieldPath, fromFieldPath: metadata.labels.scenario},
+			{type: FromCompositeFieldPath, fromFieldPath: metadata.labels.app},
+			{type: FromCompositeFieldPath, fromFieldPath: spec.size, toFieldPath: spec.disk,
+				transforms: [{type: string, string: {type: Format, fmt: "%%dGi"}}]}]}`, name, testAPI, s.composed, role)), " ")
+}
+
+// resources returns the body of an input, each field on one line. Beside the
+// templates, it copies the XR's ping and revision to its status, for reconcile.
+// Its long TTL keeps Crossplane from calling for no reason.
+func (s *scenario) resources(templates ...string) string {
+	return fmt.Sprintf("ttl: 1h\nresources: [%s]\nenvironment: {patches: ["+
+		"{type: FromCompositeFieldPath, fromFieldPath: spec.ping, toFieldPath: ping}, "+
+		"{type: FromCompositeFieldPath, fromFieldPath: %s.compositionRevisionRef.name, toFieldPath: revision}, "+
+		"{type: ToCompositeFieldPath, fromFieldPath: ping, toFieldPath: status.ping}, "+
+		"{type: ToCompositeFieldPath, fromFieldPath: revision, toFieldPath: status.revision}]}\n",
+		strings.Join(templates, ", "), s.machinery)
+}
+
+// named is resources for templates that are named after their roles.
+func (s *scenario) named(roles ...string) string {
+	templates := make([]string, len(roles))
+	for i, role := range roles {
+		templates[i] = s.template(role, role)
+	}
+	return s.resources(templates...)
+}
+
+// publish changes the Composition, and waits for its new revision. Labels are "key: value".
+func (s *scenario) publish(input string, labels ...string) {
+	s.t.Helper()
+	composition := parse(s.t, `
+apiVersion: %s
+kind: Composition
+metadata: {name: %[2]s, labels: {scenario: %[2]s, %s}}
+spec:
+  compositeTypeRef: {apiVersion: %s, kind: %s}
+  mode: Pipeline
+  pipeline: [{step: compose, functionRef: {name: %s}}]`,
+		compositionAPI, s.name, strings.Join(labels, ", "), testAPI, s.composite, s.function)
+	composition.list("spec.pipeline")[0]["input"] = parse(s.t, "%s", input)
+	s.apply(s.t, composition)
+
+	eventually(s.t, "a new revision", func() error {
+		revisions, err := s.list(s.t, compositionAPI, "CompositionRevision", "scenario="+s.name)
+		if len(revisions) == 0 {
+			return fmt.Errorf("there is none (error: %w)", err)
+		}
+		latest := slices.MaxFunc(revisions, func(a, b object) int {
+			return int(a.at("spec.revision").(int64) - b.at("spec.revision").(int64))
+		}).text("metadata.name")
+		if latest == s.revision {
+			return fmt.Errorf("%s is still the latest", latest)
+		}
+		s.revision = latest
+		return nil
+	})
+}

@@ -1,0 +1,30 @@
+# What the tests compose. No controller acts on them.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: parts.test.example.org
+spec:
+  group: test.example.org
+  scope: Namespaced
+  names: {kind: Part, plural: parts, categories: [managed]}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterparts.test.example.org
+spec:
+  group: test.example.org
+  scope: Cluster
+  names: {kind: ClusterPart, plural: clusterparts, categories: [managed]}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
