@@ -19,6 +19,10 @@ const (
 	// Template is the name of a composed resource whose key is an older name.
 	Template = Prefix + "template"
 
+	// Formerly lists, as JSON, the names that a composed resource had between
+	// its key and its Template.
+	Formerly = Prefix + "formerly"
+
 	// Loop names the forEach template that a composed resource is an item of.
 	Loop = Prefix + "loop"
 

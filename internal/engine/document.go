@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -80,7 +79,7 @@ func checkType(object map[string]any) error {
 	}
 	apiVersion, _ := object["apiVersion"].(string)
 	if _, err := schema.ParseGroupVersion(apiVersion); err != nil {
-		return fmt.Errorf("the object's apiVersion is malformed: %w", err)
+		return errors.New("the object's apiVersion has more than one slash")
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func (r *run) holds(u *unit, condition *expression.Program) (bool, error) {
 
 func (r *run) evaluate(u *unit, p *expression.Program) (any, value.Privacy, error) {
 	if r.session == nil {
-		r.session = expression.NewSession(map[string]any{
+		r.session = expression.NewSession(r.ctx, map[string]any{
 			expression.XR:       orEmpty(r.xr),
 			expression.Observed: stateView(r.req.GetObserved(), r.index),
 			expression.Desired:  stateView(r.req.GetDesired(), r.index),

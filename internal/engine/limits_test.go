@@ -39,6 +39,10 @@ func looped(items, patches int) string {
 	return fmt.Sprintf(`input: {resources: [{%s, forEach: {expression: "lists.range(%d)"}, patches: [%s]}]}`, thing, items, strings.Repeat("{fromFieldPath: a},", patches))
 }
 
+func repeated(test string) string {
+	return "lists.range(300).all(i, lists.range(300).all(j, " + test + "))"
+}
+
 func padded(times int) string {
 	return patched(strings.Repeat(`{type: FromValue, value: "", toFieldPath: a, transforms: [{type: string, string: {fmt: "%1000000s"}}]},`, times))
 }
@@ -98,14 +102,28 @@ var limitCases = map[string]struct{ input, limit string }{
 	"CostOfAllItems": {
 		`input: {resources: [{` + thing + `, forEach: {expression: "lists.range(1000)"}, condition: "lists.range(5000).size() > item.value"}]}`, costLimit,
 	},
-	"LongMapInCEL":      {computed("lists.range(50000).map(i, i).size()"), ""},
-	"SharedTextInCEL":   {computed("cel.bind(s, " + longText + ", lists.range(10000).map(i, s).join(''))"), bytesLimit},
-	"ListsDoubleInCEL":  {computed("[[1]]" + strings.Repeat(".map(a, [a, a])", 60) + ".size()"), bytesLimit},
-	"MapsDoubleInCEL":   {computed("[{}]" + strings.Repeat(".map(a, {'l': a, 'r': optional.of(a)})", 60) + ".size()"), bytesLimit},
-	"ListsConcatInCEL":  {computed("0 in [[1]]" + strings.Repeat(".map(a, a + a)", 60) + "[0]"), "limit"},
-	"TextDoublesInCEL":  {computed("['a']" + strings.Repeat(".map(a, a + a)", 60)), "limit"},
-	"ReplaceInCEL":      {computed("cel.bind(s, " + longText + ", s.replace('a', s) == '' || true)"), bytesLimit},
-	"JoinInCEL":         {computed("cel.bind(s, " + longText + ", s.split('').join(s))"), bytesLimit},
+	"LongMapInCEL":     {computed("lists.range(50000).map(i, i).size()"), ""},
+	"SharedTextInCEL":  {computed("cel.bind(s, " + longText + ", lists.range(10000).map(i, s).join(''))"), bytesLimit},
+	"ListsDoubleInCEL": {computed("[[1]]" + strings.Repeat(".map(a, [a, a])", 60) + ".size()"), bytesLimit},
+	"MapsDoubleInCEL":  {computed("[{}]" + strings.Repeat(".map(a, {'l': a, 'r': optional.of(a)})", 60) + ".size()"), bytesLimit},
+	"ListsConcatInCEL": {computed("0 in [[1]]" + strings.Repeat(".map(a, a + a)", 60) + "[0]"), "limit"},
+	"TextDoublesInCEL": {computed("['a']" + strings.Repeat(".map(a, a + a)", 60)), "limit"},
+	"ReplaceInCEL":     {computed("cel.bind(s, " + longText + ", s.replace('a', s) == '' || true)"), bytesLimit},
+	"JoinInCEL":        {computed("cel.bind(s, " + longText + ", s.split('').join(s))"), bytesLimit},
+	"ComparedInCEL":    {computed(repeated("xr == xr && observed == observed")), costLimit},
+	"DeepListsInCEL":   {computed("cel.bind(l, dyn([lists.range(50000)]), " + repeated("l == l") + ")"), costLimit},
+	"SearchedInCEL":    {computed("cel.bind(l, dyn(lists.range(50000)), " + repeated("!(-1 in l)") + ")"), costLimit},
+	"MeasuredInCEL":    {computed("cel.bind(s, " + longText + ", " + repeated("size(s) > 0") + ")"), costLimit},
+	"TimeZonesInCEL":   {computed(repeated("timestamp(0).getHours('Europe/Zurich') >= 0")), costLimit},
+	"TypesDoubleInCEL": {computed("[1]" + strings.Repeat(".map(x, {x: x})", 30) + " == 1"), "no matching overload"},
+	"TypesNestInCEL":   {computed(strings.Repeat("[", 90) + strings.Repeat("]", 90)), ""},
+	"SlowRegexp":       {transformed("a", `{type: string, string: {fmt: "%200000s"}}, {type: string, string: {type: Regexp, regexp: {match: "( ?){1000}x"}}}`), "200 million steps"},
+	"RehearsalsAreFree": {`
+observed: {writer: {}}
+input:
+  resources:
+  - {` + thing + `, patches: [{type: FromEnvironmentFieldPath, fromFieldPath: none}]}
+  - {name: writer, base: {kind: Thing}, patches: [` + strings.Repeat("{type: ToEnvironmentFieldPath, fromFieldPath: kind, toFieldPath: a, transforms: ["+megabyte+"]},", 10) + `]}`, ""},
 	"DistinctInCEL":     {computed("lists.range(100000).distinct()"), costLimit},
 	"ComparedSetsInCEL": {computed("sets.contains(lists.range(100000), lists.range(100000))"), costLimit},
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/expression"
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
 // A lookahead lets a template see what later ones write to the environment. A
@@ -69,6 +70,8 @@ func (c *call) rehearse() error {
 	if len(c.lookahead.writes) == 0 {
 		return nil
 	}
+	// The real run gets all of each limit, whatever the rehearsals took.
+	defer func() { c.budget, c.session = limit.Budget{}, nil }()
 	for range maxRehearsals {
 		r := c.newRun()
 		if err := r.patchEnvironment(); err != nil {
@@ -120,20 +123,30 @@ func (f foresight) Get(key string) (any, bool) {
 	path := f.path.Below(field.Segment{Key: key})
 	later, comes := f.later[key]
 	now, found := f.now.Get(key)
-	if !found && (!comes || !f.call.isWrittenLater(f.unit, path)) {
-		return nil, false
+	if !comes || !f.call.isWrittenLater(f.unit, path) {
+		return now, found
 	}
-	fields, laterIsObject := later.(map[string]any)
-	switch {
-	case !found && !laterIsObject:
-		return later, true
-	case !found:
-		now = map[string]any{} // So that only later templates' fields show.
+	object, isObject := expression.AsObject(now)
+	if v, ok := now.(wire.Value); ok && !isObject {
+		now = v.Decode()
 	}
-	if object, ok := expression.AsObject(now); ok && laterIsObject {
-		return foresight{call: f.call, unit: f.unit, path: path, now: object, later: fields}, true
+	switch later := later.(type) {
+	case map[string]any:
+		if now == nil {
+			object, isObject = expression.AsObject(map[string]any{}) // So that only later templates' fields show.
+		}
+		if isObject {
+			return foresight{call: f.call, unit: f.unit, path: path, now: object, later: later}, true
+		}
+	case []any:
+		if list, ok := now.([]any); ok || now == nil {
+			return slices.Concat(list, later[min(len(list), len(later)):]), true
+		}
 	}
-	return now, true
+	if found {
+		return now, true
+	}
+	return later, true
 }
 
 func (f foresight) Keys() []string {

@@ -18,14 +18,22 @@ type item struct {
 	key     string
 	value   any
 	privacy value.Privacy
+	rank    int // In order of key.
 }
 
 func (i *item) object() map[string]any { return map[string]any{"key": i.key, "value": i.value} }
 
+// mayBeSecret spares keys as short as a zone's letter, unless they are known to
+// come from a Secret.
+func (i *item) mayBeSecret() bool {
+	const shortestSecret = 4
+	return i.privacy == value.Secret || i.privacy == value.Private && len(i.key) >= shortestSecret
+}
+
 // String names the item in a message.
 func (i *item) String() string {
-	if i.privacy == value.Secret {
-		return "(secret)"
+	if i.mayBeSecret() {
+		return "number " + strconv.Itoa(i.rank+1) + " by key"
 	}
 	return strconv.Quote(i.key)
 }
@@ -49,6 +57,10 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 	if isMissing(err) {
 		if !r.index.LoopHasResources(t.Template) {
 			r.traceTemplate(whole, "the source of its loop is not set")
+			if missing, ok := errors.AsType[*expression.MissingError](err); ok && missing.ForAnItem {
+				// The source is there, so this is no mere absence.
+				return nil, r.holdBack(whole.errorAt(t.at.Field("forEach"), err))
+			}
 			return nil, nil
 		}
 		err = fmt.Errorf("%w, and the loop has resources; to delete them, give it an empty list", err)
@@ -81,11 +93,11 @@ func (r *run) itemsOf(u *unit) ([]item, error) {
 	// In order of key, so that the order of a list changes nothing.
 	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.key, b.key) })
 	for i := range items {
-		switch items[i].privacy = privacy; {
+		switch items[i].privacy, items[i].rank = privacy, i; {
 		case items[i].key == "":
 			return nil, errors.New("an item's key is empty")
 		case i > 0 && items[i].key == items[i-1].key:
-			return nil, fmt.Errorf("the key %s is repeated", &items[i])
+			return nil, fmt.Errorf("the key of item %s is repeated", &items[i])
 		}
 	}
 	return items, nil

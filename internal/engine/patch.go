@@ -66,7 +66,7 @@ func (r *run) settle(u *unit, p *patch, inherited onConflict, err error) error {
 	case p.need != required:
 		return nil
 	case !u.exists:
-		return r.holdBack(u, u.failure(p, fmt.Errorf("the source is Required, but %w", err)))
+		return r.holdBack(u.failure(p, fmt.Errorf("the source is Required, but %w", err)))
 	}
 	outcome := "the patch is skipped, as the resource exists"
 	if r.rules.KeepsObservedValues {

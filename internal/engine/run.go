@@ -50,6 +50,7 @@ type run struct {
 	composed    map[string]*resource // By key. Only those that a template ran for.
 	claimed     map[string]*template // By key. Only templates with a base.
 	switchedOff map[string]bool      // The names whose condition left nothing to patch.
+	idleLoops   []string             // Those that are off, or held back, as a whole.
 	details     map[string][]byte
 	expanded    int // Patches, with the loops so far.
 	heldBack    bool

@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/naming"
 	"github.com/function-versioned/function-versioned/internal/readiness"
 	"github.com/function-versioned/function-versioned/internal/value"
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -14,9 +17,9 @@ import (
 // errHeldBack stops the patches of a resource that cannot be created yet.
 var errHeldBack = errors.New("held back")
 
-func (r *run) holdBack(u *unit, why error) error {
+func (r *run) holdBack(why error) error {
 	r.heldBack = true
-	r.warn(fmt.Errorf("%w, so %q is not created yet", why, u.name))
+	r.warn(fmt.Errorf("%w, so nothing is created for it yet", why))
 	return errHeldBack
 }
 
@@ -24,6 +27,9 @@ func (r *run) runTemplate(t *template) error {
 	units, err := r.unitsOf(t)
 	if errors.Is(err, errLoopIsOff) {
 		r.index.Dismiss(t.Name)
+	}
+	if errors.Is(err, errLoopIsOff) || errors.Is(err, errHeldBack) {
+		r.idleLoops = append(r.idleLoops, t.Name)
 		return nil
 	}
 	if err != nil {
@@ -60,6 +66,10 @@ func (r *run) runUnit(u *unit) error {
 		return err
 	}
 	u.doc = composed.doc
+	marks := u.Marks(u.observed, u.name, u.key)
+	if u.base == nil {
+		marks = naming.MarksOn(u.doc.open())
+	}
 	if u.exists {
 		if err := r.observe(u, composed); err != nil {
 			return err
@@ -68,7 +78,7 @@ func (r *run) runUnit(u *unit) error {
 	if err := r.applyAll(u, u.patches, unstated); err != nil {
 		return err
 	}
-	if err := u.mark(); err != nil {
+	if err := cmp.Or(u.CheckKind(u.observed, u.doc.object), marks.Put(u.doc.object)); err != nil {
 		return u.errorAt(u.at, err)
 	}
 	r.composed[key] = composed
@@ -84,6 +94,9 @@ func (r *run) claim(u *unit) (string, error) {
 	}
 	rival := r.claimed[key]
 	_, ofEarlierStep := r.req.GetDesired().GetResources()[key]
+	if u.Unnamed && ofEarlierStep {
+		return "", fmt.Errorf("an earlier step has composed %s: give the templates of one of the two steps names", key)
+	}
 	if u.IsLoop && (rival != nil || ofEarlierStep) || rival != nil && rival.IsLoop {
 		return "", fmt.Errorf("the name %q clashes with that of another resource", u.name)
 	}
@@ -104,7 +117,7 @@ func (r *run) isWanted(u *unit) (bool, error) {
 	err = u.errorAt(u.at.Field("condition"), err)
 	if isMissing(err) && !u.exists {
 		r.traceTemplate(u, "its condition reads a field that is not set")
-		return false, r.holdBack(u, err)
+		return false, r.holdBack(err)
 	}
 	return false, err
 }
@@ -121,12 +134,12 @@ func (r *run) start(u *unit) (*resource, error) {
 			return nil, u.errorAt(u.at.Field("base"), err)
 		}
 		return &resource{doc: &document{object: value.CloneObject(u.base), normalized: true}}, nil
-	case before == nil && r.switchedOff[u.name]:
+	case before == nil && r.isSwitchedOff(u.name):
 		return nil, nil
 	case before == nil:
 		return nil, u.errorAt(u.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", u.name))
 	}
-	if err := r.budget.Spend(value.Size(before.doc.object) / scanDiscount); err != nil {
+	if err := r.budget.Scan(value.Size(before.doc.object)); err != nil {
 		return nil, u.errorAt(u.at, err)
 	}
 	composed := &resource{doc: before.doc.clone()}
@@ -134,6 +147,10 @@ func (r *run) start(u *unit) (*resource, error) {
 		composed.ready = before.ready
 	}
 	return composed, nil
+}
+
+func (r *run) isSwitchedOff(name string) bool {
+	return r.switchedOff[name] || slices.ContainsFunc(r.idleLoops, func(loop string) bool { return naming.IsItemName(loop, name) })
 }
 
 // observe takes from a resource that exists what does not depend on patches.
@@ -175,15 +192,4 @@ func (r *run) keepIdentity(u *unit) {
 			delete(metadata, key)
 		}
 	}
-}
-
-// mark notes on the resource what later calls must know it by.
-func (u *unit) mark() error {
-	if u.base == nil {
-		return nil
-	}
-	if err := u.CheckKind(u.observed, u.doc.object); err != nil {
-		return err
-	}
-	return u.Mark(u.doc.object, u.name, u.key)
 }

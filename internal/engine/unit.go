@@ -43,9 +43,18 @@ func (u *unit) errorAt(place problem.Path, err error) error {
 		return fmt.Errorf("%s: %w", place, err)
 	case u.item == nil:
 		return fmt.Errorf("%s, %s: %w", u.owner, place, err)
+	case u.item.mayBeSecret() && strings.Contains(err.Error(), u.item.key):
+		err = withheldError{err}
 	}
 	return fmt.Errorf("%s, item %s, %s: %w", u.owner, u.item, place, err)
 }
+
+// A withheldError hides a cause whose names and paths may hold a secret key.
+type withheldError struct{ cause error }
+
+func (withheldError) Error() string { return "the details are withheld, as they may show a secret" }
+
+func (e withheldError) Unwrap() error { return e.cause }
 
 func (u *unit) failure(p *patch, err error) error {
 	if p.setName != "" {

@@ -9,11 +9,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/value"
 )
 
-// scanDiscount is how much cheaper it is to go through a value than to build
-// one. Unless it cost something, many small merges into one huge object could
-// keep a call busy for minutes.
-const scanDiscount = 16
-
 // A change is a value on its way to a patch's target.
 type change struct {
 	unit       *unit
@@ -86,7 +81,7 @@ func (r *run) put(c *change, doc *document, path field.Path) error {
 		return err
 	}
 	if c.policy.Merge || r.tracksConflicts {
-		if err := r.budget.Spend(value.Size(old) / scanDiscount); err != nil {
+		if err := r.budget.Scan(value.Size(old)); err != nil {
 			return err
 		}
 	}

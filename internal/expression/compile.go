@@ -37,7 +37,7 @@ type language struct {
 var sharedLanguage = sync.OnceValues(newLanguage) //nolint:gochecknoglobals // Immutable, and too slow to build for each input.
 
 func newLanguage() (*language, error) {
-	const largestRegexp = 5000
+	const largestRegexp, deepest = 5000, 100
 	// Every version is fixed, so that updating cel-go changes no answer.
 	options := []cel.EnvOption{
 		cel.OptionalTypes(cel.OptionalTypesVersion(2)),
@@ -47,6 +47,7 @@ func newLanguage() (*language, error) {
 		ext.Sets(ext.SetsVersion(0)),
 		ext.Encoders(ext.EncodersVersion(0)),
 		ext.Bindings(ext.BindingsVersion(0)),
+		cel.ParserRecursionLimit(deepest),
 		cel.CostModelVersion(1),
 		cel.CrossTypeNumericComparisons(true),
 		cel.DefaultUTCTimeZone(true),
@@ -96,6 +97,7 @@ type Program struct {
 	language  *language
 	program   cel.Program
 	variables map[string]bool
+	perItem   map[int64]bool // The nodes that a comprehension evaluates for each item.
 }
 
 // Compile parses and checks an expression.
@@ -111,7 +113,11 @@ func (l *language) compile(source string, want Result) (*Program, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, errors.New("the expression is empty")
 	}
-	ast, issues := l.env.Compile(source)
+	ast, issues := l.env.Parse(source)
+	if issues.Err() == nil {
+		loosenKeys(ast.NativeRep())
+		ast, issues = l.env.Check(ast)
+	}
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
 		return nil, fmt.Errorf("%s (line %d, column %d of the expression)", first.Message, first.Location.Line(), first.Location.Column()+1)
@@ -123,12 +129,11 @@ func (l *language) compile(source string, want Result) (*Program, error) {
 	case want == Collection && kind != types.ListKind && kind != types.MapKind && kind != types.OpaqueKind:
 		return nil, fmt.Errorf("the expression gives %s, not a list or a map", ast.OutputType())
 	}
-	program, err := l.env.Program(ast, cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter))
+	program, err := l.env.Program(ast, cel.CostTracking(pricer{}), cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter))
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{source: source, language: l, program: program, variables: map[string]bool{}}
-	noteVariables(ast.NativeRep(), p.variables)
+	p := &Program{source: source, language: l, program: program, variables: freeVariables(ast.NativeRep()), perItem: nodesInLoops(ast.NativeRep())}
 	return p, nil
 }
 

@@ -31,6 +31,11 @@ func (m meteredCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 }
 
 func (s *Session) returned(v ref.Val) ref.Val {
+	select {
+	case <-s.done:
+		panic(interpreter.EvalCancelledError{Cause: interpreter.ContextCancelled, Message: "the call has ended"})
+	default:
+	}
 	switch list := v.(type) {
 	case traits.MutableLister: // A comprehension's list, whose items have been paid for.
 	case traits.Lister:

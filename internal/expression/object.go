@@ -116,6 +116,7 @@ func (m *lazyMap) Find(key ref.Val) (ref.Val, bool) {
 	if !ok {
 		raw, found := m.object.Get(string(name))
 		if !found {
+			m.session.mayMiss = true
 			return nil, false
 		}
 		if m.read == nil {
@@ -124,9 +125,13 @@ func (m *lazyMap) Find(key ref.Val) (ref.Val, bool) {
 		v = m.session.adapt(raw, m.privacy)
 		m.read[string(name)] = v
 	}
-	if _, isMap := v.(*lazyMap); !isMap {
-		m.session.privacy = max(m.session.privacy, m.privacy)
+	switch v.(type) {
+	case *lazyMap:
+		return v, true
+	case types.Null, traits.Lister:
+		m.session.mayMiss = true
 	}
+	m.session.privacy = max(m.session.privacy, m.privacy)
 	return v, true
 }
 

@@ -1,10 +1,12 @@
 package expression
 
 import (
+	"context"
 	"errors"
 	"reflect"
 	"strings"
 
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
 
@@ -15,6 +17,7 @@ import (
 // A Session evaluates the expressions of one call, under one cost limit. It is
 // not safe for concurrent use.
 type Session struct {
+	done   <-chan struct{}
 	fixed  map[string]ref.Val
 	budget *limit.Budget
 	cost   uint64
@@ -23,6 +26,7 @@ type Session struct {
 	// These are of the evaluation in progress.
 	scope         Scope
 	privacy       value.Privacy
+	mayMiss       bool // A field was absent, null or a list, so a lookup may fail for that.
 	missedLiteral bool // The last lookup failed, in a map that the expression spelt out.
 }
 
@@ -31,8 +35,8 @@ type Scope struct{ Environment, Item any }
 
 // NewSession takes the variables that do not change within a call. Each is a
 // JSON value, a wire.Value, an Object or a Guarded one of those.
-func NewSession(variables map[string]any, budget *limit.Budget) *Session {
-	s := &Session{fixed: make(map[string]ref.Val, len(variables)), budget: budget}
+func NewSession(ctx context.Context, variables map[string]any, budget *limit.Budget) *Session {
+	s := &Session{done: ctx.Done(), fixed: make(map[string]ref.Val, len(variables)), budget: budget}
 	for name, v := range variables {
 		s.fixed[name] = s.adapt(v, value.Public)
 	}
@@ -60,14 +64,19 @@ func (a activation) ResolveName(name string) (any, bool) {
 }
 
 // A MissingError says that an expression read a field that is not there.
-type MissingError struct{ detail string }
+type MissingError struct {
+	// ForAnItem says that a comprehension read it, for one of its items.
+	ForAnItem bool
+
+	detail string
+}
 
 func (e *MissingError) Error() string { return "a field is not set: " + e.detail }
 
 // Evaluate returns a JSON value, and how private the fields that were read are.
 // No error shows a value that is not public.
 func (s *Session) Evaluate(p *Program, scope Scope) (any, value.Privacy, error) {
-	s.scope, s.privacy, s.missedLiteral = scope, value.Public, false
+	s.scope, s.privacy, s.mayMiss, s.missedLiteral = scope, value.Public, false, false
 	result, details, err := p.program.Eval(activation{s})
 	if details != nil && details.ActualCost() != nil {
 		s.cost += *details.ActualCost()
@@ -86,18 +95,23 @@ func (s *Session) Evaluate(p *Program, scope Scope) (any, value.Privacy, error) 
 
 func (s *Session) explain(p *Program, err error) error {
 	if cancelled, ok := errors.AsType[interpreter.EvalCancelledError](err); ok {
-		if cancelled.Cause == interpreter.MemoryLimitExceeded {
+		switch cancelled.Cause {
+		case interpreter.MemoryLimitExceeded:
 			return limit.ErrBytes
+		case interpreter.CostLimitExceeded:
+			return limit.ErrCost
+		default:
+			return context.Canceled
 		}
-		return limit.ErrCost
 	}
 	// CEL quotes values after a colon. One that the expression spells is no secret.
 	detail := err.Error()
 	if cause, quoted, _ := strings.Cut(detail, ": "); s.privacy > value.Public && !isHarmless(cause, quoted, p.source) {
 		detail = "the details are withheld, as they may show a secret"
 	}
-	if reflect.TypeOf(rootCause(err)) == p.language.missing && !s.missedLiteral {
-		return &MissingError{detail: detail}
+	if reflect.TypeOf(rootCause(err)) == p.language.missing && s.mayMiss && !s.missedLiteral {
+		failed, ok := errors.AsType[*types.Err](err)
+		return &MissingError{ForAnItem: ok && p.perItem[failed.NodeID()], detail: detail}
 	}
 	return errors.New("the expression failed: " + detail)
 }

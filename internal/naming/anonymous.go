@@ -17,18 +17,18 @@ const howToReorder = "Templates with no name can only be appended to. Restore th
 // resource to the wrong one, or to none.
 func (x *Index) checkOrder(key string, index int) error {
 	templates := x.plan.templates
-	if isGoing(x.observed[key]) {
+	if x.isGoing(key) {
 		return nil
 	}
 	if index >= len(templates) {
 		return fmt.Errorf("%s exists, but there are only %d templates, so one was removed. %s", key, len(templates), howToReorder)
 	}
-	mark := annotationOf(x.observed[key], annotation.Digest)
+	mark := annotationOf(x.existing(key), annotation.Digest)
 	if mark == "" || mark == templates[index].Digest {
 		return nil
 	}
 	for i, t := range templates {
-		if t.Digest == mark && annotationOf(x.observed[t.Name], annotation.Digest) != mark {
+		if t.Digest == mark && annotationOf(x.existing(t.Name), annotation.Digest) != mark {
 			return fmt.Errorf("the template of %s has moved from index %d to %d. %s", key, index, i, howToReorder)
 		}
 	}
@@ -53,13 +53,13 @@ func (t Template) CheckKind(observed wire.Value, composed map[string]any) error 
 // composed, now that the templates have names.
 func (x *Index) adopt(key string, index int) (string, error) {
 	templates := x.plan.templates
-	mark := annotationOf(x.observed[key], annotation.Digest)
+	mark := annotationOf(x.existing(key), annotation.Digest)
 	switch {
 	case mark == "":
 		return key, nil
 	case index < len(templates) && templates[index].Digest == mark:
 		return templates[index].Name, nil
-	case isGoing(x.observed[key]) || x.wasAlwaysNamed():
+	case x.isGoing(key) || x.wasAlwaysNamed():
 		return key, nil
 	}
 	return "", fmt.Errorf("%s was composed by a template with no name, and resources[%d] is not that template with a name added. "+

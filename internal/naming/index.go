@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -26,13 +25,16 @@ type Index struct {
 	arriving map[string]string
 }
 
-func metadata(r *fnv1.Resource) wire.Value { return wire.Read(r.GetResource()).At("metadata") }
-
-func annotationOf(r *fnv1.Resource, key string) string {
-	return metadata(r).At("annotations", key).Text()
+func annotationOf(resource wire.Value, key string) string {
+	return resource.At("metadata", "annotations", key).Text()
 }
 
-func isGoing(r *fnv1.Resource) bool { return metadata(r).At("deletionTimestamp").Text() != "" }
+// existing is Missing if no resource has the key.
+func (x *Index) existing(key string) wire.Value { return wire.Read(x.observed[key].GetResource()) }
+
+func (x *Index) isGoing(key string) bool {
+	return x.existing(key).At("metadata", "deletionTimestamp").Text() != ""
+}
 
 // Resolve names every resource in the request. It fails where going on might
 // cost a resource.
@@ -42,7 +44,7 @@ func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) {
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
 	}
 	for key, r := range x.desired {
-		if name := annotationOf(r, annotation.Template); name != "" && name != key {
+		if name := annotationOf(wire.Read(r.GetResource()), annotation.Template); name != "" && name != key {
 			x.names[key] = name
 		}
 	}
@@ -61,7 +63,7 @@ func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) {
 
 func (x *Index) nameObserved(key string) error {
 	p := x.plan
-	known := cmp.Or(annotationOf(x.observed[key], annotation.Template), key)
+	known := cmp.Or(annotationOf(x.existing(key), annotation.Template), key)
 	if _, ofEarlierStep := x.desired[key]; ofEarlierStep {
 		if name := p.moved(known); name != x.Name(key) && name != key && p.single[name] {
 			return fmt.Errorf("template %q has the key %q, which an earlier step now uses for another resource", name, key)
@@ -72,8 +74,8 @@ func (x *Index) nameObserved(key string) error {
 	if isAnonymous && p.anonymous {
 		return x.checkOrder(key, index)
 	}
-	if known != key && !p.wants(p.moved(known)) && p.wants(p.moved(key)) {
-		known = key // The renaming was rolled back.
+	if known != key && !p.wants(p.moved(known)) {
+		known = cmp.Or(x.rolledBackName(key), known)
 	}
 	name := p.moved(known)
 	if name != known {
@@ -91,6 +93,17 @@ func (x *Index) nameObserved(key string) error {
 	return nil
 }
 
+// rolledBackName returns the latest of a resource's earlier names that the input
+// has again, if any.
+func (x *Index) rolledBackName(key string) string {
+	for _, name := range slices.Backward(append([]string{key}, formerNames(x.existing(key))...)) {
+		if x.plan.wants(x.plan.moved(name)) && (name == key || x.observed[name] == nil) {
+			return name
+		}
+	}
+	return ""
+}
+
 // link gives name its key, unless another resource has a better claim.
 func (x *Index) link(key, name string) error {
 	rival, contested := x.keys[name]
@@ -98,9 +111,9 @@ func (x *Index) link(key, name string) error {
 		rival, contested = name, x.observed[name] != nil || x.desired[name] != nil
 	}
 	switch {
-	case !contested, x.desired[rival] == nil && isGoing(x.observed[rival]):
+	case !contested, x.desired[rival] == nil && x.isGoing(rival):
 		x.keys[name] = key
-	case x.plan.wants(name) && !isGoing(x.observed[key]):
+	case x.plan.wants(name) && !x.isGoing(key):
 		return fmt.Errorf("the resources %q and %q both exist, and both would be %q: one would be deleted. "+
 			"Give each a template of its own, or delete the one that should go", rival, key, name)
 	default:
@@ -130,13 +143,13 @@ func (x *Index) Claim(name string, hasBase bool) (string, error) {
 
 // Dismiss gives up the moves into a loop that is switched off.
 func (x *Index) Dismiss(loop string) {
-	maps.DeleteFunc(x.arriving, func(name, _ string) bool { return strings.HasPrefix(name, ItemName(loop, "")) })
+	maps.DeleteFunc(x.arriving, func(name, _ string) bool { return IsItemName(loop, name) })
 }
 
 // CheckMoves fails if a resource was moved to a name that nothing claimed.
 func (x *Index) CheckMoves() error {
 	for _, name := range slices.Sorted(maps.Keys(x.arriving)) {
-		if !isGoing(x.observed[x.Key(name)]) {
+		if !x.isGoing(x.Key(name)) {
 			return fmt.Errorf("%q is moved to %q, but the loop has no such item, so the resource would be deleted", x.arriving[name], name)
 		}
 	}
@@ -145,15 +158,15 @@ func (x *Index) CheckMoves() error {
 
 // LoopHasResources reports whether any resource may be an item of the loop.
 func (x *Index) LoopHasResources(loop Template) bool {
-	for key, r := range x.observed {
+	for key := range x.observed {
 		name := x.Name(key)
 		_, isSingle := x.plan.single[name]
-		if isSingle || isGoing(r) || !strings.HasPrefix(name, ItemName(loop.Name, "")) {
+		if isSingle || x.isGoing(key) || !IsItemName(loop.Name, name) {
 			continue
 		}
 		// One with no mark may have been a template of its own until now.
-		mark := annotationOf(r, annotation.Loop)
-		unmarkedMatch := mark == "" && x.desired[key] == nil && wire.Read(r.GetResource()).At("kind").Text() == loop.Kind
+		mark := annotationOf(x.existing(key), annotation.Loop)
+		unmarkedMatch := mark == "" && x.desired[key] == nil && x.existing(key).At("kind").Text() == loop.Kind
 		if mark == loop.Name || unmarkedMatch {
 			return true
 		}

@@ -1,49 +1,91 @@
 package naming
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/annotation"
+	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
-// Mark gives a composed resource the annotations that later calls know it by.
-// It removes any that a patch copied from elsewhere, such as an XR that is
-// itself a composed resource.
-func (t Template) Mark(composed map[string]any, name, key string) error {
-	marks := [...]struct {
-		key, value string
-		applies    bool
-	}{
-		{annotation.Template, name, name != key},
-		{annotation.Loop, t.Name, t.IsLoop},
-		{annotation.Digest, t.Digest, t.Unnamed},
-	}
-	metadata, _ := composed["metadata"].(map[string]any)
-	annotations, _ := metadata["annotations"].(map[string]any)
-	for _, m := range marks {
-		if !m.applies {
-			delete(annotations, m.key)
-			continue
-		}
-		var err error
-		if metadata, err = objectAt(composed, "metadata"); err != nil {
-			return err
-		}
-		if annotations, err = objectAt(metadata, "annotations"); err != nil {
-			return err
-		}
-		annotations[m.key] = m.value
-	}
-	return nil
+// Marks are the annotations that later calls know a composed resource by.
+type Marks map[string]any
+
+func namingKeys() []string {
+	return []string{annotation.Template, annotation.Formerly, annotation.Loop, annotation.Digest}
 }
 
-func objectAt(parent map[string]any, key string) (map[string]any, error) {
-	if parent[key] == nil {
-		parent[key] = map[string]any{}
+// Marks returns those of a resource that t composes. Observed may be missing.
+func (t Template) Marks(observed wire.Value, name, key string) Marks {
+	if name == key && !t.IsLoop && !t.Unnamed {
+		return nil
 	}
-	object, ok := parent[key].(map[string]any)
-	if !ok {
-		return nil, fmt.Errorf("cannot annotate the resource: %s is not an object", key)
+	marks := Marks{}
+	if t.IsLoop {
+		marks[annotation.Loop] = t.Name
 	}
-	return object, nil
+	if t.Unnamed {
+		marks[annotation.Digest] = t.Digest
+	}
+	if name == key {
+		return marks
+	}
+	marks[annotation.Template] = name
+	former := append(formerNames(observed), annotationOf(observed, annotation.Template))
+	if former = slices.DeleteFunc(former, func(n string) bool { return n == "" || n == name || n == key }); len(former) > 0 {
+		text, _ := json.Marshal(former)
+		marks[annotation.Formerly] = string(text)
+	}
+	return marks
+}
+
+// formerNames returns the oldest first. A mark that is malformed has none.
+func formerNames(resource wire.Value) []string {
+	var names []string
+	_ = json.Unmarshal([]byte(annotationOf(resource, annotation.Formerly)), &names)
+	return names
+}
+
+// MarksOn returns those that an earlier template or step gave a resource, and
+// its records, which a patch must not lose either.
+func MarksOn(composed map[string]any) Marks {
+	marks := maps.Clone(annotationsOf(composed))
+	maps.DeleteFunc(marks, func(key string, _ any) bool {
+		return !slices.Contains(namingKeys(), key) && !strings.HasPrefix(key, annotation.LogicVersion)
+	})
+	return marks
+}
+
+func annotationsOf(composed map[string]any) map[string]any {
+	metadata, _ := composed["metadata"].(map[string]any)
+	annotations, _ := metadata["annotations"].(map[string]any)
+	return annotations
+}
+
+// Put puts the marks on a resource that has been patched. It removes any that a
+// patch copied from elsewhere, such as an XR that is itself a composed resource.
+func (m Marks) Put(composed map[string]any) error {
+	if annotations := annotationsOf(composed); len(annotations) > 0 {
+		for _, key := range namingKeys() {
+			delete(annotations, key)
+		}
+	}
+	if len(m) == 0 {
+		return nil
+	}
+	object := composed
+	for _, key := range []string{"metadata", "annotations"} {
+		if object[key] == nil {
+			object[key] = map[string]any{}
+		}
+		var ok bool
+		if object, ok = object[key].(map[string]any); !ok {
+			return fmt.Errorf("cannot annotate the resource: %s is not an object", key)
+		}
+	}
+	maps.Copy(object, m)
+	return nil
 }

@@ -49,6 +49,9 @@ func digest(raw map[string]any) string {
 // ItemName returns the name of a loop's resource.
 func ItemName(loop, key string) string { return loop + "-" + key }
 
+// IsItemName reports whether the loop could give a resource this name.
+func IsItemName(loop, name string) bool { return strings.HasPrefix(name, loop+"-") }
+
 func anonymousIndex(key string) (int, bool) {
 	digits, ok := strings.CutPrefix(key, anonymousPrefix)
 	if !ok {

@@ -66,11 +66,23 @@ func (m Move) loss(key string) string {
 
 func (m Move) allows(allowed []string, key string) bool {
 	names := []string{"*", key}
-	for _, r := range []*fnv1.Resource{m.Observed[key], m.Kept[key]} {
+	for _, r := range []*fnv1.Resource{m.Observed[key], m.Kept[key], m.Proposed[key]} {
 		annotations := wire.Read(r.GetResource()).At("metadata", "annotations")
 		names = append(names, annotations.At(annotation.Template).Text(), annotations.At(annotation.Loop).Text())
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(allowed, name) })
+	return slices.ContainsFunc(allowed, func(name string) bool {
+		return slices.Contains(names, name) || strings.HasPrefix(key, name+"-") && m.proposesLoop(name)
+	})
+}
+
+// proposesLoop finds the loop that templates of their own have become.
+func (m Move) proposesLoop(name string) bool {
+	for _, r := range m.Proposed {
+		if wire.Read(r.GetResource()).At("metadata", "annotations", annotation.Loop).Text() == name {
+			return true
+		}
+	}
+	return false
 }
 
 // kindOf leaves out the API version, as a new one serves the same object.

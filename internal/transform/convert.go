@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/value"
 )
@@ -50,7 +51,7 @@ func (c *Compiler) convert(in *v1beta1.ConvertTransform, at problem.Path) step {
 
 var errNoConversion = errors.New("there is no such conversion")
 
-func (c conversion) apply(v any, _ int) (any, error) {
+func (c conversion) apply(v any, _ *limit.Budget) (any, error) {
 	result, err := c.convert(v)
 	if err == nil {
 		return result, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/value"
 )
@@ -14,7 +15,7 @@ func (c *Compiler) lookup(entries map[string]any, at problem.Path) step {
 		return failing(c.Findings.Refusef(at, "a map transform needs at least one entry"))
 	}
 	rules := c.Rules
-	return func(v any, _ int) (any, error) {
+	return func(v any, _ *limit.Budget) (any, error) {
 		key, ok := rules.LookupKey(v)
 		if !ok {
 			return nil, fmt.Errorf("cannot look up %s in a map", value.TypeName(v))
@@ -31,9 +32,20 @@ func (c *Compiler) lookup(entries map[string]any, at problem.Path) step {
 }
 
 type pattern struct {
-	matches func(string) bool
+	literal string
+	regexp  *matcher // In place of literal.
 	result  any
 	mistake error
+}
+
+func (p *pattern) matches(text string, budget *limit.Budget) (bool, error) {
+	if p.regexp == nil {
+		return text == p.literal, budget.Scan(1)
+	}
+	if err := p.regexp.afford(text, budget); err != nil {
+		return false, err
+	}
+	return p.regexp.MatchString(text), nil
 }
 
 func (c *Compiler) match(in *v1beta1.MatchTransform, at problem.Path) step {
@@ -42,11 +54,10 @@ func (c *Compiler) match(in *v1beta1.MatchTransform, at problem.Path) step {
 	}
 	patterns := make([]pattern, len(in.Patterns))
 	for i := range in.Patterns {
-		patterns[i].result = in.Patterns[i].Result
-		patterns[i].matches, patterns[i].mistake = c.pattern(&in.Patterns[i], at.Field("patterns").Index(i))
+		patterns[i] = c.pattern(&in.Patterns[i], at.Field("patterns").Index(i))
 	}
 	fallback, lookupKey := c.fallback(in, at), c.Rules.LookupKey
-	return func(v any, room int) (any, error) {
+	return func(v any, budget *limit.Budget) (any, error) {
 		key, ok := lookupKey(v)
 		for _, p := range patterns {
 			switch {
@@ -54,27 +65,28 @@ func (c *Compiler) match(in *v1beta1.MatchTransform, at problem.Path) step {
 				return nil, p.mistake
 			case !ok:
 				return nil, fmt.Errorf("cannot match %s against a pattern", value.TypeName(v))
-			case p.matches(key):
-				return p.result, nil
+			}
+			if matches, err := p.matches(key, budget); matches || err != nil {
+				return p.result, err
 			}
 		}
-		return fallback(v, room)
+		return fallback(v, budget)
 	}
 }
 
-func (c *Compiler) pattern(in *v1beta1.MatchPattern, at problem.Path) (func(string) bool, error) {
+func (c *Compiler) pattern(in *v1beta1.MatchPattern, at problem.Path) pattern {
+	p := pattern{result: in.Result}
 	switch kind := c.typeOr(in.Type, "literal"); {
 	case kind == "literal" && in.Literal != nil:
-		literal := *in.Literal
-		return func(s string) bool { return s == literal }, nil
+		p.literal = *in.Literal
 	case kind == "regexp" && in.Regexp != nil:
-		re, err := c.regexp(*in.Regexp, at.Field("regexp"))
-		return re.MatchString, err
+		p.regexp, p.mistake = c.regexp(*in.Regexp, at.Field("regexp"))
 	case kind == "literal" || kind == "regexp":
-		return nil, c.Findings.Refusef(at, "%s is required for a pattern of type %[1]s", kind)
+		p.mistake = c.Findings.Refusef(at, "%s is required for a pattern of type %[1]s", kind)
 	default:
-		return nil, c.Findings.Refusef(at.Field("type"), "%s", problem.Unknown("pattern type", kind, "literal", "regexp"))
+		p.mistake = c.Findings.Refusef(at.Field("type"), "%s", problem.Unknown("pattern type", kind, "literal", "regexp"))
 	}
+	return p
 }
 
 func (c *Compiler) fallback(in *v1beta1.MatchTransform, at problem.Path) step {
@@ -85,7 +97,7 @@ func (c *Compiler) fallback(in *v1beta1.MatchTransform, at problem.Path) step {
 		if result != nil {
 			return failing(c.Findings.Deferf(at.Field("fallbackValue"), "fallbackValue cannot go with fallbackTo: Input"))
 		}
-		return func(v any, _ int) (any, error) { return v, nil }
+		return func(v any, _ *limit.Budget) (any, error) { return v, nil }
 	default:
 		mistake := problem.Unknown("fallbackTo", in.FallbackTo, "Value", "Input")
 		if c.Rules.RefusesUnknownFallback {
@@ -94,5 +106,5 @@ func (c *Compiler) fallback(in *v1beta1.MatchTransform, at problem.Path) step {
 			c.Findings.Advisef(at.Field("fallbackTo"), "%s, but this version takes it for Value", mistake)
 		}
 	}
-	return func(any, int) (any, error) { return result, nil }
+	return func(any, *limit.Budget) (any, error) { return result, nil }
 }

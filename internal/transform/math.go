@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/limit"
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/value"
 )
@@ -23,7 +24,7 @@ func (c *Compiler) math(in *v1beta1.MathTransform, at problem.Path) step {
 
 func (c *Compiler) multiply(by *int64, _ problem.Path) step {
 	factor, rules := *by, c.Rules
-	return func(v any, _ int) (any, error) {
+	return func(v any, _ *limit.Budget) (any, error) {
 		switch v := v.(type) {
 		case int64:
 			return rules.Multiply(v, factor)
@@ -37,7 +38,7 @@ func (c *Compiler) multiply(by *int64, _ problem.Path) step {
 // clamp gives bound for the numbers that compare to it as beyond.
 func (c *Compiler) clamp(bound int64, beyond int) step {
 	rules := c.Rules
-	return func(v any, _ int) (any, error) {
+	return func(v any, _ *limit.Budget) (any, error) {
 		var order int
 		switch v := v.(type) {
 		case int64:

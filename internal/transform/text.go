@@ -24,7 +24,7 @@ func (c *Compiler) text(in *v1beta1.StringTransform, at problem.Path) step {
 	case "Format":
 		return configured(c, in.Format, at, "fmt", func(format *string, at problem.Path) step {
 			f := c.Format(*format, 1, at)
-			return func(v any, room int) (any, error) { return f.Apply(room, v) }
+			return func(v any, budget *limit.Budget) (any, error) { return f.Apply(budget.Left(), v) }
 		})
 	case "Convert":
 		return configured(c, in.Convert, at, "convert", c.recode)
@@ -44,7 +44,7 @@ func (c *Compiler) text(in *v1beta1.StringTransform, at problem.Path) step {
 
 func (c *Compiler) edit(change func(string) string) step {
 	text := c.Rules.Text
-	return func(v any, _ int) (any, error) { return change(text(v)), nil }
+	return func(v any, _ *limit.Budget) (any, error) { return change(text(v)), nil }
 }
 
 func (c *Compiler) trim(cut func(s, affix string) string) func(*string, problem.Path) step {
@@ -62,12 +62,12 @@ func (c *Compiler) recode(name *string, at problem.Path) step {
 	case "ToBase64":
 		return c.edit(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) })
 	case "FromBase64":
-		return func(v any, _ int) (any, error) {
+		return func(v any, _ *limit.Budget) (any, error) {
 			decoded, err := base64.StdEncoding.DecodeString(text(v))
 			return string(decoded), err
 		}
 	case "ToJson":
-		return func(v any, _ int) (any, error) {
+		return func(v any, _ *limit.Budget) (any, error) {
 			encoded, err := json.Marshal(v)
 			return string(encoded), err
 		}
@@ -93,7 +93,7 @@ func Bytes(v any) ([]byte, error) {
 }
 
 func digest(sum func([]byte) string) step {
-	return func(v any, _ int) (any, error) {
+	return func(v any, _ *limit.Budget) (any, error) {
 		b, err := Bytes(v)
 		return sum(b), err
 	}
@@ -121,8 +121,12 @@ func (c *Compiler) extract(in *v1beta1.StringRegexp, at problem.Path) step {
 	} else if group < 0 || group > int64(re.NumSubexp()) {
 		return failing(c.Findings.Deferf(at.Field("group"), "the regular expression has no group %d", group))
 	}
-	return func(v any, _ int) (any, error) {
-		groups := re.FindStringSubmatch(text(v))
+	return func(v any, budget *limit.Budget) (any, error) {
+		s := text(v)
+		if err := re.afford(s, budget); err != nil {
+			return nil, err
+		}
+		groups := re.FindStringSubmatch(s)
 		if groups == nil {
 			return nil, fmt.Errorf("the value does not match %q", re)
 		}
@@ -132,12 +136,12 @@ func (c *Compiler) extract(in *v1beta1.StringRegexp, at problem.Path) step {
 
 func (c *Compiler) join(in *v1beta1.StringJoin, _ problem.Path) step {
 	separator, rules := in.Separator, c.Rules
-	return func(v any, room int) (any, error) {
+	return func(v any, budget *limit.Budget) (any, error) {
 		list, ok := v.([]any)
 		if !ok {
 			return nil, fmt.Errorf("cannot join %s: it takes a list", value.TypeName(v))
 		}
-		if (len(list)-1)*len(separator) > room {
+		if (len(list)-1)*len(separator) > budget.Left() {
 			return nil, limit.ErrBytes
 		}
 		items := make([]string, len(list))
@@ -153,9 +157,9 @@ func (c *Compiler) replace(in *v1beta1.StringReplace, at problem.Path) step {
 		_ = c.Findings.Refusef(at, "search is required") // If it runs, it is found everywhere.
 	}
 	search, with, text := in.Search, in.Replace, c.Rules.Text
-	return func(v any, room int) (any, error) {
+	return func(v any, budget *limit.Budget) (any, error) {
 		s := text(v)
-		if strings.Count(s, search)*len(with) > room {
+		if strings.Count(s, search)*len(with) > budget.Left() {
 			return nil, limit.ErrBytes
 		}
 		return strings.ReplaceAll(s, search, with), nil

@@ -4,8 +4,6 @@ package transform
 
 import (
 	"fmt"
-	"regexp"
-	"regexp/syntax"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -48,11 +46,11 @@ type Rules struct {
 // A Printer applies a format.
 type Printer func(values ...any) (string, error)
 
-// A step may build up to room bytes. It need only check that where its result
-// can be many times the size of its input.
-type step func(v any, room int) (any, error)
+// A step need only look at the budget where its result, or its work, can be many
+// times the size of its input.
+type step func(v any, budget *limit.Budget) (any, error)
 
-func failing(err error) step { return func(any, int) (any, error) { return nil, err } }
+func failing(err error) step { return func(any, *limit.Budget) (any, error) { return nil, err } }
 
 // A Chain is a list of transforms, ready to apply. It is immutable.
 type Chain []step
@@ -75,7 +73,7 @@ func (c Chain) Apply(v any, budget *limit.Budget) (any, error) {
 		if err := budget.Spend(value.Size(v)); err != nil {
 			return nil, err
 		}
-		result, err := apply(v, budget.Left())
+		result, err := apply(v, budget)
 		if err != nil {
 			return nil, &Error{Index: i, Input: v, Cause: err}
 		}
@@ -93,7 +91,7 @@ type Compiler struct {
 	// Weight is about how many bytes the compiled regular expressions take.
 	Weight int
 
-	regexps map[string]*regexp.Regexp
+	regexps map[string]*matcher
 }
 
 // Compile always gives a Chain: a transform with a mistake fails when applied.
@@ -139,43 +137,4 @@ func (c *Compiler) typeOr(stated, native string) string {
 		return native
 	}
 	return stated
-}
-
-func (c *Compiler) regexp(pattern string, at problem.Path) (*regexp.Regexp, error) {
-	if re, ok := c.regexps[pattern]; ok {
-		return re, nil
-	}
-	if c.Weight > limit.CodeWeight {
-		return nil, limit.ErrCodeWeight // Reported when it was passed.
-	}
-	parsed, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
-		return nil, c.Findings.Refusef(at, "%v", err)
-	}
-	if c.Weight += weigh(parsed); c.Weight > limit.CodeWeight {
-		c.Findings.Forbidf(at, "%v", limit.ErrCodeWeight)
-		return nil, limit.ErrCodeWeight
-	}
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, c.Findings.Refusef(at, "%v", err)
-	}
-	if c.regexps == nil {
-		c.regexps = map[string]*regexp.Regexp{}
-	}
-	c.regexps[pattern] = re
-	return re, nil
-}
-
-// weigh estimates a compiled expression, in which x{1000} is a thousand copies of x.
-func weigh(re *syntax.Regexp) int {
-	const instruction = 160
-	weight := instruction + 12*len(re.Rune)
-	if re.Op == syntax.OpLiteral {
-		weight = instruction * len(re.Rune)
-	}
-	for _, sub := range re.Sub {
-		weight += weigh(sub)
-	}
-	return weight * max(1, re.Min, re.Max)
 }

@@ -65,7 +65,7 @@
     - {name: old, base: *thing, patches: *needsID}
   keys: [old]
   want: {old.spec: (absent), ready.xr: READY_FALSE}
-  warns: ['"new" is not created yet', the patch is skipped]
+  warns: ['template "new"', nothing is created for it yet, the patch is skipped]
 - name: text-faults
   xr: {spec: {million: 1000000, list: [x, 2.5], cpu: 300m, half: 3.5}}
   input:

@@ -88,3 +88,7 @@
 - name: the-digest-of-an-anonymous-template
   input: {resources: [{base: *thing}]}
   keys: [resource-0]
+- name: two-anonymous-steps
+  earlier: {resource-0: {}}
+  input: {resources: [{base: *thing}]}
+  fatal: [an earlier step has composed resource-0]

@@ -198,3 +198,15 @@
     patchSets: [{name: a, patches: [{type: PatchSet, patchSetName: b}]}, {name: b, patches: [{type: PatchSet, patchSetName: a}]}]
     resources: [{name: db, base: *thing}]
   fatal: [cycle, '"a"', '"b"']
+- name: later-writes-to-a-list-and-below-null
+  observed: {last: {status: {id: l}}}
+  environment: {ids: [given], none: null}
+  input:
+    resources:
+    - {name: first, base: *thing, patches: [{type: FromExpression, expression: "[environment.ids[1], environment.none.id]", toFieldPath: spec.ids}]}
+    - name: last
+      base: *thing
+      patches:
+      - {type: ToEnvironmentFieldPath, fromFieldPath: status.id, toFieldPath: "ids[1]"}
+      - {type: ToEnvironmentFieldPath, fromFieldPath: status.id, toFieldPath: none.id}
+  want: {first.spec.ids: [l, l]}

@@ -52,7 +52,7 @@
   input: {resources: [{name: db, base: *thing, condition: xr.spec.enabled}]}
   keys: []
   want: {ready.xr: READY_FALSE}
-  warns: ['template "db"', not created yet]
+  warns: ['template "db"', nothing is created]
 - name: a-missing-field-never-deletes
   observed: {db: {}}
   xr: {spec: {}}

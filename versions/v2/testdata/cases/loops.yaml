@@ -67,7 +67,7 @@
 - name: a-repeated-key
   xr: {spec: {subnets: [{name: 1}, {name: "1"}]}}
   input: {resources: [*loop]}
-  fatal: ['the key "1" is repeated']
+  fatal: ['item "1" is repeated']
 - name: a-source-that-is-text
   xr: {spec: {subnets: a}}
   input: {resources: [*loop]}
@@ -89,3 +89,31 @@
   earlier: {subnet-a: {}}
   input: {resources: [*loop]}
   fatal: ['"subnet-a" clashes']
+- name: patching-a-loop-that-is-off
+  input: {resources: [{name: subnet, base: *thing, forEach: *subnets, condition: "false"}, {name: subnet-a}]}
+  keys: []
+- name: an-expression-with-no-source
+  xr: {spec: {}}
+  input: {resources: [&filtered {name: subnet, base: *thing, forEach: {expression: "xr.spec.subnets.filter(s, s.enabled)", keyFieldPath: name}}]}
+  keys: []
+  want: {ready.xr: READY_UNSPECIFIED}
+- name: an-expression-that-misses-a-field-of-one-item
+  xr: {spec: {subnets: [{name: a, enabled: true}, {name: b}]}}
+  input: {resources: [*filtered]}
+  keys: []
+  want: {ready.xr: READY_FALSE}
+  warns: [enabled]
+- name: an-expression-that-selects-from-text
+  xr: {spec: text}
+  input: {resources: [*filtered]}
+  fatal: [the expression failed]
+- name: keys-that-may-be-secret
+  environment: {users: [sesame]}
+  input:
+    resources:
+    - name: user
+      base: *thing
+      forEach: {expression: environment.users}
+      patches: [{fromFieldPath: "spec.roles[$(key)]", policy: {fromFieldPath: Required}}]
+  warns: [item number 1 by key]
+  hides: [sesame]

@@ -29,7 +29,7 @@
 - name: moved-again
   observed: *moved
   input: {moved: [{from: db-primary, to: writer}], resources: [{name: writer, base: *thing}]}
-  want: {db.metadata.annotations: {versioned.fn.crossplane.io/template: writer}}
+  want: {db.metadata.annotations: {versioned.fn.crossplane.io/template: writer, versioned.fn.crossplane.io/formerly: '["db-primary"]'}}
 - name: rolled-back
   observed: *moved
   input: {resources: [{name: db, base: *thing, condition: has(observed.resources.db)}]}
@@ -76,3 +76,21 @@
     moved: [{from: db, to: cache}, {from: old, to: cahce}, {from: old, to: cache}, {from: a, to: b}, {from: b, to: a}]
     resources: [{name: db, base: *thing}, {name: cache, base: *thing}]
   fatal: ['"db" is still a template', '"cahce" is neither', moved twice, circle]
+- name: a-second-renaming-is-rolled-back
+  observed: {db: {metadata: {annotations: {versioned.fn.crossplane.io/template: writer, versioned.fn.crossplane.io/formerly: '["db-main","db-primary"]'}}}}
+  input: {resources: [{name: db-primary, base: *thing}]}
+  keys: [db]
+  want: {db.metadata.annotations: {versioned.fn.crossplane.io/template: db-primary, versioned.fn.crossplane.io/formerly: '["db-main","writer"]'}}
+- name: patching-the-annotations-keeps-the-marks
+  xr: {metadata: {annotations: {team: blue}}}
+  observed: {db: {}}
+  earlier: {other: {metadata: {annotations: {own: lost, versioned.fn.crossplane.io/logic-version: v1}}}}
+  input:
+    moved: [{from: db, to: db-primary}]
+    resources:
+    - {name: db-primary, base: *thing}
+    - {name: db-primary, patches: &annotate [{fromFieldPath: metadata.annotations}]}
+    - {name: other, patches: *annotate}
+  want:
+    db.metadata.annotations: {team: blue, versioned.fn.crossplane.io/template: db-primary}
+    other.metadata.annotations: {team: blue, versioned.fn.crossplane.io/logic-version: v1}
