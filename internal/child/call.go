@@ -2,9 +2,11 @@ package child
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net"
+	"syscall"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -33,6 +35,7 @@ func (p *process) call(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1
 		return nil, p.explain(ctx, err)
 	}
 	p.answers.Add(1)
+	p.silentSince.Store(nil)
 	return rsp, nil
 }
 
@@ -61,6 +64,11 @@ func (p *process) explain(ctx context.Context, err error) error {
 			return p.cause()
 		case <-ctx.Done():
 		case <-time.After(time.Second):
+			if err := p.knock(ctx); errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
+				p.kill(errStoppedListening)
+				<-p.ended
+				return p.cause()
+			}
 		}
 	}
 	return fmt.Errorf("its process answered with an error: %w", err)

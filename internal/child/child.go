@@ -79,10 +79,10 @@ func (c *child) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (
 	if err != nil {
 		return nil, err
 	}
-	start, answers := time.Now(), p.answers.Load()
+	p.silentSince.CompareAndSwap(nil, new(time.Now()))
 	rsp, err := p.call(ctx, req)
 	// If it answers others, it is only this request that it hangs on.
-	if errors.Is(err, errNoAnswer) && time.Since(start) >= c.patience.silence && p.answers.Load() == answers {
+	if since := p.silentSince.Load(); errors.Is(err, errNoAnswer) && since != nil && time.Since(*since) >= c.patience.silence {
 		p.kill(errors.New("its process had stopped answering, and was killed"))
 	}
 	return rsp, err

@@ -266,6 +266,32 @@ func TestHang(t *testing.T) {
 	}
 }
 
+func TestSilenceAddsUpOverShortCalls(t *testing.T) {
+	s, _ := openSet(t, folder(t, "function"), defaultPatience())
+	c := s.children[0]
+	mustAsk(t, c)
+	hung := c.current
+	c.patience.answer, c.patience.silence = 10*time.Millisecond, 200*time.Millisecond
+	for range 21 {
+		_, _ = ask(t.Context(), c, "hang")
+	}
+	if hung.reason.Load() == nil {
+		t.Error("a process that answers nothing must be replaced, however short each call")
+	}
+}
+
+func TestProcessThatStopsListeningIsReplaced(t *testing.T) {
+	s, _ := openSet(t, folder(t, "function"), defaultPatience())
+	c := s.children[0]
+	before := pid(mustAsk(t, c))
+	if _, err := ask(t.Context(), c, "deaf"); !errors.Is(err, errStoppedListening) {
+		t.Errorf("want %v, got %v", errStoppedListening, err)
+	}
+	if pid(mustAsk(t, c)) == before {
+		t.Error("want a new process")
+	}
+}
+
 func TestClose(t *testing.T) {
 	p := defaultPatience()
 	p.stop = 50 * time.Millisecond

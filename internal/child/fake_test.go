@@ -64,21 +64,28 @@ func playFunction(onlyBeta bool) {
 		service.ServiceName = fnv1beta1.FunctionRunnerService_ServiceDesc.ServiceName
 	}
 	server := grpc.NewServer()
-	server.RegisterService(&service, fakeFunction{})
-	panic(server.Serve(listener))
+	server.RegisterService(&service, fakeFunction{server: server})
+	if err := server.Serve(listener); err != nil {
+		panic(err)
+	}
+	time.Sleep(time.Minute)
 }
 
 // A fakeFunction does what the request's tag says, and tells how it was run.
 type fakeFunction struct {
 	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	server *grpc.Server
 }
 
-func (fakeFunction) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+func (f fakeFunction) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	switch req.GetMeta().GetTag() {
 	case "crash":
 		panic("a bug")
 	case "hang":
 		time.Sleep(time.Minute)
+	case "deaf":
+		f.server.Stop()
 	case "error":
 		return nil, os.ErrInvalid
 	}

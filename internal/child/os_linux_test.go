@@ -11,7 +11,19 @@ import (
 )
 
 func TestChildDiesWithAKilledParent(t *testing.T) {
-	parent := exec.CommandContext(t.Context(), filepath.Join(folder(t, "parent"), "parent"), folder(t, "stubborn"))
+	dir := folder(t, "stubborn")
+	t.Run("Executable", func(t *testing.T) { killParent(t, dir) })
+	t.Run("BehindAScript", func(t *testing.T) {
+		scripts := t.TempDir()
+		script := fmt.Sprintf("#!/bin/sh\n%q \"$@\"\nexit\n", filepath.Join(dir, "stubborn"))
+		must(t, os.WriteFile(filepath.Join(scripts, "wrapper"), []byte(script), 0o755))
+		killParent(t, scripts)
+	})
+}
+
+func killParent(t *testing.T, versions string) {
+	t.Helper()
+	parent := exec.CommandContext(t.Context(), filepath.Join(folder(t, "parent"), "parent"), versions)
 	output, err := parent.StdoutPipe()
 	must(t, err)
 	must(t, parent.Start())

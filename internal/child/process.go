@@ -20,20 +20,25 @@ import (
 	"google.golang.org/grpc"
 )
 
-var errNeverListened = errors.New("its process did not start to listen")
+var (
+	errNeverListened    = errors.New("its process did not start to listen")
+	errStoppedListening = errors.New("its process had stopped listening, and was killed")
+)
 
 // A process is one run of an executable.
 type process struct {
-	cmd  *exec.Cmd
-	conn *grpc.ClientConn
+	cmd    *exec.Cmd
+	socket string
+	conn   *grpc.ClientConn
 
 	listening chan struct{}
 	ended     chan struct{}
 	endedAt   time.Time             // Set before ended is closed.
 	reason    atomic.Pointer[error] // The first reason for its end.
 
-	answers  atomic.Int64
-	onlyBeta atomic.Bool
+	answers     atomic.Int64
+	silentSince atomic.Pointer[time.Time] // When the first call since its last answer began.
+	onlyBeta    atomic.Bool
 }
 
 func start(e executable, socket string, timeout time.Duration, log logging.Logger) (*process, error) {
@@ -44,10 +49,9 @@ func start(e executable, socket string, timeout time.Duration, log logging.Logge
 	if err != nil {
 		return nil, err
 	}
-	p := &process{conn: conn, listening: make(chan struct{}), ended: make(chan struct{})}
+	p := &process{socket: socket, conn: conn, listening: make(chan struct{}), ended: make(chan struct{})}
 	p.cmd = exec.Command(e.path, slices.Concat(e.args, []string{"--insecure", "--network", "unix", "--address", socket})...)
 	p.cmd.Env = slices.DeleteFunc(os.Environ(), isOwnSetting)
-	p.cmd.SysProcAttr = tiedToParent()
 
 	started := make(chan error)
 	go p.supervise(started, log)
@@ -55,7 +59,7 @@ func start(e executable, socket string, timeout time.Duration, log logging.Logge
 		_ = conn.Close()
 		return nil, fmt.Errorf("cannot start its process: %w", err)
 	}
-	go p.awaitListener(socket, timeout)
+	go p.awaitListener(timeout)
 	return p, nil
 }
 
@@ -79,11 +83,12 @@ func (p *process) supervise(started chan<- error, log logging.Logger) {
 	}()
 	// WaitDelay keeps a grandchild that holds the output open from hiding the end.
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = w, w, 200*time.Millisecond
-	err := p.cmd.Start()
+	release, err := startTied(p.cmd)
 	if started <- err; err != nil {
 		_ = w.Close()
 		return
 	}
+	defer release()
 	log.Debug("Started a version's process", "pid", p.cmd.Process.Pid)
 
 	_ = p.cmd.Wait() // ProcessState says more.
@@ -112,7 +117,7 @@ func relay(output io.Reader, log logging.Logger) {
 	}
 }
 
-func (p *process) awaitListener(socket string, timeout time.Duration) {
+func (p *process) awaitListener(timeout time.Duration) {
 	poll := time.NewTicker(5 * time.Millisecond)
 	defer poll.Stop()
 	for tooLate := time.After(timeout); ; {
@@ -123,13 +128,21 @@ func (p *process) awaitListener(socket string, timeout time.Duration) {
 			p.kill(fmt.Errorf("%w within %s", errNeverListened, timeout))
 			return
 		case <-poll.C:
-			if conn, err := dial(context.Background(), socket); err == nil {
-				_ = conn.Close()
+			if p.knock(context.Background()) == nil {
 				close(p.listening)
 				return
 			}
 		}
 	}
+}
+
+// knock returns nil if the process listens.
+func (p *process) knock(ctx context.Context) error {
+	conn, err := dial(ctx, p.socket)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
 }
 
 func dial(ctx context.Context, socket string) (net.Conn, error) {
