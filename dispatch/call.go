@@ -15,7 +15,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/record"
 	"github.com/function-versioned/function-versioned/internal/requirement"
-	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/rollout"
 )
 
@@ -46,7 +45,7 @@ func (c *call) respond(ctx context.Context) *fnv1.RunFunctionResponse {
 	rsp, err := c.dispatch(ctx)
 	switch {
 	case errors.Is(err, requirement.ErrPending):
-		return c.ask(response.To(c.req, c.ttl), nil)
+		return c.askForRevision()
 	case err != nil:
 		return c.refuse(err)
 	}

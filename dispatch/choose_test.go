@@ -167,7 +167,7 @@ func TestXRChangesRevision(t *testing.T) {
 func TestAskForRevision(t *testing.T) {
 	d := bundle(t, threeVersions(), dispatch.WithDefault("v1"))
 	req := request("", onRevision("three"), nil)
-	req.Context = object("earlier: step")
+	req.Context, req.Desired = object("earlier: step"), state(on("v1"))
 	ask := func() *fnv1.Requirements {
 		t.Helper()
 		rsp, err := d.RunFunction(t.Context(), req)
@@ -228,5 +228,14 @@ func TestBetaService(t *testing.T) {
 			}
 			expect(t, tc.reason, tc.want, rsp)
 		})
+	}
+}
+
+func TestBundleAsAVersionAnnouncesNoMove(t *testing.T) {
+	inner := bundle(t, threeVersions(), dispatch.WithDefault("v1"))
+	d := bundle(t, []dispatch.Version{{Name: "release", Function: inner}})
+	rsp := call(t, d, request("logicVersion: release", "", on("release")))
+	if got := outcomeOf(rsp); got.Record != "release" || got.Moved {
+		t.Errorf("want the XR to stay on release with no event, got %+v", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/function-versioned/function-versioned/internal/record"
 	"github.com/function-versioned/function-versioned/internal/requirement"
 	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/shallow"
@@ -53,6 +54,7 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 		return nil, err
 	}
 	rsp.Requirements = requirement.Merge(a.requirements, c.revision.Requirements)
+	c.dropEchoes(rsp)
 	c.addResults(rsp, a.version, v)
 	if v.message != "" {
 		rsp.Conditions = append(slices.Clip(rsp.GetConditions()), v.condition())
@@ -72,6 +74,14 @@ func (c *call) recorded(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version)
 	}
 	return rsp, err
+}
+
+// dropEchoes silences a version that is itself a bundle. It takes this step's
+// record for its own, and so would announce a move on every reconcile.
+func (c *call) dropEchoes(rsp *fnv1.RunFunctionResponse) {
+	if c.record == record.KeyFor("") {
+		rsp.Results = slices.DeleteFunc(slices.Clone(rsp.GetResults()), func(r *fnv1.Result) bool { return r.GetReason() == reasonMoved })
+	}
 }
 
 func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdict) {
@@ -123,6 +133,13 @@ func (c *call) ask(rsp *fnv1.RunFunctionResponse, forVersions *fnv1.Requirements
 	rsp.Context = c.req.GetContext()
 	rsp.Requirements = requirement.Merge(forVersions, c.revision.Requirements)
 	return rsp
+}
+
+// askForRevision leaves out the desired state, which the next call gets anew.
+func (c *call) askForRevision() *fnv1.RunFunctionResponse {
+	rsp := response.To(c.req, c.ttl)
+	rsp.Desired = nil
+	return c.ask(rsp, nil)
 }
 
 // askDuringTrial keeps the present version's resources in the answer, in case

@@ -243,6 +243,10 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 			rollout: open, v1: []edit{also("cache", "example.org/v1", "Thing")}, ttl: time.Hour,
 			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
 		},
+		"BlockedWhereWindowsOverlap": {
+			rollout: "window: {cron: '1 * * * *', duration: 2h}", v1: []edit{also("cache", "example.org/v1", "Thing")}, ttl: 61 * time.Minute / 2,
+			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
+		},
 		"NearWindow": {
 			rollout: "window: {timeOfDay: '14:00', duration: 2h, timeZone: Europe/Zurich}", ttl: time.Hour,
 			message: "v1 is running; v2 awaits the window from 2027-01-11T13:00:00Z to 2027-01-11T15:00:00Z",

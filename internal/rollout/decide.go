@@ -142,10 +142,13 @@ func (p *Plan) planVisit(s Situation, earliest time.Time, d *Decision) (window.S
 		return span, false
 	}
 	chance := window.Span{Start: later(span.Start, earliest), End: span.End}
-	d.Revisit = revisit(s.Now, chance)
 	if chance.Start.After(s.Now) {
 		d.NextWindow = chance.Start.UTC()
+	} else if next, err := p.windows.at(s.XR.object, span.End); err == nil && !next.Start.After(span.End) {
+		// Where windows overlap one is always about to end, which is no reason to hurry.
+		chance.End = next.End
 	}
+	d.Revisit = revisit(s.Now, chance)
 	return span, true
 }
 

@@ -65,13 +65,14 @@ func (m Move) loss(key string) string {
 }
 
 func (m Move) allows(allowed []string, key string) bool {
-	names := []string{"*", key}
+	names, inLoop := []string{"*", key}, false
 	for _, r := range []*fnv1.Resource{m.Observed[key], m.Kept[key], m.Proposed[key]} {
 		annotations := wire.Read(r.GetResource()).At("metadata", "annotations")
 		names = append(names, annotations.At(annotation.Template).Text(), annotations.At(annotation.Loop).Text())
+		inLoop = inLoop || annotations.At(annotation.Loop).Exists()
 	}
 	return slices.ContainsFunc(allowed, func(name string) bool {
-		return slices.Contains(names, name) || strings.HasPrefix(key, name+"-") && m.proposesLoop(name)
+		return slices.Contains(names, name) || !inLoop && strings.HasPrefix(key, name+"-") && m.proposesLoop(name)
 	})
 }
 

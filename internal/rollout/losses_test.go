@@ -17,13 +17,17 @@ func TestDeletionsAreAllowedByTheTargetsNames(t *testing.T) {
 		}
 		return &fnv1.Resource{Resource: object}
 	}
-	m := Move{Proposed: Resources{"subnet-a": marked(annotation.Loop, "subnet"), "db": marked(annotation.Template, "db-primary")}}
+	m := Move{
+		Kept:     Resources{"subnet-private-a": marked(annotation.Loop, "subnet-private")},
+		Proposed: Resources{"subnet-a": marked(annotation.Loop, "subnet"), "db": marked(annotation.Template, "db-primary")},
+	}
 	for _, c := range []struct {
 		allowed, key string
 		want         bool
 	}{
 		{"subnet", "subnet-b", true},
 		{"subnet", "subnets", false},
+		{"subnet", "subnet-private-a", false}, // It is another loop's.
 		{"db-primary", "db", true},
 		{"db", "db-replica", false}, // db is no loop.
 	} {
