@@ -71,6 +71,13 @@ func Resolve(input, xr, soFar map[string]any, store Store) (map[string]any, erro
 	return typed(environment), nil
 }
 
+// WithDefaults lays an environment over the defaultData in a step's input.
+func WithDefaults(input, environment map[string]any) map[string]any {
+	spec, _ := input["spec"].(map[string]any)
+	defaults, _ := spec["defaultData"].(map[string]any)
+	return merge(merge(nil, defaults), environment)
+}
+
 // FromDocuments returns the environment in a file, whose documents are
 // EnvironmentConfigs or the data itself.
 func FromDocuments(documents []*manifest.Document) (map[string]any, error) {

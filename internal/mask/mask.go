@@ -5,6 +5,7 @@
 package mask
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -15,6 +16,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -54,10 +58,25 @@ func (s *Set) AddData(data map[string][]byte) {
 	}
 }
 
-// AddSecret adds the data of an object, if it is a Secret.
-func (s *Set) AddSecret(object wire.Value) {
-	if object.At("kind").Text() == "Secret" {
-		s.AddData(SecretData(object))
+// AddSecrets adds the data of every Secret that an object is or wraps.
+func (s *Set) AddSecrets(object *structpb.Struct) {
+	// Few objects hold the word at all, and a search of their bytes is far cheaper than a walk.
+	if encoded, err := proto.Marshal(object); err != nil || bytes.Contains(encoded, []byte("Secret")) {
+		s.addSecretsIn(wire.Read(object))
+	}
+}
+
+func (s *Set) addSecretsIn(value wire.Value) {
+	for item := range value.Items() {
+		s.addSecretsIn(item)
+	}
+	for key, below := range value.Fields() {
+		switch {
+		case key == "kind" && below.Text() == "Secret":
+			s.AddData(SecretData(value))
+		case key != "managedFields": // Most of an object's bytes, and none of its values.
+			s.addSecretsIn(below)
+		}
 	}
 }
 
@@ -117,6 +136,11 @@ func (s *Set) Secrets(value any) any {
 	return mapBelow(value, func(key string, below any) any {
 		if holdsSecretData(object, key) || key == lastApplied {
 			return s.All(below)
+		}
+		// A user name such as "postgres" is in many an API group, and a hidden
+		// type could not be told from another.
+		if _, isText := below.(string); isText && (key == "apiVersion" || key == "kind") {
+			return below
 		}
 		return s.Secrets(below)
 	})

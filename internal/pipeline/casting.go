@@ -162,6 +162,6 @@ func (c *Casting) remote(step *fleet.Step) *Client {
 
 func (c *Casting) isAutoReady(step *fleet.Step) bool {
 	function := c.Fleet.Get("pkg.crossplane.io/v1", "Function", "", step.FunctionRef.Name)
-	return strings.HasSuffix(step.FunctionRef.Name, "auto-ready") ||
+	return strings.Contains(step.FunctionRef.Name, "auto-ready") ||
 		(function != nil && strings.Contains(function.At("spec", "package").Text(), "function-auto-ready"))
 }

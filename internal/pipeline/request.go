@@ -27,7 +27,7 @@ func (r *run) observe() *fnv1.State {
 		Resources: make(map[string]*fnv1.Resource, len(r.xr.Resources)),
 	}
 	for key, d := range r.xr.Resources {
-		r.outcome.Secrets.AddSecret(d.At())
+		r.outcome.Secrets.AddSecrets(d.Object)
 		state.Resources[key] = &fnv1.Resource{Resource: d.Object, ConnectionDetails: r.connectionDetails(d)}
 	}
 	return state
@@ -130,7 +130,7 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	}
 	found := &fnv1.Resources{}
 	for _, d := range documents {
-		r.outcome.Secrets.AddSecret(d.At())
+		r.outcome.Secrets.AddSecrets(d.Object)
 		found.Items = append(found.Items, &fnv1.Resource{Resource: d.Object})
 	}
 	return found

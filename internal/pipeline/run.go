@@ -90,7 +90,7 @@ func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
 		o.TTL = ttl
 	}
 	for _, resource := range o.Desired.GetResources() {
-		o.Secrets.AddSecret(wire.Read(resource.GetResource()))
+		o.Secrets.AddSecrets(resource.GetResource())
 	}
 	for _, result := range rsp.GetResults() {
 		severity := Warning
@@ -107,11 +107,11 @@ func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
 }
 
 func (r *run) selectEnvironment(step *fleet.Step) error {
+	soFar, _ := wire.Read(r.outcome.Context).At(envconfig.ContextKey).Decode().(map[string]any)
 	if r.Environment != nil {
-		return nil
+		return r.setEnvironment(envconfig.WithDefaults(step.InputMap(), soFar))
 	}
 	xr, _ := wire.Read(r.xr.Stored).Decode().(map[string]any)
-	soFar, _ := wire.Read(r.outcome.Context).At(envconfig.ContextKey).Decode().(map[string]any)
 	environment, err := envconfig.Resolve(step.InputMap(), xr, soFar, r.Fleet)
 	if err != nil {
 		return err

@@ -16,7 +16,6 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/fleet"
 	"github.com/function-versioned/function-versioned/internal/pipeline"
-	"github.com/function-versioned/function-versioned/internal/terminal"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
 
@@ -174,7 +173,19 @@ func readiness(desired *fnv1.State) map[string]any {
 	case stated == fnv1.Ready_READY_TRUE || len(unready) == 0:
 		return condition("Ready", "True", "Available", "")
 	}
-	return condition("Ready", "False", "Creating", "Unready resources: "+terminal.Few(unready))
+	return condition("Ready", "False", "Creating", "Unready resources: "+listed(unready))
+}
+
+// listed words a list as Crossplane does in a condition.
+func listed(names []string) string {
+	const shown = 3
+	switch {
+	case len(names) > shown:
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	case len(names) == shown:
+		return strings.Join(names[:shown-1], ", ") + ", and " + names[shown-1]
+	}
+	return strings.Join(names, ", ")
 }
 
 func condition(name, status, reason, message string) map[string]any {
