@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -24,6 +25,8 @@ type Composition struct {
 
 	// Revision is the revision itself, or the one that Crossplane would make.
 	Revision *structpb.Struct
+
+	parent string // The name of a revision's Composition.
 }
 
 // A Step is one step of a pipeline.
@@ -184,10 +187,13 @@ func (c *Composition) IsRevision() bool { return c.Kind == revisionKind }
 
 // CompositionName returns the name of the Composition that c is, or is a revision of.
 func (c *Composition) CompositionName() string {
-	if name := c.Label(compositionNameLabel); c.IsRevision() && name != "" {
-		return name
-	}
-	return c.Name
+	return cmp.Or(c.parent, c.Name)
+}
+
+func (c *Composition) selectsEnvironment() bool {
+	return slices.ContainsFunc(c.Steps, func(step *Step) bool {
+		return manifest.Group(step.InputField("apiVersion").Text()) == envconfig.Group
+	})
 }
 
 func (c *Composition) composes(d *manifest.Document) bool {

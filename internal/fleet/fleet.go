@@ -29,6 +29,7 @@ type Fleet struct {
 	byID        map[id]*manifest.Document
 	byKind      map[groupKind][]*manifest.Document
 	definitions map[groupKind]*schema.Definition
+	claimKinds  map[groupKind]bool
 	clashes     []error
 	used        sync.Map // Of *manifest.Document. Concurrent runs add to it.
 }
@@ -52,6 +53,7 @@ func New(documents []*manifest.Document) (*Fleet, error) {
 		byID:        map[id]*manifest.Document{},
 		byKind:      map[groupKind][]*manifest.Document{},
 		definitions: map[groupKind]*schema.Definition{},
+		claimKinds:  map[groupKind]bool{},
 	}
 	var errs []error
 	for _, d := range withoutRenderedXRs(documents) {
@@ -60,6 +62,9 @@ func New(documents []*manifest.Document) (*Fleet, error) {
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if err := f.labelRevisions(); err != nil {
 		return nil, err
 	}
 	for _, d := range f.documents {
@@ -109,8 +114,11 @@ func (f *Fleet) classify(d *manifest.Document) error {
 	case groupKind{crossplaneGroup, "CompositeResourceDefinition"}, groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}:
 		f.use(d)
 		return f.define(d)
-	case groupKind{crossplaneGroup, "EnvironmentConfig"}, groupKind{"pkg.crossplane.io", "Function"}:
+	case groupKind{"pkg.crossplane.io", "Function"}:
 		f.use(d)
+	}
+	if claim := d.At("spec", "claimRef"); claim.Exists() {
+		f.claimKinds[groupKind{manifest.Group(claim.At("apiVersion").Text()), claim.At("kind").Text()}] = true
 	}
 	return nil
 }
@@ -119,6 +127,9 @@ func (f *Fleet) define(d *manifest.Document) error {
 	definition, err := schema.Define(d)
 	if err != nil {
 		return err
+	}
+	if definition.ClaimKind != "" {
+		f.claimKinds[groupKind{definition.Group, definition.ClaimKind}] = true
 	}
 	// Crossplane makes a CRD from each XRD, but only the XRD says that its kind is an XR.
 	if kind := (groupKind{definition.Group, definition.Kind}); f.definitions[kind] == nil || definition.Composite {
@@ -166,12 +177,18 @@ func (f *Fleet) use(d *manifest.Document) { f.used.LoadOrStore(d, nil) }
 // it last, since a function may require any object.
 func (f *Fleet) Unused() []string {
 	var notes []string
+	// An EnvironmentConfig that a selector passes over is no surprise.
+	selects := slices.ContainsFunc(slices.Concat(f.Compositions, f.Revisions), (*Composition).selectsEnvironment)
 	for _, d := range f.documents {
-		if _, used := f.used.Load(d); !used {
+		if _, used := f.used.Load(d); !used && (!selects || !isEnvironmentConfig(d)) {
 			notes = append(notes, fmt.Sprintf("%s: %s", d.Locate(nil), f.whyUnused(d)))
 		}
 	}
 	return notes
+}
+
+func isEnvironmentConfig(d *manifest.Document) bool {
+	return kindOf(d) == groupKind{crossplaneGroup, "EnvironmentConfig"}
 }
 
 func (f *Fleet) whyUnused(d *manifest.Document) string {
@@ -180,6 +197,10 @@ func (f *Fleet) whyUnused(d *manifest.Document) string {
 		return "this document is not used: it has no apiVersion or no kind"
 	case f.isClaim(d):
 		return fmt.Sprintf("%s is not used: it is a claim, and functions run on its XR", d)
+	case isEnvironmentConfig(d):
+		return fmt.Sprintf("%s is not used: no Composition given selects an environment, so give it with --environment", d)
+	case controllerOf(d).Exists() && d.Annotation(KeyAnnotation) == "":
+		return fmt.Sprintf("%s is not used: it has an owner, but lacks the annotation %s of a composed resource", d, KeyAnnotation)
 	}
 	return fmt.Sprintf("%s is not used: no Composition given composes its kind, and no XR given owns it", d)
 }

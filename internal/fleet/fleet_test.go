@@ -68,6 +68,21 @@ func TestChoice(t *testing.T) {
 	}
 }
 
+func TestARevisionWithoutItsLabelFindsItsComposition(t *testing.T) {
+	small, smaller := composition("Composition", "small", "", 0), composition("Composition", "small-er", "", 0)
+	for name, tc := range map[string]struct{ revision, files, want string }{
+		"TheOnlyOne": {"r1", small, "small"},
+		"ByName":     {"small-er-1", small + smaller, "small-er"},
+		"ByItsXR":    {"r1", small + smaller + app("name: a", "compositionRef: {name: small}, compositionRevisionRef: {name: r1}"), "small"},
+		"Unknown":    {"r1", small + smaller, "r1"},
+	} {
+		r := load(t, composition(revisionKind, tc.revision, "", 1)+tc.files).Revisions[0]
+		if got := r.CompositionName(); got != tc.want || !r.revisionHasLabels(map[string]string{compositionNameLabel: tc.want}) {
+			t.Errorf("%s: got %q, want %q as its Composition and in its label", name, got, tc.want)
+		}
+	}
+}
+
 func TestOwnership(t *testing.T) {
 	bucket := func(name, metadata string) string {
 		return fmt.Sprintf("- {apiVersion: s3.example.org/v1, kind: Bucket, metadata: {name: %s, annotations: {%s: bucket}, %s}}\n", name, KeyAnnotation, metadata)
@@ -89,6 +104,7 @@ func TestOwnership(t *testing.T) {
 		"NoWayToTell":       {two + bucket("x", ""), map[string]string{}, 1},
 		"AnEarlierNamesake": {app("name: a, uid: u1", refs) + bucket("x", owner("a", "u0")), map[string]string{}, 1},
 		"Replaced":          {app("name: a, uid: u1", refs) + bucket("old", owner("a", "u1")) + bucket("x", owner("a", "u1")), map[string]string{"a": "x"}, 1},
+		"NamespaceLeftOut":  {app("name: a, namespace: one", refs) + app("name: b", "") + bucket("x", ""), map[string]string{"one/a": "x"}, 0},
 		"InTheXRsOwnNamespace": {
 			app("name: a, namespace: one", refs) + app("name: a, namespace: two", "") + bucket("x", "namespace: one") + bucket("z", "namespace: two, "+owner("a", "u")),
 			map[string]string{"one/a": "x", "two/a": "z"},

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/function-versioned/function-versioned/internal/manifest"
@@ -33,21 +34,32 @@ func (f *Fleet) assignResources() {
 		}
 		f.own(x, d)
 	}
+	for _, x := range f.XRs {
+		x.noteMissingResources()
+	}
+}
+
+func (x *XR) noteMissingResources() {
+	type kindAndName struct{ kind, name string }
+	owned := map[kindAndName]bool{}
+	for _, d := range x.Resources {
+		owned[kindAndName{d.Kind, d.Name}] = true
+	}
+	for ref := range x.setting("resourceRefs").Items() {
+		if kind, name := ref.At("kind").Text(), ref.At("name").Text(); x.Err == nil && name != "" && !owned[kindAndName{kind, name}] {
+			x.Notes = append(x.Notes, fmt.Sprintf("a composed %s is in resourceRefs but not among the files, so it counts as not existing", kind))
+		}
+	}
 }
 
 func (f *Fleet) referencedBy(x *XR) []*manifest.Document {
 	var found []*manifest.Document
 	for ref := range x.setting("resourceRefs").Items() {
-		kind, namespace, name := ref.At("kind").Text(), ref.At("namespace").Text(), ref.At("name").Text()
-		if x.Namespace != "" {
-			namespace = x.Namespace
-		}
-		d := f.byID[id{groupKind{manifest.Group(ref.At("apiVersion").Text()), kind}, namespace, name}]
-		switch {
-		case name == "":
-		case d == nil:
-			x.Notes = append(x.Notes, fmt.Sprintf("a composed %s is in resourceRefs but not among the files, so it counts as not existing", kind))
-		case !controllerOf(d).Exists() || x.is(controllerOf(d)):
+		kind := groupKind{manifest.Group(ref.At("apiVersion").Text()), ref.At("kind").Text()}
+		namespace, name := cmp.Or(x.Namespace, ref.At("namespace").Text()), ref.At("name").Text()
+		// A file written by hand may leave the namespace to the XR.
+		d := cmp.Or(f.byID[id{kind, namespace, name}], f.byID[id{kind, "", name}])
+		if name != "" && d != nil && (!controllerOf(d).Exists() || x.is(controllerOf(d))) {
 			found = append(found, d)
 		}
 	}

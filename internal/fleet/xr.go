@@ -92,12 +92,7 @@ func (f *Fleet) looksLikeXR(d *manifest.Document) bool {
 }
 
 func (f *Fleet) isClaim(d *manifest.Document) bool {
-	for _, definition := range f.definitions {
-		if kindOf(d) == (groupKind{definition.Group, definition.ClaimKind}) {
-			return true
-		}
-	}
-	return d.Namespace != "" && d.At("spec", "resourceRef").Exists() && hasLegacyFields(d)
+	return f.claimKinds[kindOf(d)] || (d.Namespace != "" && d.At("spec", "resourceRef").Exists() && hasLegacyFields(d))
 }
 
 func (f *Fleet) newXR(d *manifest.Document) *XR {
