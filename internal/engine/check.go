@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/inspect"
 	"github.com/function-versioned/function-versioned/internal/limit"
@@ -33,17 +35,20 @@ type lister struct {
 	inspect.Report
 
 	seen                    map[string]bool
-	owner, apiVersion, kind string // Of the template at hand.
+	owner, apiVersion, kind string     // Of the template at hand.
+	items                   field.Path // Where the XR has the items of its loop, if it does.
 }
 
 func (l *lister) addTemplate(t *template) {
-	l.owner, l.kind = t.owner, t.Kind
+	l.owner, l.kind, l.items = t.owner, t.Kind, nil
 	l.apiVersion, _ = t.base["apiVersion"].(string)
 	if t.base != nil {
 		l.Bases = append(l.Bases, inspect.Base{At: t.at.Field("base"), Owner: t.owner, Object: t.base})
 	}
 	if t.loop != nil {
 		l.add(inComposite, t.loop.path, t.at.Field("forEach").Field("fromFieldPath"))
+		l.items = t.loop.path
+		l.addBelowItem(t.loop.keyPath, t.at.Field("forEach").Field("keyFieldPath"))
 	}
 	each(t.patches, l.addPatch)
 	for _, d := range t.details {
@@ -59,8 +64,17 @@ func (l *lister) addTemplate(t *template) {
 func (l *lister) addPatch(p *patch) {
 	for _, s := range p.sources {
 		l.add(p.from, s.Path, s.at())
+		if p.from == inItem && len(s.Path) > 0 && s.Path[0].Key == "value" {
+			l.addBelowItem(s.Path[1:], s.at())
+		}
 	}
 	l.add(p.to, p.target.Path, p.target.at())
+}
+
+func (l *lister) addBelowItem(path field.Path, at problem.Path) {
+	if len(l.items) > 0 && len(path) > 0 {
+		l.add(inComposite, slices.Concat(l.items, field.Path{{Wildcard: true}}, path), at)
+	}
 }
 
 func (l *lister) add(in place, path field.Path, at problem.Path) {

@@ -7,7 +7,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/problem"
 	"github.com/function-versioned/function-versioned/internal/transform"
-	"github.com/function-versioned/function-versioned/internal/value"
 )
 
 const (
@@ -75,7 +74,7 @@ func (r *run) extractDetails(u *unit) error {
 		if !found {
 			continue // It may yet appear.
 		}
-		v, err := r.transform(d.transforms, v, value.Secret)
+		v, err := r.transform(d.transforms, v, false)
 		if err != nil {
 			return u.errorAt(d.at, err)
 		}

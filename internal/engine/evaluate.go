@@ -94,7 +94,7 @@ func (v resourcesView) Get(name string) (any, bool) {
 	if !ok || v.index.Name(key) != name {
 		return nil, false
 	}
-	return resourceView(r, privacyOf(wire.Read(r.GetResource()))), true
+	return resourceView(r, value.Private), true
 }
 
 func (v resourcesView) Keys() []string {

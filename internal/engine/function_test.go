@@ -147,6 +147,37 @@ input:
 	}
 }
 
+func TestAnEmbeddedSecretIsTracedAsOne(t *testing.T) {
+	req := specimen.Parse(t, `
+observed: {db: {status: {id: a, manifest: {kind: Secret, data: {pin: sesame}}}}}
+`+patched(`{type: ToCompositeFieldPath, fromFieldPath: status.id},
+  {type: ToCompositeFieldPath, fromFieldPath: status.manifest.data.pin, toFieldPath: status.pin},
+  {type: FromExpression, expression: observed.resources.db.resource.status.manifest.data.pin.upperAscii(), toFieldPath: pin}`)).Request()
+	probe := &inspect.Probe{Trace: true}
+	if _, err := v2.New(time.Minute).Function.RunFunction(inspect.With(t.Context(), probe), req); err != nil {
+		t.Fatal(err)
+	}
+	var got []bool
+	for _, e := range probe.Patches {
+		got = append(got, e.Secret)
+	}
+	if diff := cmp.Diff([]bool{false, true, true}, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestCheckListsTheFieldsOfItems(t *testing.T) {
+	input := specimen.Parse(t, `input: {resources: [{name: a, forEach: {fromFieldPath: spec.zones, keyFieldPath: id},
+  patches: [{type: FromItemFieldPath, fromFieldPath: value.cidr, toFieldPath: a}, {type: FromItemFieldPath, fromFieldPath: key, toFieldPath: a}]}]}`).Input
+	var got []string
+	for _, use := range v2.New(time.Minute).Function.(inspect.Checker).Check(input).Fields {
+		got = append(got, use.Path.String())
+	}
+	if diff := cmp.Diff([]string{"spec.zones", "spec.zones[*].id", "spec.zones[*].cidr"}, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
 // checkAnswer requires a whole answer or a Fatal one, and the same each time.
 func checkAnswer(t *testing.T, c specimen.Case) {
 	t.Helper()

@@ -8,6 +8,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/expression"
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/filter"
+	"github.com/function-versioned/function-versioned/internal/value"
 )
 
 // errNull is a condition or a loop's source that is null, and so not set.
@@ -124,7 +125,7 @@ func (r *run) apply(u *unit, p *patch, inherited onConflict) (err error) {
 	if err != nil {
 		return err
 	}
-	if v, err = r.transform(p.transforms, v, privacy); err != nil {
+	if v, err = r.transform(p.transforms, v, privacy == value.Public && !p.mayFillSecret()); err != nil {
 		return err
 	}
 	if err := cmp.Or(p.failsOnceRead, p.target.Mistake); err != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/limit"
@@ -51,7 +52,7 @@ func (r *run) readField(u *unit, from place, s source) (any, value.Privacy, erro
 	switch from {
 	case inComposed:
 		v, err := paths.Read(u.observed, path)
-		return v, privacyOf(u.observed), err
+		return v, r.privacyAt(u.observed, path), err
 	case inEnvironment:
 		v, err := r.readEnvironment(u, path)
 		return v, r.environmentPrivacy(path), err
@@ -80,22 +81,34 @@ func (c *call) readComposite(s source, bound field.Path) (any, error) {
 	return read.value, read.err
 }
 
-// privacyOf is never Public: a resource of any kind may wrap a Secret.
-func privacyOf(resource wire.Value) value.Privacy {
-	if resource.At("kind").Text() == "Secret" {
-		return value.Secret
+// privacyAt is never Public: a resource of any kind may hold what a Secret did.
+// A Secret counts wherever it is on the path, as some kinds embed one.
+func (r *run) privacyAt(resource wire.Value, path field.Path) value.Privacy {
+	for i := 0; resource.Exists(); i++ {
+		if resource.At("kind").Text() == "Secret" {
+			return value.Secret
+		}
+		if i == len(path) {
+			break
+		}
+		resource, _ = r.rules.Paths.Find(resource, path[i:i+1])
 	}
 	return value.Private
 }
 
-// transform applies a chain, and shows the value that fails if anyone may see it.
-func (r *run) transform(chain transform.Chain, v any, privacy value.Privacy) (any, error) {
+// mayFillSecret goes by the path alone, so as to cover embedded Secrets.
+func (p *patch) mayFillSecret() bool {
+	return len(p.transforms) > 0 && slices.ContainsFunc(p.target.Path, func(s field.Segment) bool { return s.Key == "data" || s.Key == "stringData" })
+}
+
+// transform applies a chain, whose error quotes the value that failed if it may.
+func (r *run) transform(chain transform.Chain, v any, mayQuote bool) (any, error) {
 	const longestShown = 80
 	v, err := chain.Apply(v, &r.budget)
 	if err == nil {
 		return v, nil
 	}
-	if failed, ok := errors.AsType[*transform.Error](err); ok && privacy == value.Public && !limit.Passed(err) {
+	if failed, ok := errors.AsType[*transform.Error](err); ok && mayQuote && !limit.Passed(err) {
 		if text, isScalar := value.Text(failed.Input); isScalar {
 			return nil, fmt.Errorf("%w (the value is %.*q)", err, longestShown, text)
 		}

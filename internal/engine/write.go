@@ -164,9 +164,9 @@ func (r *run) putAround(c *change, doc *document, w conflict.Write, source any, 
 // keepObserved writes what the patch's fields hold now, in place of a Required
 // source that has gone, and reports whether they hold anything.
 func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
-	observed, privacy := u.observed, privacyOf(u.observed)
+	observed := u.observed
 	if p.to == inComposite {
-		observed, privacy = r.xr, value.Public
+		observed = r.xr
 	} else if p.to != inComposed {
 		return false, nil
 	}
@@ -182,7 +182,7 @@ func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
 	kept := false
 	for _, path := range paths {
 		if v, err := r.rules.Paths.Read(observed, path); err == nil && len(path) > 0 {
-			if err := r.put(&change{unit: u, patch: p, value: v, privacy: privacy, onConflict: on}, doc, path); err != nil {
+			if err := r.put(&change{unit: u, patch: p, value: v, privacy: r.privacyAt(observed, path), onConflict: on}, doc, path); err != nil {
 				return false, fmt.Errorf("cannot keep the observed %s: %w", path, err)
 			}
 			kept = true

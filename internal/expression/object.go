@@ -67,6 +67,9 @@ const itemsPerCost = 10
 
 func (s *Session) adapt(v any, privacy value.Privacy) ref.Val {
 	if o, ok := AsObject(v); ok {
+		if w, ok := v.(wire.Value); ok && w.At("kind").Text() == "Secret" {
+			privacy = value.Secret
+		}
 		return &lazyMap{session: s, object: o, privacy: privacy}
 	}
 	switch v := v.(type) {

@@ -210,3 +210,10 @@
       - {type: ToEnvironmentFieldPath, fromFieldPath: status.id, toFieldPath: "ids[1]"}
       - {type: ToEnvironmentFieldPath, fromFieldPath: status.id, toFieldPath: none.id}
   want: {first.spec.ids: [l, l]}
+- name: a-value-on-its-way-to-a-secret
+  xr: {spec: {password: sesame}}
+  input:
+    resources:
+    - {name: login, base: {apiVersion: v1, kind: Secret}, patches: [{fromFieldPath: spec.password, toFieldPath: stringData.password, transforms: [{type: map, map: {a: b}}]}]}
+  fatal: [no entry]
+  hides: [sesame]
