@@ -28,7 +28,8 @@ checksums() { git ls-files -z --cached --others --exclude-standard -- input pack
 
 check_lint() {
   hack/install-tools.sh lint
-  bin/golangci-lint run --build-tags "$tags" ./...
+  # A cache that checkouts share gives findings in the files of another, where no //nolint is seen.
+  GOLANGCI_LINT_CACHE=$PWD/bin/lint-cache bin/golangci-lint run --build-tags "$tags" ./...
   bin/actionlint
 }
 

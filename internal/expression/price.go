@@ -40,7 +40,7 @@ func (pricer) CallCost(function, overload string, args []ref.Val, _ ref.Val) *ui
 	default:
 		return nil
 	}
-	return new(uint64(1 + cost)) //nolint:gosec // A sum of lengths.
+	return new(uint64(1 + cost))
 }
 
 func comparisonCost(a, b ref.Val) int {
