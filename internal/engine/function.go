@@ -2,31 +2,25 @@ package engine
 
 import (
 	"context"
-	"sync"
+	"crypto/rand"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/cache"
 	"github.com/function-versioned/function-versioned/internal/response"
 	"github.com/function-versioned/function-versioned/internal/wire"
 )
-
-// cacheBytes bounds one version's programs. Two full caches, and as much again
-// in garbage, stay under 256 MiB.
-const cacheBytes = 40 << 20
 
 // A Function is a logic version: the engine under one set of Rules.
 type Function struct {
 	rules    Rules
 	ttl      time.Duration
-	programs *cache.Cache[*program]
-	keys     sync.Pool // Of *[]byte.
+	identity string // Keeps its programs apart from other Functions'.
 }
 
 // New returns a Function whose answers last ttl, unless an input says otherwise.
 func New(rules Rules, ttl time.Duration) *Function {
-	return &Function{rules: rules, ttl: ttl, programs: cache.New[*program](cacheBytes)}
+	return &Function{rules: rules, ttl: ttl, identity: rand.Text()}
 }
 
 // RunFunction gives an ordinary answer.
@@ -49,22 +43,4 @@ func (f *Function) RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) 
 		response.Fatal(rsp, err)
 	}
 	return rsp, nil
-}
-
-func (f *Function) program(input wire.Value) *program {
-	key, ok := f.keys.Get().(*[]byte)
-	if !ok {
-		key = new([]byte)
-	}
-	defer f.keys.Put(key)
-
-	*key = input.AppendCanonical((*key)[:0])
-	if p, ok := f.programs.Get(*key); ok {
-		return p
-	}
-	raw, _ := input.Decode().(map[string]any)
-	c := newCompiler(&f.rules)
-	p := c.compile(raw)
-	f.programs.Add(*key, p, c.programWeight(raw))
-	return p
 }
