@@ -73,17 +73,17 @@ func (r *Reader) Read(input *structpb.Struct, override string) (Directives, prob
 	fields := wire.Read(input)
 	d := Directives{input: input, LogicVersion: override}
 
-	if v, at := fields.At(fieldLogicVersion), top(fieldLogicVersion); override == "" && isSet(v) && isText(v, at, &problems) {
+	if v, at := fields.At(fieldLogicVersion), problem.At(fieldLogicVersion); override == "" && v.IsSet() && isText(v, at, &problems) {
 		d.LogicVersion = v.Text()
 		r.checkVersion(d.LogicVersion, at, &problems)
 	}
-	if v, at := fields.At(fieldRecordName), top(fieldRecordName); isSet(v) && isText(v, at, &problems) {
+	if v, at := fields.At(fieldRecordName), problem.At(fieldRecordName); v.IsSet() && isText(v, at, &problems) {
 		d.RecordName = v.Text()
 		if len(validation.IsQualifiedName(string(record.KeyFor(d.RecordName)))) > 0 {
 			problems.Addf(at, "%.100q cannot end an annotation's key: use up to 49 letters, digits, '-', '_' or '.', and end with a letter or digit", d.RecordName)
 		}
 	}
-	if v := fields.At(fieldRollout); isSet(v) {
+	if v := fields.At(fieldRollout); v.IsSet() {
 		c := r.compile(v)
 		d.Rollout, problems = c.plan, append(problems, c.problems...)
 		r.readInputs(&d, v.At(fieldInputs), &problems)
@@ -104,7 +104,7 @@ func (r *Reader) compile(v wire.Value) compiled {
 	if c, ok := r.plans.Get(key); ok {
 		return c
 	}
-	at := top(fieldRollout)
+	at := problem.At(fieldRollout)
 	var in v1beta1.Rollout
 	unreadable := decode.Strict(v.Decode(), &in, at)
 	plan, problems := r.compiler.Compile(&in, at)
@@ -137,13 +137,9 @@ func (r *Reader) checkVersion(version string, at problem.Path, problems *problem
 	}
 }
 
-func top(field string) problem.Path { return problem.Path{}.Field(field) }
-
 func isWithin(path, outer problem.Path) bool {
 	return len(path) >= len(outer) && slices.Equal(path[:len(outer)], outer)
 }
-
-func isSet(v wire.Value) bool { return v.Exists() && v.Kind() != wire.Null }
 
 func isText(v wire.Value, at problem.Path, problems *problem.List) bool {
 	if v.Kind() != wire.String {

@@ -33,27 +33,27 @@ func (d Directives) Named() []string {
 func (d Directives) CheckTarget(target string) problem.List {
 	var problems problem.List
 	if _, ok := d.inputs[target]; ok {
-		problems.Addf(top(fieldRollout).Field(fieldInputs).Field(target), "%s is the target, which reads the input itself: remove this entry", target)
+		problems.Addf(problem.At(fieldRollout).Field(fieldInputs).Field(target), "%s is the target, which reads the input itself: remove this entry", target)
 	}
 	return problems
 }
 
 func (r *Reader) readInputs(d *Directives, inputs wire.Value, problems *problem.List) {
 	for version, input := range inputs.Fields() {
-		at := top(fieldRollout).Field(fieldInputs).Field(version)
+		at := problem.At(fieldRollout).Field(fieldInputs).Field(version)
 		r.checkVersion(version, at, problems)
 		if input.Kind() != wire.Object {
 			problems.Addf(at, "must be an object: a whole input")
 			continue
 		}
 		// An old input may be pasted in whole, but it directs nothing here.
-		if v := input.At(fieldLogicVersion); isSet(v) && v.Text() != version {
+		if v := input.At(fieldLogicVersion); v.IsSet() && v.Text() != version {
 			problems.Addf(at.Field(fieldLogicVersion), "must be %s, or left out", version)
 		}
-		if v := input.At(fieldRecordName); isSet(v) && v.Text() != d.RecordName {
+		if v := input.At(fieldRecordName); v.IsSet() && v.Text() != d.RecordName {
 			problems.Addf(at.Field(fieldRecordName), "must be the step's own recordName, or left out")
 		}
-		if isSet(input.At(fieldRollout)) {
+		if input.At(fieldRollout).IsSet() {
 			problems.Addf(at.Field(fieldRollout), "must be left out: a step has one rollout")
 		}
 		if d.inputs == nil {

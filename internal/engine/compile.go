@@ -51,8 +51,6 @@ func newCompiler(rules *Rules) *compiler {
 	return c
 }
 
-func top(name string) problem.Path { return problem.Path{}.Field(name) }
-
 func (c *compiler) compile(raw map[string]any) *program {
 	undecodable := decode.Strict(raw, &c.input, nil)
 	in, p := &c.input, c.program
@@ -60,7 +58,7 @@ func (c *compiler) compile(raw map[string]any) *program {
 	c.compileSettings()
 	c.compileSets()
 	if in.Environment != nil {
-		p.environmentPatches = c.compilePatches(in.Environment.Patches, top("environment").Field("patches"), environmentScope)
+		p.environmentPatches = c.compilePatches(in.Environment.Patches, problem.At("environment").Field("patches"), environmentScope)
 	}
 	c.compileSecretReference()
 	c.compileTemplates(raw)
@@ -81,7 +79,7 @@ func (c *compiler) compileSettings() {
 	if in.TTL != "" {
 		ttl, err := time.ParseDuration(in.TTL)
 		if err != nil {
-			c.Forbidf(top("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
+			c.Forbidf(problem.At("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
 		}
 		c.program.ttl = &ttl
 	}
@@ -104,7 +102,7 @@ func (c *compiler) compileTemplates(raw map[string]any) {
 		c.program.templates, names[i] = append(c.program.templates, t), t.Template
 	}
 	c.Owner = ""
-	if len(c.input.Moved) > 0 && !c.extension(top("moved"), "moved") {
+	if len(c.input.Moved) > 0 && !c.extension(problem.At("moved"), "moved") {
 		c.input.Moved = nil
 	}
 	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Findings)

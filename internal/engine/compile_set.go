@@ -20,7 +20,7 @@ type setInProgress struct {
 func (c *compiler) compileSets() {
 	sets := make([]*setInProgress, len(c.input.PatchSets))
 	for i, in := range c.input.PatchSets {
-		at := top("patchSets").Index(i)
+		at := problem.At("patchSets").Index(i)
 		switch {
 		case in.Name == "":
 			c.Forbidf(at, "name is required")
@@ -32,7 +32,7 @@ func (c *compiler) compileSets() {
 	}
 	for i, in := range c.input.PatchSets {
 		c.Owner = setOwner(in.Name)
-		sets[i].patches = c.compilePatches(in.Patches, top("patchSets").Index(i).Field("patches"), setScope)
+		sets[i].patches = c.compilePatches(in.Patches, problem.At("patchSets").Index(i).Field("patches"), setScope)
 		for _, p := range sets[i].patches {
 			p.setName = in.Name
 		}

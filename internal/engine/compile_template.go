@@ -15,7 +15,7 @@ import (
 
 func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten map[string]any) *template {
 	c.Owner = templateOwner(in.Name)
-	at := top("resources").Index(index)
+	at := problem.At("resources").Index(index)
 	t := &template{Template: naming.Describe(index, in, asWritten), index: index, at: at}
 	t.owner = cmp.Or(c.Owner, fmt.Sprintf("template %d", index))
 
@@ -91,7 +91,7 @@ func (c *compiler) compileSecretReference() {
 	c.program.secret = secretReference{
 		name:      in.Name,
 		namespace: in.Namespace,
-		patches:   c.compilePatches(in.Patches, top("writeConnectionSecretToRef").Field("patches"), secretScope),
+		patches:   c.compilePatches(in.Patches, problem.At("writeConnectionSecretToRef").Field("patches"), secretScope),
 	}
 	c.Lenient = false
 }

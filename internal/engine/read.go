@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/limit"
+	"github.com/function-versioned/function-versioned/internal/mask"
 	"github.com/function-versioned/function-versioned/internal/transform"
 	"github.com/function-versioned/function-versioned/internal/value"
 	"github.com/function-versioned/function-versioned/internal/wire"
@@ -98,7 +99,7 @@ func (r *run) privacyAt(resource wire.Value, path field.Path) value.Privacy {
 
 // mayFillSecret goes by the path alone, so as to cover embedded Secrets.
 func (p *patch) mayFillSecret() bool {
-	return len(p.transforms) > 0 && slices.ContainsFunc(p.target.Path, func(s field.Segment) bool { return s.Key == "data" || s.Key == "stringData" })
+	return len(p.transforms) > 0 && slices.ContainsFunc(p.target.Path, func(s field.Segment) bool { return mask.IsSecretData(s.Key) })
 }
 
 // transform applies a chain, whose error quotes the value that failed if it may.

@@ -22,7 +22,7 @@ import (
 type call struct {
 	*program
 
-	ctx    context.Context //nolint:containedctx // It lasts no longer than the request.
+	ctx    context.Context
 	req    *fnv1.RunFunctionRequest
 	xr     wire.Value
 	index  *naming.Index

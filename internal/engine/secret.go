@@ -72,9 +72,8 @@ func (r *run) secretMetadata() (map[string]any, error) {
 // the default.
 func (r *run) secretBeforePatches() (name, namespace string) {
 	ref := r.xr.At("spec", "writeConnectionSecretToRef")
-	isText := func(v wire.Value) bool { return v.Kind() == wire.String || v.Kind() == wire.Null || !v.Exists() }
 	switch {
-	case ref.Kind() == wire.Null, ref.Kind() == wire.Object && isText(ref.At("name")) && isText(ref.At("namespace")):
+	case ref.Kind() == wire.Null, ref.Kind() == wire.Object && ref.At("name").IsUnsetOr(wire.String) && ref.At("namespace").IsUnsetOr(wire.String):
 		return ref.At("name").Text(), ref.At("namespace").Text()
 	case r.secret.name != "" || r.secret.namespace != "":
 		return r.secret.name, r.secret.namespace

@@ -6,6 +6,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/conflict"
 	"github.com/function-versioned/function-versioned/internal/field"
 	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/mask"
 	"github.com/function-versioned/function-versioned/internal/value"
 )
 
@@ -84,7 +85,7 @@ func (r *run) addEvent(e inspect.PatchEvent, c *change, doc *document, path fiel
 		doc.secrets = append(doc.secrets, path)
 	}
 	top := path[0].Key
-	e.Secret = doc.object["kind"] == "Secret" && (top == "data" || top == "stringData")
+	e.Secret = doc.object["kind"] == "Secret" && mask.IsSecretData(top)
 	for _, secret := range doc.secrets {
 		e.Secret = e.Secret || secret.MayOverlap(path)
 	}

@@ -29,7 +29,7 @@ func (f *Fleet) assignResources() {
 		x := f.ownerOf(d, byName)
 		// An XR that lists its resources has let go of one that is being
 		// deleted or has been replaced.
-		if x == nil || (x.setting("resourceRefs").Exists() && (x.Resources[key] != nil || d.At("metadata", "deletionTimestamp").Text() != "")) {
+		if x == nil || (x.setting("resourceRefs").Exists() && (x.Resources[key] != nil || d.At().IsBeingDeleted())) {
 			continue
 		}
 		f.own(x, d)

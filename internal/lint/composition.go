@@ -21,13 +21,6 @@ type linter struct {
 	findings    []Finding
 }
 
-func pathOf(keys ...string) (path problem.Path) {
-	for _, key := range keys {
-		path = path.Field(key)
-	}
-	return path
-}
-
 // reportf adds a finding at a path from the top of the Composition.
 func (l *linter) reportf(severity Severity, at problem.Path, format string, args ...any) {
 	l.findings = append(l.findings, Finding{Position: l.composition.Locate(at), Severity: severity, Message: fmt.Sprintf(format, args...)})
@@ -50,11 +43,11 @@ func (l *linter) versionNames() (names []string) {
 func (l *linter) checkComposition() {
 	c := l.composition
 	if c.XRAPIVersion == "" || c.XRKind == "" {
-		l.reportf(Error, pathOf("spec", "compositeTypeRef"), "spec.compositeTypeRef needs an apiVersion and a kind")
+		l.reportf(Error, problem.At("spec", "compositeTypeRef"), "spec.compositeTypeRef needs an apiVersion and a kind")
 	}
-	l.schemaOf(c.XRAPIVersion, c.XRKind, pathOf("spec", "compositeTypeRef", "apiVersion"))
+	l.schemaOf(c.XRAPIVersion, c.XRKind, problem.At("spec", "compositeTypeRef", "apiVersion"))
 	if c.Annotation(annotation.LogicVersion) != "" {
-		l.reportf(Warning, pathOf("metadata", "annotations", annotation.LogicVersion), "this annotation is ignored: only a label of that name chooses a version")
+		l.reportf(Warning, problem.At("metadata", "annotations", annotation.LogicVersion), "this annotation is ignored: only a label of that name chooses a version")
 	}
 	l.checkPipeline()
 	recorded := map[string]*fleet.Step{}
@@ -73,7 +66,7 @@ func (l *linter) checkComposition() {
 func (l *linter) checkPipeline() {
 	c := l.composition
 	if len(c.Steps) == 0 {
-		l.reportf(Error, pathOf("spec", "pipeline"), "spec.pipeline needs at least one step")
+		l.reportf(Error, problem.At("spec", "pipeline"), "spec.pipeline needs at least one step")
 	}
 	named := map[string]bool{}
 	for _, step := range c.Steps {
@@ -85,7 +78,7 @@ func (l *linter) checkPipeline() {
 }
 
 func (l *linter) checkChoice(step *fleet.Step, choice pipeline.Choice) {
-	labelAt := pathOf("metadata", "labels", annotation.LogicVersion)
+	labelAt := problem.At("metadata", "labels", annotation.LogicVersion)
 	reader := directive.NewReader(l.versionNames())
 	directives, problems := reader.Read(step.Input, "")
 	if choice.Rule != pipeline.ByInput {

@@ -61,10 +61,7 @@ func (d *Document) Into(target any, keys ...string) error {
 	if err == nil {
 		return nil
 	}
-	var path problem.Path
-	for _, key := range keys {
-		path = path.Field(key)
-	}
+	path := problem.At(keys...)
 	return &Error{Position: d.Locate(path), Message: fmt.Sprintf("cannot read %s of %s: %v", path, d, err)}
 }
 
@@ -82,7 +79,7 @@ func (d *Document) HasLabels(want map[string]string) bool {
 }
 
 // Annotation returns the value of an annotation, or "".
-func (d *Document) Annotation(key string) string { return d.At("metadata", "annotations", key).Text() }
+func (d *Document) Annotation(key string) string { return d.At().Annotation(key) }
 
 // Group returns the object's API group.
 func (d *Document) Group() string { return Group(d.APIVersion) }

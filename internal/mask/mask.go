@@ -186,7 +186,7 @@ func InSecretData(object any, path fieldpath.Segments) bool {
 }
 
 func holdsSecretData(object map[string]any, key string) bool {
-	return (key == "data" || key == "stringData") && object["kind"] == "Secret"
+	return IsSecretData(key) && object["kind"] == "Secret"
 }
 
 // mapBelow copies an object or a list through change. It returns a scalar as it is.
@@ -207,3 +207,6 @@ func mapBelow(value any, change func(key string, below any) any) any {
 	}
 	return value
 }
+
+// IsSecretData reports whether a Secret keeps its values under this key.
+func IsSecretData(key string) bool { return key == "data" || key == "stringData" }

@@ -23,12 +23,12 @@ func (x *Index) checkOrder(key string, index int) error {
 	if index >= len(templates) {
 		return fmt.Errorf("%s exists, but there are only %d templates, so one was removed. %s", key, len(templates), howToReorder)
 	}
-	mark := annotationOf(x.existing(key), annotation.Digest)
+	mark := x.existing(key).Annotation(annotation.Digest)
 	if mark == "" || mark == templates[index].Digest {
 		return nil
 	}
 	for i, t := range templates {
-		if t.Digest == mark && annotationOf(x.existing(t.Name), annotation.Digest) != mark {
+		if t.Digest == mark && x.existing(t.Name).Annotation(annotation.Digest) != mark {
 			return fmt.Errorf("the template of %s has moved from index %d to %d. %s", key, index, i, howToReorder)
 		}
 	}
@@ -53,7 +53,7 @@ func (t Template) CheckKind(observed wire.Value, composed map[string]any) error 
 // composed, now that the templates have names.
 func (x *Index) adopt(key string, index int) (string, error) {
 	templates := x.plan.templates
-	mark := annotationOf(x.existing(key), annotation.Digest)
+	mark := x.existing(key).Annotation(annotation.Digest)
 	switch {
 	case mark == "":
 		return key, nil

@@ -25,16 +25,10 @@ type Index struct {
 	arriving map[string]string
 }
 
-func annotationOf(resource wire.Value, key string) string {
-	return resource.At("metadata", "annotations", key).Text()
-}
-
 // existing is Missing if no resource has the key.
 func (x *Index) existing(key string) wire.Value { return wire.Read(x.observed[key].GetResource()) }
 
-func (x *Index) isGoing(key string) bool {
-	return x.existing(key).At("metadata", "deletionTimestamp").Text() != ""
-}
+func (x *Index) isGoing(key string) bool { return x.existing(key).IsBeingDeleted() }
 
 // Resolve names every resource in the request. It fails where going on might
 // cost a resource.
@@ -44,7 +38,7 @@ func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) {
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
 	}
 	for key, r := range x.desired {
-		if name := annotationOf(wire.Read(r.GetResource()), annotation.Template); name != "" && name != key {
+		if name := wire.Read(r.GetResource()).Annotation(annotation.Template); name != "" && name != key {
 			x.names[key] = name
 		}
 	}
@@ -63,7 +57,7 @@ func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) {
 
 func (x *Index) nameObserved(key string) error {
 	p := x.plan
-	known := cmp.Or(annotationOf(x.existing(key), annotation.Template), key)
+	known := cmp.Or(x.existing(key).Annotation(annotation.Template), key)
 	if _, ofEarlierStep := x.desired[key]; ofEarlierStep {
 		if name := p.moved(known); name != x.Name(key) && name != key && p.single[name] {
 			return fmt.Errorf("template %q has the key %q, which an earlier step now uses for another resource", name, key)
@@ -165,7 +159,7 @@ func (x *Index) LoopHasResources(loop Template) bool {
 			continue
 		}
 		// One with no mark may have been a template of its own until now.
-		mark := annotationOf(x.existing(key), annotation.Loop)
+		mark := x.existing(key).Annotation(annotation.Loop)
 		unmarkedMatch := mark == "" && x.desired[key] == nil && x.existing(key).At("kind").Text() == loop.Kind
 		if mark == loop.Name || unmarkedMatch {
 			return true

@@ -34,7 +34,7 @@ func (t Template) Marks(observed wire.Value, name, key string) Marks {
 		return marks
 	}
 	marks[annotation.Template] = name
-	former := append(formerNames(observed), annotationOf(observed, annotation.Template))
+	former := append(formerNames(observed), observed.Annotation(annotation.Template))
 	if former = slices.DeleteFunc(former, func(n string) bool { return n == "" || n == name || n == key }); len(former) > 0 {
 		text, _ := json.Marshal(former)
 		marks[annotation.Formerly] = string(text)
@@ -45,7 +45,7 @@ func (t Template) Marks(observed wire.Value, name, key string) Marks {
 // formerNames returns the oldest first. A mark that is malformed has none.
 func formerNames(resource wire.Value) []string {
 	var names []string
-	_ = json.Unmarshal([]byte(annotationOf(resource, annotation.Formerly)), &names)
+	_ = json.Unmarshal([]byte(resource.Annotation(annotation.Formerly)), &names)
 	return names
 }
 

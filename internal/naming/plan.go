@@ -41,7 +41,7 @@ func Describe(index int, in *v1beta1.Template, raw map[string]any) Template {
 func digest(raw map[string]any) string {
 	raw = maps.Clone(raw)
 	delete(raw, "name")
-	text, _ := json.Marshal(raw) //nolint:errchkjson // It was decoded from JSON values.
+	text, _ := json.Marshal(raw) // It was decoded from JSON values.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])
 }
@@ -75,7 +75,7 @@ func NewPlan(templates []Template, moves []v1beta1.Move, f *problem.Findings) *P
 	p := &Plan{templates: templates, single: map[string]bool{}, loops: map[string]bool{}, moves: map[string]string{}}
 	p.anonymous = len(templates) > 0 && templates[0].Unnamed
 	for i, t := range templates {
-		at := problem.Path{}.Field("resources").Index(i)
+		at := problem.At("resources").Index(i)
 		switch {
 		case t.Unnamed != p.anonymous:
 			f.Forbidf(at, "either all templates have a name or none has, and this one differs from the first")
@@ -95,7 +95,7 @@ func NewPlan(templates []Template, moves []v1beta1.Move, f *problem.Findings) *P
 }
 
 func (p *Plan) addMoves(moves []v1beta1.Move, f *problem.Findings) {
-	top := problem.Path{}.Field("moved")
+	top := problem.At("moved")
 	if p.anonymous && len(moves) > 0 {
 		f.Forbidf(top, "moved needs templates with names")
 		return

@@ -14,6 +14,15 @@ import (
 // A Path leads from the top of an input to one of its fields.
 type Path []fieldpath.Segment
 
+// At returns the path of the field below these keys.
+func At(keys ...string) Path {
+	var p Path
+	for _, key := range keys {
+		p = p.Field(key)
+	}
+	return p
+}
+
 // Field returns the path of a field below p.
 func (p Path) Field(name string) Path {
 	return slices.Concat(p, Path{{Key: name}})

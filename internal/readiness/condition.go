@@ -33,7 +33,7 @@ func conditionCheck(kind, status string) Check {
 // absent is Unknown, and one malformed condition leaves all with no status.
 func conditionStatus(status wire.Value, kind string) string {
 	conditions := status.At("conditions")
-	if !status.Exists() || !isOrAbsent(status, wire.Object) || !isOrAbsent(conditions, wire.List) {
+	if !status.Exists() || !status.IsUnsetOr(wire.Object) || !conditions.IsUnsetOr(wire.List) {
 		return ""
 	}
 	result, found := "Unknown", false
@@ -50,24 +50,20 @@ func conditionStatus(status wire.Value, kind string) string {
 
 func wellFormed(c wire.Value) bool {
 	for _, key := range [...]string{"type", "status", "reason", "message"} {
-		if !isOrAbsent(c.At(key), wire.String) {
+		if !c.At(key).IsUnsetOr(wire.String) {
 			return false
 		}
 	}
-	if changed := c.At("lastTransitionTime"); !isOrAbsent(changed, wire.Null) {
+	if changed := c.At("lastTransitionTime"); changed.IsSet() {
 		if _, err := time.Parse(time.RFC3339, changed.Text()); err != nil {
 			return false
 		}
 	}
-	if generation := c.At("observedGeneration"); !isOrAbsent(generation, wire.Null) {
+	if generation := c.At("observedGeneration"); generation.IsSet() {
 		number, isNumber := generation.Decode().(float64)
 		if _, isWhole := value.Whole(number); !isNumber || !isWhole {
 			return false
 		}
 	}
-	return isOrAbsent(c, wire.Object)
-}
-
-func isOrAbsent(v wire.Value, kind wire.Kind) bool {
-	return v.Kind() == kind || v.Kind() == wire.Null || v.Kind() == wire.Missing
+	return c.IsUnsetOr(wire.Object)
 }

@@ -29,11 +29,11 @@ func KeyFor(recordName string) Key {
 // On returns the version recorded on r. It returns "" for a resource that is
 // being deleted, since no move will ever bring that record up to date.
 func (k Key) On(r *fnv1.Resource) string {
-	metadata := wire.Read(r.GetResource()).At("metadata")
-	if metadata.At("deletionTimestamp").Text() != "" {
+	object := wire.Read(r.GetResource())
+	if object.IsBeingDeleted() {
 		return ""
 	}
-	return metadata.At("annotations", string(k)).Text()
+	return object.Annotation(string(k))
 }
 
 // Read returns the different versions recorded in s, sorted.

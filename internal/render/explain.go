@@ -163,7 +163,7 @@ func (t trace) isSecret(event inspect.PatchEvent) bool {
 	object := wire.Read(t.outcome.Desired.GetResources()[event.Resource].GetResource()).Decode()
 	path := event.Field.Segments()
 	if object == nil {
-		return slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return s.Key == "data" || s.Key == "stringData" })
+		return slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return mask.IsSecretData(s.Key) })
 	}
 	return mask.InSecretData(object, path)
 }

@@ -50,7 +50,7 @@ func (p *Plan) Judge(xr XR, m Move) Trial {
 
 func (m Move) loss(key string) string {
 	observed, exists := m.Observed[key]
-	if !exists || wire.Read(observed.GetResource()).At("metadata", "deletionTimestamp").Text() != "" {
+	if !exists || wire.Read(observed.GetResource()).IsBeingDeleted() {
 		return ""
 	}
 	proposed, stays := m.Proposed[key]
@@ -67,9 +67,9 @@ func (m Move) loss(key string) string {
 func (m Move) allows(allowed []string, key string) bool {
 	names, inLoop := []string{"*", key}, false
 	for _, r := range []*fnv1.Resource{m.Observed[key], m.Kept[key], m.Proposed[key]} {
-		annotations := wire.Read(r.GetResource()).At("metadata", "annotations")
-		names = append(names, annotations.At(annotation.Template).Text(), annotations.At(annotation.Loop).Text())
-		inLoop = inLoop || annotations.At(annotation.Loop).Exists()
+		object := wire.Read(r.GetResource())
+		names = append(names, object.Annotation(annotation.Template), object.Annotation(annotation.Loop))
+		inLoop = inLoop || object.At("metadata", "annotations", annotation.Loop).Exists()
 	}
 	return slices.ContainsFunc(allowed, func(name string) bool {
 		return slices.Contains(names, name) || !inLoop && strings.HasPrefix(key, name+"-") && m.proposesLoop(name)
@@ -79,7 +79,7 @@ func (m Move) allows(allowed []string, key string) bool {
 // proposesLoop finds the loop that templates of their own have become.
 func (m Move) proposesLoop(name string) bool {
 	for _, r := range m.Proposed {
-		if wire.Read(r.GetResource()).At("metadata", "annotations", annotation.Loop).Text() == name {
+		if wire.Read(r.GetResource()).Annotation(annotation.Loop) == name {
 			return true
 		}
 	}

@@ -101,17 +101,13 @@ func hasStart(fields wire.Value) bool {
 	return isSet(fields.At("cron")) || isSet(fields.At("dayOfWeek")) || isSet(fields.At("timeOfDay"))
 }
 
-func isSet(v wire.Value) bool { return v.Text() != "" || isNotText(v) }
-
-func isNotText(v wire.Value) bool {
-	return v.Exists() && v.Kind() != wire.Null && v.Kind() != wire.String
-}
+func isSet(v wire.Value) bool { return v.Text() != "" || !v.IsUnsetOr(wire.String) }
 
 func (w *windows) compile(fields wire.Value, at problem.Path) ownWindow {
 	var problems problem.List
 	text := func(name string) string {
 		v := fields.At(name)
-		if isNotText(v) {
+		if !v.IsUnsetOr(wire.String) {
 			problems.Addf(at.Field(name), "must be a string")
 		}
 		return v.Text()

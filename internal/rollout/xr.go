@@ -38,7 +38,7 @@ func (x XR) Pin() (string, bool) {
 
 func (x XR) allowedDeletions() []string {
 	var names []string
-	for name := range strings.SplitSeq(x.object.At("metadata", "annotations", annotation.AllowDeletions).Text(), ",") {
+	for name := range strings.SplitSeq(x.object.Annotation(annotation.AllowDeletions), ",") {
 		if name = strings.TrimSpace(name); name != "" {
 			names = append(names, name)
 		}

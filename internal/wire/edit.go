@@ -65,7 +65,7 @@ func (e *encoder) objectWith(b []byte, value any, keys []string) {
 	switch {
 	case len(keys) == 1:
 		e.value(value, 0)
-	case old.canHoldFields():
+	case old.IsUnsetOr(Object):
 		e.objectWith(old.content, value, keys[1:])
 		e.wrap(tagObject, mark)
 	default:
@@ -85,7 +85,7 @@ func ordinaryWith(s *structpb.Struct, value any, keys []string) (*structpb.Struc
 		fields[keys[0]] = v
 		return &structpb.Struct{Fields: fields}, nil
 	}
-	if !fromMessage(fields[keys[0]]).canHoldFields() {
+	if !fromMessage(fields[keys[0]]).IsUnsetOr(Object) {
 		return nil, notAnObject(keys[0])
 	}
 	inner, err := ordinaryWith(fields[keys[0]].GetStructValue(), value, keys[1:])
@@ -95,7 +95,5 @@ func ordinaryWith(s *structpb.Struct, value any, keys []string) (*structpb.Struc
 	fields[keys[0]] = structpb.NewStructValue(inner)
 	return &structpb.Struct{Fields: fields}, nil
 }
-
-func (v Value) canHoldFields() bool { return v.kind == Missing || v.kind == Null || v.kind == Object }
 
 func notAnObject(key string) error { return fmt.Errorf("%s is not an object", key) }

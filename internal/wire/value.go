@@ -84,6 +84,12 @@ func (v Value) Kind() Kind { return v.kind }
 // Exists reports whether there is a value, be it null.
 func (v Value) Exists() bool { return v.kind != Missing }
 
+// IsSet reports whether there is a value other than null.
+func (v Value) IsSet() bool { return v.kind != Missing && v.kind != Null }
+
+// IsUnsetOr reports whether the value, if it is set, is of this kind.
+func (v Value) IsUnsetOr(kind Kind) bool { return !v.IsSet() || v.kind == kind }
+
 // At returns the value below the given keys of nested objects.
 func (v Value) At(keys ...string) Value {
 	for _, key := range keys {
