@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/specimen"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
 // serve times all that the server does for a call but gRPC: from the request's
@@ -46,8 +46,8 @@ func serveWarm(b *testing.B, req *fnv1.RunFunctionRequest) {
 }
 
 func workload(resources int, settings map[string]any) *fnv1.RunFunctionRequest {
-	req := specimen.Workload(resources)
-	maps.Copy(req.GetInput().GetFields(), specimen.Struct(settings).GetFields())
+	req := versiontest.Workload(resources)
+	maps.Copy(req.GetInput().GetFields(), versiontest.Struct(settings).GetFields())
 	return req
 }
 
@@ -61,7 +61,7 @@ func BenchmarkResources(b *testing.B) {
 func BenchmarkCold(b *testing.B) {
 	for _, n := range []int{3, 20, 200} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			serve(b, specimen.Workload(n), func() *dispatch.Dispatcher { return function(b) })
+			serve(b, versiontest.Workload(n), func() *dispatch.Dispatcher { return function(b) })
 		})
 	}
 }
@@ -69,7 +69,7 @@ func BenchmarkCold(b *testing.B) {
 func BenchmarkLoopItems(b *testing.B) {
 	for _, n := range []int{100, 1000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			c := specimen.Parse(b, `
+			c := versiontest.Parse(b, `
 input:
   logicVersion: v2
   resources:

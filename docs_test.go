@@ -15,8 +15,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/function-versioned/function-versioned/internal/directive"
-	"github.com/function-versioned/function-versioned/internal/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/decision/directive"
 )
 
 // TestMain lets the tests run the program, as a child of their own binary.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/cli"
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
 func function(tb testing.TB) *dispatch.Dispatcher {
@@ -71,7 +71,7 @@ func TestRunFunction(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Log(tc.reason)
-			c := specimen.Parse(t, sized)
+			c := versiontest.Parse(t, sized)
 			c.Input["apiVersion"], c.Input["kind"] = tc.apiVersion, "Resources"
 			if tc.logicVersion != "" {
 				c.Input["logicVersion"] = tc.logicVersion
@@ -82,10 +82,10 @@ func TestRunFunction(t *testing.T) {
 			}
 			rsp := runStep(t, c.Request(), map[string]any{"metadata": map[string]any{"name": "app-1", "labels": labels}})
 			if tc.fatal != "" {
-				specimen.Case{Fatal: []string{tc.fatal}, Keys: []string{}}.Check(t, rsp)
+				versiontest.Case{Fatal: []string{tc.fatal}, Keys: []string{}}.Check(t, rsp)
 				return
 			}
-			specimen.Case{Want: map[string]any{"db.spec.size": tc.size, "db.metadata.annotations[" + key + "]": tc.record}}.Check(t, rsp)
+			versiontest.Case{Want: map[string]any{"db.spec.size": tc.size, "db.metadata.annotations[" + key + "]": tc.record}}.Check(t, rsp)
 			var reasons []string
 			for _, condition := range rsp.GetConditions() {
 				reasons = append(reasons, condition.GetReason())
@@ -102,10 +102,10 @@ func runStep(t *testing.T, req *fnv1.RunFunctionRequest, revision map[string]any
 	t.Helper()
 	version := dispatch.Version{Function: function(t)}
 	req.Meta = &fnv1.RequestMeta{Capabilities: []fnv1.Capability{fnv1.Capability_CAPABILITY_CAPABILITIES, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES}}
-	rsp := specimen.Run(t, version, req)
+	rsp := versiontest.Run(t, version, req)
 	for key := range rsp.GetRequirements().GetResources() {
-		req.RequiredResources = map[string]*fnv1.Resources{key: {Items: []*fnv1.Resource{{Resource: specimen.Struct(revision)}}}}
-		rsp = specimen.Run(t, version, req)
+		req.RequiredResources = map[string]*fnv1.Resources{key: {Items: []*fnv1.Resource{{Resource: versiontest.Struct(revision)}}}}
+		rsp = versiontest.Run(t, version, req)
 	}
 	return rsp
 }

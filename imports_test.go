@@ -3,47 +3,89 @@ package main
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
 const module = "github.com/function-versioned/function-versioned"
 
-// TestImports guards the one-way flow from server to engine. It looks at all
-// that a package links, tests aside.
-func TestImports(t *testing.T) {
-	const engine = `^(internal/(engine|transform|expression|naming)|versions/.*|cel\.dev/cel-go.*)$`
-	rules := []struct{ reason, packages, forbidden string }{
-		{"No version imports another", `^versions/`, `^versions/`},
-		{"A bundle of other people's logic has no patch engine or CEL", `^(dispatch|cli|internal/server|internal/child)$`, engine},
-		{"The engine does not know who runs it", `^internal/(engine|wire)$`, `^(dispatch|cli|versions/.*|internal/(server|rollout|directive))$`},
-		{"Only programs import the commands", `^(dispatch|versions/.*|internal/.*)$`, `^cli$`},
-		{"The dispatcher reads no files and opens no ports", `^dispatch$`, `^internal/(server|child|manifest|fleet)$`},
-		{"Helpers for tests stay out of the binary", `^\.$`, `^(testing|internal/(specimen|testcert))$`},
-		{"Kubernetes' clients and API types would add half to an idle server's memory", `^\.$`, `^(k8s\.io/(client-go|api)/|sigs\.k8s\.io/controller-runtime)`},
-	}
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+// mayImport lists, for each layer, the other layers that it may import. A layer is a folder at the top level or directly
+// below internal/, so a new package needs no new line here.
+var mayImport = map[string][]string{
+	"input":    {},
+	"protocol": {},
+	"base":     {"input", "protocol"},
+	"engine":   {"input", "protocol", "base"},
+	"decision": {"input", "protocol", "base"},
+	"dispatch": {"input", "protocol", "base", "decision"},
+	"versions": {"input", "protocol", "base", "engine", "dispatch"},
+	"server":   {"protocol", "base", "dispatch"},
+	"offline":  {"input", "protocol", "base", "decision", "dispatch"},
+	"command":  {"input", "protocol", "base", "decision", "dispatch", "offline"},
+	"cli":      {"input", "protocol", "base", "decision", "dispatch", "offline", "command", "server"},
+	".":        {"dispatch", "cli", "versions"},
+}
+
+// outsideTheBinary are the folders that the layer rules do not cover.
+var outsideTheBinary = []string{"example", "hack", "test", "testutil"}
+
+func layerOf(pkg string) string {
+	layer, _, _ := strings.Cut(strings.TrimPrefix(pkg, "internal/"), "/")
+	return layer
+}
+
+// list returns, for each package of the module, the packages in a field of go list. Ours are relative to the module.
+func list(t *testing.T, field string) map[string][]string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	listing := strings.ReplaceAll(strings.ReplaceAll(string(out), module+"/", ""), module, ".")
-	for _, rule := range rules {
-		packages, forbidden, checked := regexp.MustCompile(rule.packages), regexp.MustCompile(rule.forbidden), false
-		for line := range strings.Lines(listing) {
-			words := strings.Fields(line)
-			if !packages.MatchString(words[0]) {
-				continue
-			}
-			checked = true
-			for _, dependency := range words[1:] {
-				if forbidden.MatchString(dependency) {
-					t.Errorf("%s, but %s links %s", rule.reason, words[0], dependency)
-					break
-				}
+	packages := map[string][]string{}
+	for line := range strings.Lines(strings.NewReplacer(module+"/", "", module, ".").Replace(string(out))) {
+		words := strings.Fields(line)
+		packages[words[0]] = words[1:]
+	}
+	return packages
+}
+
+func TestLayersImportOneWay(t *testing.T) {
+	packages := list(t, "Imports")
+	for pkg, imports := range packages {
+		layer := layerOf(pkg)
+		if slices.Contains(outsideTheBinary, layer) {
+			continue
+		}
+		allowed, known := mayImport[layer]
+		if !known {
+			t.Errorf("%s is in no layer: docs/architecture.md says where a package belongs", pkg)
+		}
+		for _, imported := range imports {
+			if _, ours := packages[imported]; ours && layerOf(imported) != layer && !slices.Contains(allowed, layerOf(imported)) {
+				t.Errorf("%s imports %s, but the layer %s may import only %v", pkg, imported, layer, allowed)
 			}
 		}
-		if !checked {
-			t.Errorf("%s, but no package matches %s", rule.reason, rule.packages)
+	}
+}
+
+func TestWhatIsLinked(t *testing.T) {
+	rules := []struct{ reason, pkg, forbidden string }{
+		{"A bundle of other people's logic needs no CEL", "cli", `^cel\.dev/cel-go`},
+		{"Helpers for tests stay out of the binary", ".", `^testing$`},
+		{
+			"Kubernetes' clients and API types would add half to an idle server's memory",
+			".", `^(k8s\.io/(client-go|api)/|sigs\.k8s\.io/controller-runtime)`,
+		},
+	}
+	packages := list(t, "Deps")
+	for _, rule := range rules {
+		linked := packages[rule.pkg]
+		if len(linked) == 0 {
+			t.Errorf("there is no package %s", rule.pkg)
+		}
+		if i := slices.IndexFunc(linked, regexp.MustCompile(rule.forbidden).MatchString); i >= 0 {
+			t.Errorf("%s, but %s links %s", rule.reason, rule.pkg, linked[i])
 		}
 	}
 }

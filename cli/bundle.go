@@ -9,8 +9,8 @@ import (
 	"github.com/crossplane/function-sdk-go/logging"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/child"
-	"github.com/function-versioned/function-versioned/internal/response"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/server/executable"
 )
 
 // bundleFlags say which versions there are, for the server and the commands alike.
@@ -35,7 +35,7 @@ func (p *program) open(settings Settings) (*openBundle, error) {
 		dispatcher, err := p.bundle(settings)
 		return &openBundle{Dispatcher: dispatcher, close: func() {}}, err
 	}
-	children, err := child.Open(flags.VersionsDir, settings.Log)
+	children, err := executable.Open(flags.VersionsDir, settings.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/function-versioned/function-versioned/internal/answer"
-	"github.com/function-versioned/function-versioned/internal/diff"
-	"github.com/function-versioned/function-versioned/internal/fleet"
+	"github.com/function-versioned/function-versioned/internal/command/compare"
+	"github.com/function-versioned/function-versioned/internal/command/diff"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
 type ignoreFlag struct {
-	Paths []answer.Ignore `help:"A field path whose differences do not count, nor those below it. It may hold *. Repeatable." name:"ignore" placeholder:"PATH" sep:"none"`
+	Paths []compare.Ignore `help:"A field path whose differences do not count, nor those below it. It may hold *. Repeatable." name:"ignore" placeholder:"PATH" sep:"none"`
 }
 
 type diffCommand struct {

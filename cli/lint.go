@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/function-versioned/function-versioned/internal/fleet"
-	"github.com/function-versioned/function-versioned/internal/lint"
-	"github.com/function-versioned/function-versioned/internal/pipeline"
+	"github.com/function-versioned/function-versioned/internal/command/lint"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
 
 type lintCommand struct {

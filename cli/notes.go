@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/function-versioned/function-versioned/internal/fleet"
-	"github.com/function-versioned/function-versioned/internal/terminal"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
 // noteRun notes all that was skipped, assumed or not used in running some XRs.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/terminal"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
 )
 
 // An exitStatus is the same for every command.

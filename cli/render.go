@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/function-versioned/function-versioned/internal/render"
+	"github.com/function-versioned/function-versioned/internal/command/render"
 )
 
 type renderCommand struct {

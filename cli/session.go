@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/envconfig"
-	"github.com/function-versioned/function-versioned/internal/fleet"
-	"github.com/function-versioned/function-versioned/internal/manifest"
-	"github.com/function-versioned/function-versioned/internal/pipeline"
-	"github.com/function-versioned/function-versioned/internal/terminal"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
 
 // fleetFlags are those of every command that reads files.
@@ -59,6 +59,7 @@ func (p *program) perform(ctx context.Context, t task) (exitStatus, error) {
 	}
 	defer bundle.close()
 
+	progress := terminal.StartProgress(p.stderr, "Working")
 	s := &session{Runner: &pipeline.Runner{
 		Casting: &pipeline.Casting{
 			Dispatcher: bundle.Dispatcher,
@@ -68,11 +69,11 @@ func (p *program) perform(ctx context.Context, t task) (exitStatus, error) {
 		},
 		At:       cmp.Or(t.At, time.Now()),
 		Timeout:  t.Timeout,
-		Progress: terminal.StartProgress(p.stderr, "Working"),
+		Progress: progress,
 	}}
 	defer s.disconnect()
 	result, status, err := s.perform(ctx, t, manifest.NewReader(p.stdin))
-	s.Progress.Stop()
+	progress.Stop()
 	p.printWarnings(s.notes)
 	if result != nil {
 		var printErr error

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/function-versioned/function-versioned/internal/status"
+	"github.com/function-versioned/function-versioned/internal/command/status"
 )
 
 type statusCommand struct {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/function-versioned/function-versioned/internal/snapshot"
-	"github.com/function-versioned/function-versioned/internal/terminal"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/command/verify"
 )
 
 type verifyCommand struct {
@@ -30,7 +30,7 @@ func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error)
 		if err != nil {
 			return nil, exitUsage, err
 		}
-		verifier := snapshot.Verifier{Runner: s.Runner, Dir: c.Snapshot, Record: c.Record, Ignore: c.Ignore.Paths}
+		verifier := verify.Verifier{Runner: s.Runner, Dir: c.Snapshot, Record: c.Record, Ignore: c.Ignore.Paths}
 		result, err := verifier.Verify(ctx, xrs)
 		if err != nil {
 			return nil, exitUsage, err

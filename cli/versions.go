@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/function-versioned/function-versioned/internal/terminal"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
 )
 
 type versionsCommand struct {

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )

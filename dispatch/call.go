@@ -9,13 +9,13 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/annotation"
-	"github.com/function-versioned/function-versioned/internal/directive"
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/record"
-	"github.com/function-versioned/function-versioned/internal/requirement"
-	"github.com/function-versioned/function-versioned/internal/rollout"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
 
 // A call is the dispatcher's work on one request.

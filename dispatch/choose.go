@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/annotation"
-	"github.com/function-versioned/function-versioned/internal/requirement"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A rule is what chose the target. With no rollout it is the condition's reason.

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/shallow"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A core calls one pipeline step as a release of Crossplane does.
@@ -67,7 +67,7 @@ func (c *core) reconcileIn(ctx context.Context, t *testing.T, fn dispatch.Functi
 }
 
 func (c *core) firstRequest(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {
-	req = shallow.Copy(req)
+	req = wire.ShallowCopy(req)
 	req.Meta = &fnv1.RequestMeta{Tag: "tag"}
 	if c.advertises {
 		req.Meta.Capabilities = []fnv1.Capability{
@@ -83,7 +83,7 @@ func (c *core) firstRequest(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionReque
 }
 
 func (c *core) fetch(req *fnv1.RunFunctionRequest, ahead map[string]*fnv1.Resources, wants *fnv1.Requirements) *fnv1.RunFunctionRequest {
-	req = shallow.Copy(req)
+	req = wire.ShallowCopy(req)
 	req.ExtraResources = c.selectAll(wants.GetExtraResources())
 	if c.knowsResources {
 		req.RequiredResources = map[string]*fnv1.Resources{}

@@ -10,9 +10,9 @@ import (
 	"github.com/crossplane/function-sdk-go/logging"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/directive"
-	"github.com/function-versioned/function-versioned/internal/response"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Dispatcher is a composition function that runs one of its versions for each

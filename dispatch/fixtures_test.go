@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // Spelt out, since these are what users write and store.

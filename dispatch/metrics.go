@@ -6,8 +6,8 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/response"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
 )
 
 // metrics are labelled only with bundled versions and fixed reasons, so no

@@ -8,11 +8,10 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/function-versioned/function-versioned/internal/record"
-	"github.com/function-versioned/function-versioned/internal/requirement"
-	"github.com/function-versioned/function-versioned/internal/response"
-	"github.com/function-versioned/function-versioned/internal/shallow"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 const (
@@ -61,7 +60,7 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 	}
 	// To Crossplane a TTL of zero means never.
 	if ttl := rsp.GetMeta().GetTtl().AsDuration(); v.revisit > 0 && (ttl <= 0 || ttl > v.revisit) {
-		rsp.Meta = shallow.Copy(rsp.GetMeta())
+		rsp.Meta = wire.ShallowCopy(rsp.GetMeta())
 		rsp.Meta.Tag, rsp.Meta.Ttl = c.req.GetMeta().GetTag(), durationpb.New(v.revisit)
 	}
 	return rsp, nil
@@ -69,7 +68,7 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 
 // recorded returns a copy of the answer, with the record if one is due.
 func (c *call) recorded(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
-	rsp = shallow.Copy(a.rsp)
+	rsp = wire.ShallowCopy(a.rsp)
 	if c.record != "" && !response.IsFatal(rsp) {
 		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version)
 	}

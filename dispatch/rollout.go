@@ -8,9 +8,9 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/requirement"
-	"github.com/function-versioned/function-versioned/internal/response"
-	"github.com/function-versioned/function-versioned/internal/rollout"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
 )
 
 // rollOut gathers what the plan needs to decide, and runs what it decides.

@@ -10,10 +10,9 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/requirement"
-	"github.com/function-versioned/function-versioned/internal/shallow"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // An answer is what one version said. The version may keep or share rsp, so it
@@ -37,7 +36,7 @@ func (c *call) run(ctx context.Context, version string, req *fnv1.RunFunctionReq
 	if err := c.inputs.Lacks(version); err != nil {
 		return c.fatal(fmt.Errorf("cannot run the version recorded on the XR's resources: %w", err))
 	}
-	req = shallow.Copy(req)
+	req = wire.ShallowCopy(req)
 	req.Input = c.directives.InputFor(version)
 	rsp, err := c.contain(ctx, version, req)
 	if err != nil {

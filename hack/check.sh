@@ -35,7 +35,7 @@ check_lint() {
 
 check_test() { go test ./...; }
 
-check_race() { go test -race -short . ./dispatch ./internal/{cache,child,engine,server,wire} ./versions/...; }
+check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,server/...,protocol/wire} ./versions/...; }
 
 check_differential() {
   hack/install-tools.sh functions

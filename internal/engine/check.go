@@ -3,10 +3,9 @@ package engine
 import (
 	"slices"
 
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
 )
 
 // Check implements inspect.Checker. Its errors include the mistakes that fail
@@ -35,8 +34,8 @@ type lister struct {
 	inspect.Report
 
 	seen                    map[string]bool
-	owner, apiVersion, kind string     // Of the template at hand.
-	items                   field.Path // Where the XR has the items of its loop, if it does.
+	owner, apiVersion, kind string         // Of the template at hand.
+	items                   fieldpath.Path // Where the XR has the items of its loop, if it does.
 }
 
 func (l *lister) addTemplate(t *template) {
@@ -71,14 +70,14 @@ func (l *lister) addPatch(p *patch) {
 	l.add(p.to, p.target.Path, p.target.at())
 }
 
-func (l *lister) addBelowItem(path field.Path, at problem.Path) {
+func (l *lister) addBelowItem(path fieldpath.Path, at fieldpath.Path) {
 	if len(l.items) > 0 && len(path) > 0 {
-		l.add(inComposite, slices.Concat(l.items, field.Path{{Wildcard: true}}, path), at)
+		l.add(inComposite, slices.Concat(l.items, fieldpath.Path{{Wildcard: true}}, path), at)
 	}
 }
 
-func (l *lister) add(in place, path field.Path, at problem.Path) {
-	use := inspect.FieldUse{At: at, Owner: l.owner, Path: path.Segments(), Of: in.object()}
+func (l *lister) add(in place, path fieldpath.Path, at fieldpath.Path) {
+	use := inspect.FieldUse{At: at, Owner: l.owner, Path: path.Pattern(), Of: in.object()}
 	switch {
 	case len(path) == 0:
 		return

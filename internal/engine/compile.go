@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/decode"
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/naming"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/base/decode"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 // A compiler compiles one input. It goes on after a mistake, so that all are
@@ -58,7 +58,7 @@ func (c *compiler) compile(raw map[string]any) *program {
 	c.compileSettings()
 	c.compileSets()
 	if in.Environment != nil {
-		p.environmentPatches = c.compilePatches(in.Environment.Patches, problem.At("environment").Field("patches"), environmentScope)
+		p.environmentPatches = c.compilePatches(in.Environment.Patches, fieldpath.At("environment").Field("patches"), environmentScope)
 	}
 	c.compileSecretReference()
 	c.compileTemplates(raw)
@@ -79,7 +79,7 @@ func (c *compiler) compileSettings() {
 	if in.TTL != "" {
 		ttl, err := time.ParseDuration(in.TTL)
 		if err != nil {
-			c.Forbidf(problem.At("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
+			c.Forbidf(fieldpath.At("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
 		}
 		c.program.ttl = &ttl
 	}
@@ -102,13 +102,13 @@ func (c *compiler) compileTemplates(raw map[string]any) {
 		c.program.templates, names[i] = append(c.program.templates, t), t.Template
 	}
 	c.Owner = ""
-	if len(c.input.Moved) > 0 && !c.extension(problem.At("moved"), "moved") {
+	if len(c.input.Moved) > 0 && !c.extension(fieldpath.At("moved"), "moved") {
 		c.input.Moved = nil
 	}
 	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Findings)
 }
 
-func (c *compiler) duplicate(at problem.Path, what, name string) {
+func (c *compiler) duplicate(at fieldpath.Path, what, name string) {
 	if c.rules.RefusesDuplicates {
 		c.Forbidf(at, "there is already a %s named %q", what, name)
 		return
@@ -117,7 +117,7 @@ func (c *compiler) duplicate(at problem.Path, what, name string) {
 }
 
 // extension reports whether this version has a feature, and refuses it if not.
-func (c *compiler) extension(at problem.Path, what string) bool {
+func (c *compiler) extension(at fieldpath.Path, what string) bool {
 	if c.rules.ExtensionsNeed != "" {
 		c.Forbidf(at, "%s needs %s: set logicVersion: %[2]s", what, c.rules.ExtensionsNeed)
 	}
@@ -125,7 +125,7 @@ func (c *compiler) extension(at problem.Path, what string) bool {
 }
 
 // path parses the field path that the named field of parent spells.
-func (c *compiler) path(text string, parent problem.Path, name string, parse func(string) (field.Path, error)) source {
+func (c *compiler) path(text string, parent fieldpath.Path, name string, parse func(string) (fieldpath.Path, error)) source {
 	s := source{parent: parent, name: name}
 	s.Path, s.Mistake = parse(text)
 	c.segments += len(s.Path)
@@ -143,7 +143,7 @@ func (c *compiler) path(text string, parent problem.Path, name string, parse fun
 }
 
 // expression gives nil for an expression that is absent or has a mistake.
-func (c *compiler) expression(source *string, at problem.Path, want expression.Result) *expression.Program {
+func (c *compiler) expression(source *string, at fieldpath.Path, want expression.Result) *expression.Program {
 	if source == nil || !c.extension(at, at[len(at)-1].Key) || c.codeWeight() > limit.CodeWeight {
 		return nil
 	}

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/filter"
-	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
 )
 
-func (c *compiler) compilePatches(in []v1beta1.Patch, at problem.Path, s scope) []*patch {
+func (c *compiler) compilePatches(in []v1beta1.Patch, at fieldpath.Path, s scope) []*patch {
 	if c.patchTypes[s] == nil {
 		c.patchTypes[s] = c.rules.patchTypes(s)
 	}
@@ -23,7 +23,7 @@ func (c *compiler) compilePatches(in []v1beta1.Patch, at problem.Path, s scope) 
 	return patches
 }
 
-func (c *compiler) compilePatch(in *v1beta1.Patch, at problem.Path, s scope) *patch {
+func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *patch {
 	p := &patch{
 		at:        at,
 		include:   c.filter(in.Include, at, "include"),
@@ -59,7 +59,7 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at problem.Path, s scope) *pa
 	return p
 }
 
-func (c *compiler) wrongType(name string, at problem.Path) error {
+func (c *compiler) wrongType(name string, at fieldpath.Path) error {
 	known := c.rules.patchTypeNames()
 	if slices.Contains(known, name) {
 		return c.Refusef(at, "a patch of type %s cannot be used here", name)
@@ -81,7 +81,7 @@ func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
 	}
 }
 
-func (c *compiler) filter(in *v1beta1.Filter, at problem.Path, name string) *filter.Filter {
+func (c *compiler) filter(in *v1beta1.Filter, at fieldpath.Path, name string) *filter.Filter {
 	if in == nil || !c.extension(at.Field(name), name) {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (c *compiler) filter(in *v1beta1.Filter, at problem.Path, name string) *fil
 }
 
 // checkStrayFields finds the fields that the patch's type would ignore.
-func (c *compiler) checkStrayFields(in *v1beta1.Patch, at problem.Path, reads reading) {
+func (c *compiler) checkStrayFields(in *v1beta1.Patch, at fieldpath.Path, reads reading) {
 	if in.Value != nil && reads != readsValue && c.extension(at.Field("value"), "value") {
 		c.Forbidf(at.Field("value"), "value needs type: FromValue")
 	}
@@ -128,7 +128,7 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 		if textOf(in.FromFieldPath) == "" {
 			_ = c.Refusef(p.at, "fromFieldPath is required for this type") // If it runs, it reads null.
 		}
-		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", field.Parse)}
+		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", fieldpath.Parse)}
 	case readsCombination:
 		c.compileCombine(p, in.Combine)
 	case readsValue:
@@ -159,7 +159,7 @@ func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 		if v.FromFieldPath == "" {
 			_ = c.Refusef(at, "fromFieldPath is required") // If it runs, it reads null.
 		}
-		p.sources = append(p.sources, c.path(v.FromFieldPath, at, "fromFieldPath", field.Parse))
+		p.sources = append(p.sources, c.path(v.FromFieldPath, at, "fromFieldPath", fieldpath.Parse))
 	}
 	switch {
 	case in.Strategy != "string":
@@ -187,8 +187,8 @@ func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
 		c.Forbidf(p.at, "toFieldPath is required for this type")
 	}
 	if reads == readsCombination && !c.rules.CombinesExpandWildcards {
-		p.target = c.path(text, p.at, name, field.Parse)
+		p.target = c.path(text, p.at, name, fieldpath.Parse)
 		return
 	}
-	p.target = c.path(text, p.at, name, field.ParsePattern)
+	p.target = c.path(text, p.at, name, fieldpath.ParsePattern)
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/merge"
-	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/merge"
 )
 
 func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
@@ -42,7 +43,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 	}
 }
 
-func (c *compiler) unknownPolicy(p *patch, at problem.Path, got string, known ...string) error {
+func (c *compiler) unknownPolicy(p *patch, at fieldpath.Path, got string, known ...string) error {
 	mistake := problem.Unknown("policy", got, known...)
 	if p.combine != nil && c.rules.ChecksCombinePolicies {
 		c.Forbidf(at, "%s", mistake)

@@ -4,8 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
 )
 
 // maxUses bounds the time spent going through sets that only use other sets.
@@ -20,7 +21,7 @@ type setInProgress struct {
 func (c *compiler) compileSets() {
 	sets := make([]*setInProgress, len(c.input.PatchSets))
 	for i, in := range c.input.PatchSets {
-		at := problem.At("patchSets").Index(i)
+		at := fieldpath.At("patchSets").Index(i)
 		switch {
 		case in.Name == "":
 			c.Forbidf(at, "name is required")
@@ -32,7 +33,7 @@ func (c *compiler) compileSets() {
 	}
 	for i, in := range c.input.PatchSets {
 		c.Owner = setOwner(in.Name)
-		sets[i].patches = c.compilePatches(in.Patches, problem.At("patchSets").Index(i).Field("patches"), setScope)
+		sets[i].patches = c.compilePatches(in.Patches, fieldpath.At("patchSets").Index(i).Field("patches"), setScope)
 		for _, p := range sets[i].patches {
 			p.setName = in.Name
 		}
@@ -43,7 +44,7 @@ func (c *compiler) compileSets() {
 	c.Owner = ""
 }
 
-func (c *compiler) setNamed(name *string, at problem.Path) *patchSet {
+func (c *compiler) setNamed(name *string, at fieldpath.Path) *patchSet {
 	switch {
 	case name == nil || *name == "":
 		c.Forbidf(at, "patchSetName is required for a patch of type PatchSet")

@@ -5,17 +5,16 @@ import (
 	"fmt"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/naming"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/readiness"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
 )
 
 func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten map[string]any) *template {
 	c.Owner = templateOwner(in.Name)
-	at := problem.At("resources").Index(index)
+	at := fieldpath.At("resources").Index(index)
 	t := &template{Template: naming.Describe(index, in, asWritten), index: index, at: at}
 	t.owner = cmp.Or(c.Owner, fmt.Sprintf("template %d", index))
 
@@ -38,8 +37,8 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 	for i := range in.ConnectionDetails {
 		t.details = append(t.details, c.compileDetail(&in.ConnectionDetails[i], at.Field("connectionDetails").Index(i)))
 	}
-	parse := func(text string, at problem.Path) *field.Ref {
-		return new(c.path(text, at, "fieldPath", field.Parse).Ref)
+	parse := func(text string, at fieldpath.Path) *fieldpath.Ref {
+		return new(c.path(text, at, "fieldPath", fieldpath.Parse).Ref)
 	}
 	for i := range in.ReadinessChecks {
 		at := at.Field("readinessChecks").Index(i)
@@ -51,7 +50,7 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 	return t
 }
 
-func (c *compiler) compileLoop(in *v1beta1.ForEach, at problem.Path) *loop {
+func (c *compiler) compileLoop(in *v1beta1.ForEach, at fieldpath.Path) *loop {
 	if (in.FromFieldPath == nil) == (in.Expression == nil) {
 		c.Forbidf(at, "it takes one of fromFieldPath and expression")
 	}
@@ -66,16 +65,16 @@ func (c *compiler) compileLoop(in *v1beta1.ForEach, at problem.Path) *loop {
 	return l
 }
 
-func (c *compiler) loopPath(text *string, at problem.Path) field.Path {
+func (c *compiler) loopPath(text *string, at fieldpath.Path) fieldpath.Path {
 	if text == nil {
 		return nil
 	}
-	p, err := field.ParsePattern(*text)
+	p, err := fieldpath.ParsePattern(*text)
 	switch {
 	case err != nil:
 		c.Forbidf(at, "%v", err)
 	case len(p) == 0 || p.HasWildcard() || p.HasKeyVariable():
-		c.Forbidf(at, "it must name one field, with no [*] or %s", field.KeyVariable)
+		c.Forbidf(at, "it must name one field, with no [*] or %s", fieldpath.KeyVariable)
 	}
 	return p
 }
@@ -91,7 +90,7 @@ func (c *compiler) compileSecretReference() {
 	c.program.secret = secretReference{
 		name:      in.Name,
 		namespace: in.Namespace,
-		patches:   c.compilePatches(in.Patches, problem.At("writeConnectionSecretToRef").Field("patches"), secretScope),
+		patches:   c.compilePatches(in.Patches, fieldpath.At("writeConnectionSecretToRef").Field("patches"), secretScope),
 	}
 	c.Lenient = false
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // A detail is one connection detail of a template.
 type detail struct {
-	at         problem.Path
+	at         fieldpath.Path
 	name       string
 	kind       string
 	value      string
@@ -39,7 +39,7 @@ func detailType(in *v1beta1.ConnectionDetail) string {
 	return fromSecretKey
 }
 
-func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at problem.Path) detail {
+func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at fieldpath.Path) detail {
 	d := detail{at: at, name: in.Name, kind: detailType(in)}
 	need := func(text *string, name string) string {
 		if text == nil {
@@ -54,7 +54,7 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at problem.Path) 
 		d.secretKey = need(in.FromConnectionSecretKey, "fromConnectionSecretKey")
 		d.name = cmp.Or(d.name, d.secretKey)
 	case fromFieldPath:
-		d.path = c.path(need(in.FromFieldPath, "fromFieldPath"), at, "fromFieldPath", field.Parse)
+		d.path = c.path(need(in.FromFieldPath, "fromFieldPath"), at, "fromFieldPath", fieldpath.Parse)
 	default:
 		c.Forbidf(at.Field("type"), "%s", problem.Unknown("connection detail type", d.kind, fromSecretKey, fromFieldPath, fromValue))
 	}

@@ -7,10 +7,10 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/function-versioned/function-versioned/internal/conflict"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/value"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/conflict"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A document is an object that patches write to. One that comes from the
@@ -20,7 +20,7 @@ type document struct {
 	object     map[string]any // Once it is open.
 	normalized bool
 	ledger     conflict.Ledger[patch]
-	secrets    []field.Path // Where a trace must mask it.
+	secrets    []fieldpath.Path // Where a trace must mask it.
 }
 
 func (d *document) open() map[string]any {
@@ -40,7 +40,7 @@ func (d *document) contents() any {
 	return d.object
 }
 
-func (d *document) get(rules field.Rules, p field.Path) (any, error) {
+func (d *document) get(rules fieldpath.Rules, p fieldpath.Path) (any, error) {
 	if d.object == nil {
 		return rules.Read(d.received, p)
 	}

@@ -8,9 +8,9 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/value"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // environmentOf returns the environment in the context, and gives it a type if
@@ -37,9 +37,9 @@ func (r *run) patchEnvironment() error {
 }
 
 // readEnvironment reads for u, which may be allowed to see later writes.
-func (r *run) readEnvironment(u *unit, p field.Path) (any, error) {
+func (r *run) readEnvironment(u *unit, p fieldpath.Path) (any, error) {
 	v, err := r.environment.get(r.rules.Paths, p)
-	if field.IsMissing(err) && r.isWrittenLater(u, p) {
+	if fieldpath.IsMissing(err) && r.isWrittenLater(u, p) {
 		if later, laterErr := r.rules.Paths.Get(r.foreseen, p); laterErr == nil {
 			return later, nil
 		}
@@ -48,7 +48,7 @@ func (r *run) readEnvironment(u *unit, p field.Path) (any, error) {
 }
 
 // environmentPrivacy is never Public: an earlier step may have put anything there.
-func (c *call) environmentPrivacy(p field.Path) value.Privacy {
+func (c *call) environmentPrivacy(p fieldpath.Path) value.Privacy {
 	if slices.ContainsFunc(c.secretFields, p.MayOverlap) {
 		return value.Secret
 	}

@@ -7,8 +7,8 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/response"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Function is a logic version: the engine under one set of Rules.

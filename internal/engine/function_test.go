@@ -15,9 +15,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/specimen"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
@@ -39,10 +39,10 @@ func packed(tb testing.TB, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionReques
 func TestNeitherPackingNorTracingChangesAnAnswer(t *testing.T) {
 	for _, v := range versions() {
 		for seed := range uint64(300) {
-			req := specimen.Random(seed)
-			want := specimen.Run(t, v, req)
+			req := versiontest.Random(seed)
+			want := versiontest.Run(t, v, req)
 			got, err := v.Function.RunFunction(inspect.With(t.Context(), &inspect.Probe{Trace: true}), packed(t, req))
-			if err != nil || !proto.Equal(want, got) || !proto.Equal(req, specimen.Random(seed)) {
+			if err != nil || !proto.Equal(want, got) || !proto.Equal(req, versiontest.Random(seed)) {
 				t.Fatalf("%s, seed %d: got %v (%v), want %v", v.Name, seed, got, err, want)
 			}
 		}
@@ -70,7 +70,7 @@ func TestConcurrentCallsShareAProgram(t *testing.T) {
 	v := v2.New(time.Minute)
 	var wg sync.WaitGroup
 	for id := range 8 {
-		c := specimen.Parse(t, fmt.Sprintf(shared, id))
+		c := versiontest.Parse(t, fmt.Sprintf(shared, id))
 		c.Want = map[string]any{"db-b.spec": map[string]any{
 			"list": []any{"base", float64(id)}, "tags": map[string]any{},
 			"value":  map[string]any{"inner": map[string]any{fmt.Sprint(id): 1.0}},
@@ -90,14 +90,14 @@ func TestConcurrentCallsShareAProgram(t *testing.T) {
 func TestACancelledCallStops(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if rsp, err := v2.New(time.Minute).Function.RunFunction(ctx, specimen.Parse(t, looped(10, 10)).Request()); !errors.Is(err, context.Canceled) {
+	if rsp, err := v2.New(time.Minute).Function.RunFunction(ctx, versiontest.Parse(t, looped(10, 10)).Request()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v and %v, want the context's error", rsp, err)
 	}
 }
 
 func TestAnExpressionDecodesOnlyWhatItReads(t *testing.T) {
 	allocations := func(fields int) float64 {
-		c := specimen.Parse(t, computed("observed.resources.other.resource.status.id"))
+		c := versiontest.Parse(t, computed("observed.resources.other.resource.status.id"))
 		status := map[string]any{"id": "a"}
 		for i := range fields {
 			status[fmt.Sprint("field", i)] = map[string]any{"a": "b"}
@@ -112,7 +112,7 @@ func TestAnExpressionDecodesOnlyWhatItReads(t *testing.T) {
 }
 
 func TestTrace(t *testing.T) {
-	req := specimen.Parse(t, `
+	req := versiontest.Parse(t, `
 observed: {login: {apiVersion: v1, kind: Secret, data: {pin: sesame}}}
 input:
   resources:
@@ -148,7 +148,7 @@ input:
 }
 
 func TestAnEmbeddedSecretIsTracedAsOne(t *testing.T) {
-	req := specimen.Parse(t, `
+	req := versiontest.Parse(t, `
 observed: {db: {status: {id: a, manifest: {kind: Secret, data: {pin: sesame}}}}}
 `+patched(`{type: ToCompositeFieldPath, fromFieldPath: status.id},
   {type: ToCompositeFieldPath, fromFieldPath: status.manifest.data.pin, toFieldPath: status.pin},
@@ -167,7 +167,7 @@ observed: {db: {status: {id: a, manifest: {kind: Secret, data: {pin: sesame}}}}}
 }
 
 func TestCheckListsTheFieldsOfItems(t *testing.T) {
-	input := specimen.Parse(t, `input: {resources: [{name: a, forEach: {fromFieldPath: spec.zones, keyFieldPath: id},
+	input := versiontest.Parse(t, `input: {resources: [{name: a, forEach: {fromFieldPath: spec.zones, keyFieldPath: id},
   patches: [{type: FromItemFieldPath, fromFieldPath: value.cidr, toFieldPath: a}, {type: FromItemFieldPath, fromFieldPath: key, toFieldPath: a}]}]}`).Input
 	var got []string
 	for _, use := range v2.New(time.Minute).Function.(inspect.Checker).Check(input).Fields {
@@ -179,28 +179,28 @@ func TestCheckListsTheFieldsOfItems(t *testing.T) {
 }
 
 // checkAnswer requires a whole answer or a Fatal one, and the same each time.
-func checkAnswer(t *testing.T, c specimen.Case) {
+func checkAnswer(t *testing.T, c versiontest.Case) {
 	t.Helper()
 	req := c.Request()
 	for _, v := range versions() {
-		rsp, again := specimen.Run(t, v, req), specimen.Run(t, v, req)
+		rsp, again := versiontest.Run(t, v, req), versiontest.Run(t, v, req)
 		if !proto.Equal(rsp, again) {
 			t.Fatalf("%s answered %v, and then %v", v.Name, rsp, again)
 		}
-		if specimen.Fatal(rsp) != "" && !proto.Equal(rsp.GetDesired(), req.GetDesired()) {
+		if versiontest.Fatal(rsp) != "" && !proto.Equal(rsp.GetDesired(), req.GetDesired()) {
 			t.Fatalf("%s is Fatal, yet changed the desired state: %v", v.Name, rsp)
 		}
-		if report := v.Function.(inspect.Checker).Check(c.Input); strings.HasPrefix(specimen.Fatal(rsp), "invalid input") && len(report.Errors) == 0 {
+		if report := v.Function.(inspect.Checker).Check(c.Input); strings.HasPrefix(versiontest.Fatal(rsp), "invalid input") && len(report.Errors) == 0 {
 			t.Fatalf("%s refuses an input in which it finds no error: %v", v.Name, rsp)
 		}
 	}
 }
 
 func FuzzInput(f *testing.F) {
-	seeds := []map[string]any{specimen.Parse(f, fmt.Sprintf(shared, 1)).Input, specimen.Parse(f, doubled(3, "{fromFieldPath: spec, include: {names: [app]}}")).Input}
-	seeds = append(seeds, specimen.Parse(f, "input: {moved: [{from: a, to: db}], resources: [{"+thing+", condition: has(environment.spec)}]}").Input)
+	seeds := []map[string]any{versiontest.Parse(f, fmt.Sprintf(shared, 1)).Input, versiontest.Parse(f, doubled(3, "{fromFieldPath: spec, include: {names: [app]}}")).Input}
+	seeds = append(seeds, versiontest.Parse(f, "input: {moved: [{from: a, to: db}], resources: [{"+thing+", condition: has(environment.spec)}]}").Input)
 	for seed := range uint64(20) {
-		seeds = append(seeds, specimen.Random(seed).GetInput().AsMap())
+		seeds = append(seeds, versiontest.Random(seed).GetInput().AsMap())
 	}
 	for _, seed := range seeds {
 		text, err := json.Marshal(seed)
@@ -209,7 +209,7 @@ func FuzzInput(f *testing.F) {
 		}
 		f.Add(text)
 	}
-	c := specimen.Parse(f, `
+	c := versiontest.Parse(f, `
 xr: {spec: &spec {id: 1, s: a, "n": 1.5, zones: [a, b], l: [1, null], m: {a: {}}, crossplane: {}}}
 environment: {spec: *spec}
 observed: {a: {spec: *spec}, db-a: {}}
@@ -241,7 +241,7 @@ func FuzzTransforms(f *testing.F) {
 			{"type": "math", "math": o{"type": "ClampMax", "clampMax": len(setting)}},
 		} {
 			patch := o{"fromFieldPath": "spec", "transforms": []any{transform}}
-			checkAnswer(t, specimen.Case{XR: o{"spec": v}, Input: o{"resources": []any{o{"name": "db", "base": o{"kind": "Thing"}, "patches": []any{patch}}}}})
+			checkAnswer(t, versiontest.Case{XR: o{"spec": v}, Input: o{"resources": []any{o{"name": "db", "base": o{"kind": "Thing"}, "patches": []any{patch}}}}})
 		}
 	})
 }

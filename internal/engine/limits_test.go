@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
 
@@ -131,11 +131,11 @@ input:
 func TestLimits(t *testing.T) {
 	for name, c := range limitCases {
 		t.Run(name, func(t *testing.T) {
-			want := specimen.Parse(t, c.input)
+			want := versiontest.Parse(t, c.input)
 			if c.limit != "" {
 				want.Fatal = []string{c.limit}
 			}
-			want.Check(t, specimen.Run(t, v2.New(time.Minute), want.Request()))
+			want.Check(t, versiontest.Run(t, v2.New(time.Minute), want.Request()))
 		})
 	}
 }
@@ -144,9 +144,9 @@ func TestLimits(t *testing.T) {
 func BenchmarkLimits(b *testing.B) {
 	for name, c := range limitCases {
 		b.Run(name, func(b *testing.B) {
-			req := specimen.Parse(b, c.input).Request()
+			req := versiontest.Parse(b, c.input).Request()
 			for b.Loop() {
-				specimen.Run(b, v2.New(time.Minute), req)
+				versiontest.Run(b, v2.New(time.Minute), req)
 			}
 		})
 	}

@@ -4,10 +4,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A lookahead lets a template see what later ones write to the environment. A
@@ -21,7 +21,7 @@ type lookahead struct {
 
 type environmentWrite struct {
 	template int
-	path     field.Path
+	path     fieldpath.Path
 }
 
 // maxRehearsals ends a chain of conditions that never settles.
@@ -50,7 +50,7 @@ func planLookahead(templates []*template) lookahead {
 }
 
 // isWrittenLater reports whether a template after u's may write at p.
-func (c *call) isWrittenLater(u *unit, p field.Path) bool {
+func (c *call) isWrittenLater(u *unit, p fieldpath.Path) bool {
 	if c.foreseen == nil || u.template == nil {
 		return false
 	}
@@ -114,13 +114,13 @@ func (r *run) rehearseTemplate(t *template) error {
 type foresight struct {
 	call  *call
 	unit  *unit
-	path  field.Path
+	path  fieldpath.Path
 	now   expression.Object
 	later map[string]any
 }
 
 func (f foresight) Get(key string) (any, bool) {
-	path := f.path.Below(field.Segment{Key: key})
+	path := f.path.Below(fieldpath.Segment{Key: key})
 	later, comes := f.later[key]
 	now, found := f.now.Get(key)
 	if !comes || !f.call.isWrittenLater(f.unit, path) {

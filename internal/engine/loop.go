@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/naming"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
 )
 
 type item struct {
@@ -115,7 +115,7 @@ func (r *run) loopSource(u *unit) (source any, privacy value.Privacy, err error)
 	return source, privacy, err
 }
 
-func (l *loop) split(source any, paths field.Rules) ([]item, error) {
+func (l *loop) split(source any, paths fieldpath.Rules) ([]item, error) {
 	list, isList := source.([]any)
 	object, isObject := source.(map[string]any)
 	switch {
@@ -141,7 +141,7 @@ func (l *loop) split(source any, paths field.Rules) ([]item, error) {
 	return items, nil
 }
 
-func (l *loop) keyOf(v any, paths field.Rules) (string, error) {
+func (l *loop) keyOf(v any, paths fieldpath.Rules) (string, error) {
 	_, isObject := v.(map[string]any)
 	switch {
 	case l.keyPath == nil && isObject:

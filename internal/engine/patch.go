@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/filter"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
 )
 
 // errNull is a condition or a loop's source that is null, and so not set.
@@ -20,7 +20,7 @@ func isMissing(err error) bool {
 		return false
 	}
 	_, inExpression := errors.AsType[*expression.MissingError](err)
-	return inExpression || field.IsMissing(err) || errors.Is(err, errNull)
+	return inExpression || fieldpath.IsMissing(err) || errors.Is(err, errNull)
 }
 
 // applyAll applies a template's patches, or those of a set that it uses.

@@ -3,14 +3,13 @@ package engine
 import (
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/filter"
-	"github.com/function-versioned/function-versioned/internal/merge"
-	"github.com/function-versioned/function-versioned/internal/naming"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/readiness"
-	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/engine/merge"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 // A program is a compiled input. Concurrent calls share it, so nothing in it
@@ -37,7 +36,7 @@ type template struct {
 	naming.Template
 
 	index     int
-	at        problem.Path
+	at        fieldpath.Path
 	owner     string         // How messages name it.
 	base      map[string]any // Normalized. Nil if it has none.
 	baseSize  int
@@ -53,9 +52,9 @@ type template struct {
 }
 
 type loop struct {
-	path       field.Path
+	path       fieldpath.Path
 	expression *expression.Program // In place of path.
-	keyPath    field.Path
+	keyPath    fieldpath.Path
 }
 
 type patchSet struct {
@@ -102,7 +101,7 @@ const (
 
 // A patch writes one value, or stands for a set.
 type patch struct {
-	at      problem.Path
+	at      fieldpath.Path
 	setName string // Of the set that it is written in, if any.
 
 	include, exclude *filter.Filter
@@ -128,14 +127,14 @@ type patch struct {
 
 // A source is a field path, and the field of the input that spells it.
 type source struct {
-	field.Ref
-	parent problem.Path
+	fieldpath.Ref
+	parent fieldpath.Path
 	name   string
 	// slot is shared by the sources with the same text. See call.remembered.
 	slot int
 }
 
-func (s source) at() problem.Path { return s.parent.Field(s.name) }
+func (s source) at() fieldpath.Path { return s.parent.Field(s.name) }
 
 type secretReference struct {
 	name, namespace string

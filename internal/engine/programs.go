@@ -3,8 +3,8 @@ package engine
 import (
 	"sync"
 
-	"github.com/function-versioned/function-versioned/internal/cache"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/cache"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // cacheBytes leaves room under 256 MiB for large calls in flight, and for as

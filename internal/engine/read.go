@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/mask"
-	"github.com/function-versioned/function-versioned/internal/transform"
-	"github.com/function-versioned/function-versioned/internal/value"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // read gets a patch's value, which must not be changed.
@@ -71,7 +70,7 @@ type fieldValue struct {
 	err   error
 }
 
-func (c *call) readComposite(s source, bound field.Path) (any, error) {
+func (c *call) readComposite(s source, bound fieldpath.Path) (any, error) {
 	read := c.remembered[s.slot]
 	if read == nil {
 		read = &fieldValue{}
@@ -84,7 +83,7 @@ func (c *call) readComposite(s source, bound field.Path) (any, error) {
 
 // privacyAt is never Public: a resource of any kind may hold what a Secret did.
 // A Secret counts wherever it is on the path, as some kinds embed one.
-func (r *run) privacyAt(resource wire.Value, path field.Path) value.Privacy {
+func (r *run) privacyAt(resource wire.Value, path fieldpath.Path) value.Privacy {
 	for i := 0; resource.Exists(); i++ {
 		if resource.At("kind").Text() == "Secret" {
 			return value.Secret
@@ -99,7 +98,7 @@ func (r *run) privacyAt(resource wire.Value, path field.Path) value.Privacy {
 
 // mayFillSecret goes by the path alone, so as to cover embedded Secrets.
 func (p *patch) mayFillSecret() bool {
-	return len(p.transforms) > 0 && slices.ContainsFunc(p.target.Path, func(s field.Segment) bool { return mask.IsSecretData(s.Key) })
+	return len(p.transforms) > 0 && slices.ContainsFunc(p.target.Path, func(s fieldpath.Segment) bool { return value.IsSecretData(s.Key) })
 }
 
 // transform applies a chain, whose error quotes the value that failed if it may.

@@ -8,18 +8,18 @@ package engine
 
 import (
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/merge"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/readiness"
-	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/merge"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 // Rules are everything that logic versions disagree on. A new switch must keep
 // the old behaviour when it is false, so that no released version has to change.
 type Rules struct {
 	Transforms transform.Rules
-	Paths      field.Rules
+	Paths      fieldpath.Rules
 	Merge      merge.Rules
 	Readiness  readiness.Rules
 

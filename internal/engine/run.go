@@ -8,14 +8,14 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/filter"
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/naming"
-	"github.com/function-versioned/function-versioned/internal/response"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A call is what one request's run and its rehearsals share.
@@ -38,7 +38,7 @@ type call struct {
 	// foreseen is the environment as the last rehearsal left it.
 	foreseen map[string]any
 	// secretFields are where the environment holds values from Secrets.
-	secretFields []field.Path
+	secretFields []fieldpath.Path
 }
 
 // A run goes through the program once.

@@ -8,9 +8,9 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/value"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // composeSecret composes the connection Secret of a Crossplane v2 XR. For a

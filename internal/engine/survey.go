@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/expression"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/limit"
-	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
 )
 
 // survey checks and works out what depends on where each patch set is used.
@@ -37,7 +37,7 @@ func (c *compiler) survey() {
 
 // refuseStrayItems refuses whatever reads a loop's item outside a loop.
 func (c *compiler) refuseStrayItems() {
-	const mistake = "item, FromItemFieldPath and " + field.KeyVariable + " work only in a template with forEach"
+	const mistake = "item, FromItemFieldPath and " + fieldpath.KeyVariable + " work only in a template with forEach"
 	reported := map[*patch]bool{}
 	check := func(p *patch) {
 		if !reported[p] && p.usesItem() {
@@ -57,7 +57,7 @@ func (c *compiler) refuseStrayItems() {
 			c.Forbidf(t.at.Field("condition"), "%s", mistake)
 		}
 		for _, d := range t.details {
-			if strings.Contains(d.name, field.KeyVariable) || strings.Contains(d.secretKey, field.KeyVariable) || d.path.Path.HasKeyVariable() {
+			if strings.Contains(d.name, fieldpath.KeyVariable) || strings.Contains(d.secretKey, fieldpath.KeyVariable) || d.path.Path.HasKeyVariable() {
 				c.Forbidf(d.at, "%s", mistake)
 			}
 		}

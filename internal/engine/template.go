@@ -8,10 +8,10 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/naming"
-	"github.com/function-versioned/function-versioned/internal/readiness"
-	"github.com/function-versioned/function-versioned/internal/value"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // errHeldBack stops the patches of a resource that cannot be created yet.

@@ -3,11 +3,10 @@ package engine
 import (
 	"reflect"
 
-	"github.com/function-versioned/function-versioned/internal/conflict"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/mask"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/conflict"
 )
 
 func (p place) object() inspect.Object {
@@ -21,10 +20,10 @@ func (p place) object() inspect.Object {
 	}
 }
 
-func (r *run) event(u *unit, p *patch, path field.Path, outcome inspect.Outcome) inspect.PatchEvent {
+func (r *run) event(u *unit, p *patch, path fieldpath.Path, outcome inspect.Outcome) inspect.PatchEvent {
 	e := inspect.PatchEvent{Patch: p.at, Resource: u.key, Target: p.to.object(), Field: path, Outcome: outcome}
 	if p.to == inSecretReference {
-		e.Resource, e.Field = r.secretKey(), append(field.Path{{Key: "metadata"}}, path...)
+		e.Resource, e.Field = r.secretKey(), append(fieldpath.Path{{Key: "metadata"}}, path...)
 	}
 	return e
 }
@@ -71,7 +70,7 @@ func (r *run) traceKept(c *change, doc *document, w conflict.Write, kept conflic
 	}
 	lost := w.New
 	for _, s := range kept.Path[len(w.Path):] {
-		lost, _ = field.Child(lost, s)
+		lost, _ = fieldpath.Child(lost, s)
 	}
 	e := r.event(c.unit, c.patch, kept.Path, inspect.Kept)
 	e.Why = "onConflict is Keep"
@@ -80,12 +79,12 @@ func (r *run) traceKept(c *change, doc *document, w conflict.Write, kept conflic
 }
 
 // addEvent marks the event secret if it may show a secret, be it an earlier one.
-func (r *run) addEvent(e inspect.PatchEvent, c *change, doc *document, path field.Path) {
+func (r *run) addEvent(e inspect.PatchEvent, c *change, doc *document, path fieldpath.Path) {
 	if c.privacy == value.Secret {
 		doc.secrets = append(doc.secrets, path)
 	}
 	top := path[0].Key
-	e.Secret = doc.object["kind"] == "Secret" && mask.IsSecretData(top)
+	e.Secret = doc.object["kind"] == "Secret" && value.IsSecretData(top)
 	for _, secret := range doc.secrets {
 		e.Secret = e.Secret || secret.MayOverlap(path)
 	}

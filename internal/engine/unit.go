@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/wire"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A unit is what a list of patches runs for: a template, or one item of its
@@ -22,7 +21,7 @@ type unit struct {
 	rehearsing bool
 }
 
-func (u *unit) bind(p field.Path) field.Path {
+func (u *unit) bind(p fieldpath.Path) fieldpath.Path {
 	if u.item == nil {
 		return p
 	}
@@ -33,11 +32,11 @@ func (u *unit) bindText(text string) string {
 	if u.item == nil {
 		return text
 	}
-	return strings.ReplaceAll(text, field.KeyVariable, u.item.key)
+	return strings.ReplaceAll(text, fieldpath.KeyVariable, u.item.key)
 }
 
 // errorAt says where in the input, and for which item, something happened.
-func (u *unit) errorAt(place problem.Path, err error) error {
+func (u *unit) errorAt(place fieldpath.Path, err error) error {
 	switch {
 	case u.template == nil:
 		return fmt.Errorf("%s: %w", place, err)

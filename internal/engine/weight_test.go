@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
-	"github.com/function-versioned/function-versioned/internal/transform"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
 func liveHeap() int {
@@ -41,7 +41,7 @@ func TestWeightIsAnUpperBound(t *testing.T) {
 		"Expressions": "patches: " + repeat(50, "{fromFieldPath: a, condition: 'xr.a == %d'}"),
 		"LongCEL":     "patches: " + repeat(5, "{fromFieldPath: a, condition: '%d in ["+strings.Repeat("xr.a,", 500)+"]'}"),
 	} {
-		input := specimen.Parse(t, "input: {resources: [{name: db, "+fields+"}]}").Request().GetInput()
+		input := versiontest.Parse(t, "input: {resources: [{name: db, "+fields+"}]}").Request().GetInput()
 		compile := func() (*program, int) {
 			c, raw := newCompiler(rules), input.AsMap()
 			return c.compile(raw), c.programWeight(raw)

@@ -3,10 +3,10 @@ package engine
 import (
 	"fmt"
 
-	"github.com/function-versioned/function-versioned/internal/conflict"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/merge"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/conflict"
+	"github.com/function-versioned/function-versioned/internal/engine/merge"
 )
 
 // A change is a value on its way to a patch's target.
@@ -38,7 +38,7 @@ func (r *run) write(c *change) error {
 			return err
 		}
 	}
-	paths := []field.Path{c.unit.bind(c.patch.target.Path)}
+	paths := []fieldpath.Path{c.unit.bind(c.patch.target.Path)}
 	if paths[0].HasWildcard() {
 		var err error
 		if paths, err = r.rules.Paths.Expand(doc.open(), paths[0], &r.budget); err != nil {
@@ -59,7 +59,7 @@ func (r *run) write(c *change) error {
 	return checkType(doc.object)
 }
 
-func (r *run) put(c *change, doc *document, path field.Path) error {
+func (r *run) put(c *change, doc *document, path fieldpath.Path) error {
 	if err := r.budget.Spend(value.Size(c.value)); err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (r *run) put(c *change, doc *document, path field.Path) error {
 
 	old, err := r.rules.Paths.Get(doc.open(), path)
 	hadOld := err == nil
-	if c.policy.Merge && !hadOld && !field.IsMissing(err) {
+	if c.policy.Merge && !hadOld && !fieldpath.IsMissing(err) {
 		return err
 	}
 	if c.policy.Merge || r.tracksConflicts {
@@ -143,7 +143,7 @@ func (r *run) putAround(c *change, doc *document, w conflict.Write, source any, 
 	holder, fits := map[string]any{root: value.Clone(w.New)}, true
 	for _, k := range kept {
 		r.traceKept(c, doc, w, k)
-		below := append(field.Path{{Key: root}}, k.Path[len(w.Path):]...)
+		below := append(fieldpath.Path{{Key: root}}, k.Path[len(w.Path):]...)
 		fits = fits && len(below) > 1 && r.rules.Paths.Set(holder, below, k.Value, &r.budget) == nil
 	}
 	if !fits {
@@ -174,7 +174,7 @@ func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
 	if err := doc.normalize(); err != nil {
 		return false, err
 	}
-	paths := []field.Path{u.bind(p.target.Path)}
+	paths := []fieldpath.Path{u.bind(p.target.Path)}
 	if paths[0].HasWildcard() {
 		// With no field to match, the patch would have had nothing to write either.
 		paths, _ = r.rules.Paths.Expand(doc.object, paths[0], &r.budget)

@@ -27,7 +27,7 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/function-versioned/function-versioned/internal/server"
-	"github.com/function-versioned/function-versioned/internal/testcert"
+	"github.com/function-versioned/function-versioned/internal/testutil/testcert"
 )
 
 func TestBothAPIVersionsReachTheFunction(t *testing.T) {

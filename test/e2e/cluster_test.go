@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/function-versioned/function-versioned/internal/testcert"
+	"github.com/function-versioned/function-versioned/internal/testutil/testcert"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 )
 
@@ -26,7 +26,7 @@ func templates(t *testing.T, spec string) *fnv1.RunFunctionRequest {
 		kind, id, _ := strings.Cut(rest, ":")
 		list = append(list, strings.Replace(fmt.Sprintf("{name: %s, base: {apiVersion: v1, kind: %s, id: %s}}", name, kind, id), "name: null, ", "", 1))
 	}
-	return specimen.Parse(t, "input: {resources: ["+strings.Join(list, ", ")+"]}").Request()
+	return versiontest.Parse(t, "input: {resources: ["+strings.Join(list, ", ")+"]}").Request()
 }
 
 func TestEditsToAnonymousTemplates(t *testing.T) {
@@ -66,9 +66,9 @@ func TestEditsToAnonymousTemplates(t *testing.T) {
 			for _, spec := range append([]string{start}, c.edits...) {
 				req := templates(t, spec)
 				req.Observed.Resources = rsp.GetDesired().GetResources()
-				rsp = specimen.Run(t, version, req)
+				rsp = versiontest.Run(t, version, req)
 			}
-			if fatal := specimen.Fatal(rsp); (fatal == "") != (c.fatal == "") || !strings.Contains(fatal, c.fatal) {
+			if fatal := versiontest.Fatal(rsp); (fatal == "") != (c.fatal == "") || !strings.Contains(fatal, c.fatal) {
 				t.Fatalf("Fatal is %q, want %q", fatal, c.fatal)
 			}
 			var got map[string]string
@@ -99,11 +99,11 @@ func TestNamedStepBeforeAnAnonymousOne(t *testing.T) {
 	for range 2 {
 		first, second := templates(t, "net=Network:main"), templates(t, "Bucket:logs")
 		first.Observed.Resources, second.Observed.Resources = observed, observed
-		rsp := specimen.Run(t, version, first)
-		specimen.Case{Keys: []string{"net"}}.Check(t, rsp)
+		rsp := versiontest.Run(t, version, first)
+		versiontest.Case{Keys: []string{"net"}}.Check(t, rsp)
 		second.Desired = rsp.GetDesired()
-		rsp = specimen.Run(t, version, second)
-		specimen.Case{Keys: []string{"net", "resource-0"}}.Check(t, rsp)
+		rsp = versiontest.Run(t, version, second)
+		versiontest.Case{Keys: []string{"net", "resource-0"}}.Check(t, rsp)
 		observed = rsp.GetDesired().GetResources()
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 )
 
@@ -38,7 +38,7 @@ func TestAgainstIncumbent(t *testing.T) {
 		}
 	}
 	ours, theirs := v1.New(time.Minute), startIncumbent(t, binary)
-	for _, c := range specimen.Cases(t) {
+	for _, c := range versiontest.Cases(t) {
 		if !strings.HasPrefix(c.Name, "incumbent/") {
 			continue
 		}
@@ -46,21 +46,21 @@ func TestAgainstIncumbent(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", c.Name, err)
 		}
-		if diff := difference(c.Request(), want, specimen.Run(t, ours, c.Request())); diff != "" {
+		if diff := difference(c.Request(), want, versiontest.Run(t, ours, c.Request())); diff != "" {
 			t.Errorf("%s (-incumbent +v1):\n%s", c.Name, diff)
 		}
 	}
 	var answered, refused, crashed, differences uint64
 	for seed := range requests {
-		req := specimen.Random(seed)
-		got := specimen.Run(t, ours, req)
+		req := versiontest.Random(seed)
+		got := versiontest.Run(t, ours, req)
 		want, err := theirs(req)
 		switch {
 		case err != nil:
 			crashed++
 			theirs = startIncumbent(t, binary)
 			want = &fnv1.RunFunctionResponse{Results: []*fnv1.Result{{Severity: fnv1.Severity_SEVERITY_FATAL, Message: "crashed"}}}
-		case specimen.Fatal(want) != "":
+		case versiontest.Fatal(want) != "":
 			refused++
 		default:
 			answered++
@@ -79,18 +79,18 @@ func TestAgainstIncumbent(t *testing.T) {
 }
 
 func difference(req *fnv1.RunFunctionRequest, want, got *fnv1.RunFunctionResponse) string {
-	if refusal := specimen.Fatal(want); refusal != "" {
+	if refusal := versiontest.Fatal(want); refusal != "" {
 		// Only a native spelling, which is an empty type here, may turn a refusal into an answer.
 		native := strings.Contains(strings.ReplaceAll(protojson.MarshalOptions{}.Format(req.GetInput()), " ", ""), `"type":""`)
-		if specimen.Fatal(got) == "" && !native {
+		if versiontest.Fatal(got) == "" && !native {
 			return "- Fatal: " + refusal
 		}
 		return ""
 	}
-	if failure := specimen.Fatal(got); failure != "" {
+	if failure := versiontest.Fatal(got); failure != "" {
 		return "+ Fatal: " + failure
 	}
-	if want, got = specimen.Frozen(want), specimen.Frozen(got); proto.Equal(want, got) {
+	if want, got = versiontest.Frozen(want), versiontest.Frozen(got); proto.Equal(want, got) {
 		return ""
 	}
 	return cmp.Diff(want, got, protocmp.Transform())

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/field"
-	"github.com/function-versioned/function-versioned/internal/merge"
-	"github.com/function-versioned/function-versioned/internal/problem"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/engine/merge"
 )
 
 // pitfalls lists what v1 gets wrong in an input, as far as the input alone tells.
 func pitfalls(in *v1beta1.Resources) problem.List {
 	var s scout
-	var top problem.Path
+	var top fieldpath.Path
 	if in.Environment != nil {
 		s.patches(in.Environment.Patches, top.Field("environment").Field("patches"), nil)
 	}
@@ -39,11 +39,11 @@ func pitfalls(in *v1beta1.Resources) problem.List {
 
 type scout struct{ problem.List }
 
-func (s *scout) found(at problem.Path, change, what string) {
+func (s *scout) found(at fieldpath.Path, change, what string) {
 	s.Addf(at, "in v1 %s; v2 differs (%s)", what, change)
 }
 
-func (s *scout) patches(patches []v1beta1.Patch, at problem.Path, base map[string]any) {
+func (s *scout) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[string]any) {
 	for i := range patches {
 		p, at := &patches[i], at.Index(i)
 		if c := p.Combine; c != nil && c.String != nil && strings.HasPrefix(p.Type, "Combine") {
@@ -59,7 +59,7 @@ func (s *scout) patches(patches []v1beta1.Patch, at problem.Path, base map[strin
 	}
 }
 
-func (s *scout) transforms(transforms []v1beta1.Transform, at problem.Path) {
+func (s *scout) transforms(transforms []v1beta1.Transform, at fieldpath.Path) {
 	isInteger := false
 	for i, t := range transforms {
 		switch at := at.Index(i); {
@@ -77,7 +77,7 @@ func (s *scout) transforms(transforms []v1beta1.Transform, at problem.Path) {
 	}
 }
 
-func (s *scout) text(t *v1beta1.StringTransform, isInteger bool, at problem.Path) {
+func (s *scout) text(t *v1beta1.StringTransform, isInteger bool, at fieldpath.Path) {
 	switch {
 	case (t.Type == "Format" || t.Type == "") && t.Format != nil:
 		s.format(*t.Format, 1, isInteger, at.Field("fmt"))
@@ -93,7 +93,7 @@ type silent struct{}
 
 func (silent) Format(fmt.State, rune) {}
 
-func (s *scout) format(format string, values int, isInteger bool, at problem.Path) {
+func (s *scout) format(format string, values int, isInteger bool, at fieldpath.Path) {
 	format = strings.ReplaceAll(format, "%%", "")
 	switch {
 	case strings.Contains(fmt.Sprintf(format, slices.Repeat([]any{silent{}}, values)...), "%!"):
@@ -104,15 +104,15 @@ func (s *scout) format(format string, values int, isInteger bool, at problem.Pat
 }
 
 // target holds a patch's toFieldPath against the base that it writes to.
-func (s *scout) target(p *v1beta1.Patch, at problem.Path, base map[string]any) {
-	path, err := field.Parse(*p.ToFieldPath)
+func (s *scout) target(p *v1beta1.Patch, at fieldpath.Path, base map[string]any) {
+	path, err := fieldpath.Parse(*p.ToFieldPath)
 	if err != nil || base == nil {
 		return
 	}
 	var v any = base
 	for i, segment := range path {
 		var found bool
-		if v, found = field.Child(v, segment); !found {
+		if v, found = fieldpath.Child(v, segment); !found {
 			return
 		}
 		if v == nil && i < len(path)-1 && !segment.IsIndex {

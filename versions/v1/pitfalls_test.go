@@ -6,14 +6,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/function-versioned/function-versioned/internal/inspect"
-	"github.com/function-versioned/function-versioned/internal/problem"
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 )
 
 func TestCheck(t *testing.T) {
-	input := specimen.Parse(t, `
+	input := versiontest.Parse(t, `
 input:
   resources:
   - name: db

@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine"
-	"github.com/function-versioned/function-versioned/internal/merge"
-	"github.com/function-versioned/function-versioned/internal/readiness"
-	"github.com/function-versioned/function-versioned/internal/transform"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/engine/merge"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 // New returns the version v1. Its answers last ttl, unless an input says otherwise.

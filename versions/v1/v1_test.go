@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 )
 
 func TestRecordedAnswers(t *testing.T) {
-	specimen.CheckRecorded(t, v1.New(time.Minute))
+	versiontest.CheckRecorded(t, v1.New(time.Minute))
 }

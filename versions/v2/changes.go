@@ -3,8 +3,8 @@ package v2
 import (
 	"strings"
 
+	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine"
-	"github.com/function-versioned/function-versioned/internal/value"
 )
 
 // A change is one way in which v2 differs from v1, and the rules that make it so.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/transform"
-	"github.com/function-versioned/function-versioned/internal/value"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 func plainText(v any) string {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
 
@@ -23,7 +23,7 @@ input:
 `
 	both := []string{"spec.memory", "patches[0]", "patches[1]"}
 	memory := func(want string) map[string]any { return map[string]any{"upf.spec.memory": want} }
-	cases := map[string]specimen.Case{
+	cases := map[string]versiontest.Case{
 		"exclude: {names: [b]}":           {Want: memory("8Gi")},
 		"include: {names: [a, c]}":        {Want: memory("8Gi")},
 		"policy: {onConflict: Keep}":      {Want: memory("8Gi")},
@@ -34,9 +34,9 @@ input:
 	version := v2.New(time.Minute)
 	for day3, forB := range cases {
 		t.Run(day3, func(t *testing.T) {
-			forB.Check(t, specimen.Run(t, version, specimen.Parse(t, fmt.Sprintf(input, "b", "{memory: 8Gi}", day3)).Request()))
+			forB.Check(t, versiontest.Run(t, version, versiontest.Parse(t, fmt.Sprintf(input, "b", "{memory: 8Gi}", day3)).Request()))
 			for _, other := range []string{"a", "c"} {
-				specimen.Case{Want: memory("6Gi")}.Check(t, specimen.Run(t, version, specimen.Parse(t, fmt.Sprintf(input, other, "{}", day3)).Request()))
+				versiontest.Case{Want: memory("6Gi")}.Check(t, versiontest.Run(t, version, versiontest.Parse(t, fmt.Sprintf(input, other, "{}", day3)).Request()))
 			}
 		})
 	}

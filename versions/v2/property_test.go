@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
@@ -52,11 +52,11 @@ func TestTemplateOrderChangesNothing(t *testing.T) {
 				observed += fmt.Sprintf("t%d: {}, ", i)
 			}
 		}
-		req := specimen.Parse(t, text+"\nobserved: {"+observed+"}").Request()
-		want := specimen.Run(t, version, req)
-		specimen.Case{}.Check(t, want)
+		req := versiontest.Parse(t, text+"\nobserved: {"+observed+"}").Request()
+		want := versiontest.Run(t, version, req)
+		versiontest.Case{}.Check(t, want)
 		shuffle(r, req.GetInput().GetFields()["resources"].GetListValue())
-		requireSame(t, seed, want, specimen.Run(t, version, req))
+		requireSame(t, seed, want, versiontest.Run(t, version, req))
 	}
 }
 
@@ -64,7 +64,7 @@ func TestItemOrderChangesNothingAndARemovalOnlyItsResource(t *testing.T) {
 	version := v2.New(time.Minute)
 	for seed := range uint64(100) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		c := specimen.Parse(t, `
+		c := versiontest.Parse(t, `
 input:
   resources:
   - name: user
@@ -80,17 +80,17 @@ input:
 		}
 		c.XR = map[string]any{"spec": map[string]any{"users": users}}
 		req := c.Request()
-		req.Observed.Resources = specimen.Run(t, version, req).GetDesired().GetResources()
-		want := specimen.Run(t, version, req)
-		specimen.Case{}.Check(t, want)
+		req.Observed.Resources = versiontest.Run(t, version, req).GetDesired().GetResources()
+		want := versiontest.Run(t, version, req)
+		versiontest.Case{}.Check(t, want)
 
 		list := req.GetObserved().GetComposite().GetResource().GetFields()["spec"].GetStructValue().GetFields()["users"].GetListValue()
 		shuffle(r, list)
-		requireSame(t, seed, want, specimen.Run(t, version, req))
+		requireSame(t, seed, want, versiontest.Run(t, version, req))
 
 		delete(want.GetDesired().GetResources(), "user-"+list.GetValues()[0].GetStructValue().GetFields()["name"].GetStringValue())
 		list.Values = slices.Delete(list.GetValues(), 0, 1)
-		got := specimen.Run(t, version, req)
+		got := versiontest.Run(t, version, req)
 		requireSame(t, seed, &fnv1.State{Resources: want.GetDesired().GetResources()}, &fnv1.State{Resources: got.GetDesired().GetResources()})
 	}
 }
@@ -98,11 +98,11 @@ input:
 func TestAgreesWithV1WhereNoChangeApplies(t *testing.T) {
 	before, after := v1.New(time.Minute), v2.New(time.Minute)
 	for seed := range uint64(1000) {
-		req := specimen.Tame(seed)
-		want := specimen.Run(t, before, req)
-		if fatal := specimen.Fatal(want); fatal != "" {
+		req := versiontest.Tame(seed)
+		want := versiontest.Run(t, before, req)
+		if fatal := versiontest.Fatal(want); fatal != "" {
 			t.Fatalf("seed %d has nothing to compare: %s", seed, fatal)
 		}
-		requireSame(t, seed, want, specimen.Run(t, after, req))
+		requireSame(t, seed, want, versiontest.Run(t, after, req))
 	}
 }

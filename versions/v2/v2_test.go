@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/specimen"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
 
 func TestRecordedAnswers(t *testing.T) {
-	specimen.CheckRecorded(t, v2.New(time.Minute))
+	versiontest.CheckRecorded(t, v2.New(time.Minute))
 }

@@ -1,0 +1,75 @@
+// Package problem locates mistakes in a function input.
+package problem
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+)
+
+// A Problem is one mistake, or one thing to warn of.
+type Problem struct {
+	Path    fieldpath.Path
+	Owner   string // Such as `template "db"`. It may be empty.
+	Message string
+}
+
+func (p Problem) String() string {
+	place := p.Path.String()
+	if p.Owner != "" {
+		place = p.Owner + ", " + place
+	}
+	if place == "" {
+		return p.Message
+	}
+	return place + ": " + p.Message
+}
+
+// A List holds all of an input's mistakes, so that one edit can fix them all.
+type List []Problem //nolint:errname // It is a list first: it also holds warnings.
+
+// Addf appends a problem.
+func (l *List) Addf(at fieldpath.Path, format string, args ...any) {
+	*l = append(*l, Problem{Path: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// Err returns l as an error, or nil if it is empty.
+func (l List) Err() error {
+	if len(l) == 0 {
+		return nil
+	}
+	return l
+}
+
+// maxShown keeps the message within what a Kubernetes condition can hold.
+const maxShown = 100
+
+func (l List) Error() string {
+	lines := make([]string, 0, min(len(l), maxShown+1))
+	for _, p := range l[:min(len(l), maxShown)] {
+		lines = append(lines, p.String())
+	}
+	if len(l) > maxShown {
+		lines = append(lines, fmt.Sprintf("and %d more", len(l)-maxShown))
+	}
+	return strings.Join(lines, "; ")
+}
+
+// maxCompared bounds the quadratic cost of comparing a very long name.
+const maxCompared = 100
+
+// Nearest returns the known name that is fewest edits from name, letter case
+// aside, or "" if none is known. Of equals, the first wins.
+func Nearest(name string, known []string) string {
+	name = strings.ToLower(name[:min(len(name), maxCompared)])
+	nearest, least := "", 0
+	for _, k := range known {
+		if d := levenshtein.ComputeDistance(name, strings.ToLower(k[:min(len(k), maxCompared)])); nearest == "" || d < least {
+			nearest, least = k, d
+		}
+	}
+	return nearest
+}

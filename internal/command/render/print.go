@@ -1,0 +1,93 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+)
+
+// Print writes the explanation for people.
+func (e *Explanation) Print(p *terminal.Printer) {
+	for i, xr := range e.XRs {
+		if i > 0 {
+			p.Linef("")
+		}
+		if xr.Composition == "" {
+			p.Styledf(terminal.Bold, "%s", xr.title)
+		} else {
+			p.Styledf(terminal.Bold, "%s, from %s", xr.title, xr.Composition)
+		}
+		for _, step := range xr.Steps {
+			step.print(p)
+		}
+		for _, result := range xr.Results {
+			p.Styledf(terminal.Yellow, "  %s from step %s: %s", result.Severity, result.Step, result.Message)
+		}
+		if xr.Error != "" {
+			p.Styledf(terminal.Red, "  Failed: %s", xr.Error)
+		}
+	}
+}
+
+func (s Step) print(p *terminal.Printer) {
+	if s.Version == "" {
+		return
+	}
+	p.Linef("  Step %s: %s", s.Name, cmp.Or(s.Message, s.Version+" is running, chosen by the input's apiVersion, as it has no logicVersion"))
+	if s.Reason == s.Rule {
+		p.Linef("  Rule: %s", s.Rule)
+	} else {
+		p.Linef("  Rule: %s chooses %s; the rollout says %s", s.Rule, s.Target, s.Reason)
+	}
+	heading := ""
+	for _, field := range s.Fields {
+		if heading != field.heading() {
+			heading = field.heading()
+			p.Styledf(terminal.Bold, "  %s", heading)
+		}
+		p.Linef("    %s", cmp.Or(field.Path, "(the whole template)"))
+		for _, patch := range field.Patches {
+			p.Linef("      %s  %s", line(patch.Position), patch.account())
+		}
+	}
+}
+
+func (f Field) heading() string {
+	switch f.Object {
+	case inspect.Composite:
+		return "The XR"
+	case inspect.Environment:
+		return "The environment"
+	default:
+		return "Resource " + f.Resource
+	}
+}
+
+func (p Patch) account() string {
+	switch {
+	case p.Outcome == inspect.Skipped:
+		return "skipped: " + p.Why
+	case p.Outcome == inspect.Kept && p.Previous != nil:
+		return fmt.Sprintf("lost with %s to %s: %s", terminal.Value(p.Value), p.Previous.account(), p.Why)
+	case p.Outcome == inspect.Kept:
+		return fmt.Sprintf("lost with %s: %s", terminal.Value(p.Value), p.Why)
+	case p.Previous != nil:
+		return fmt.Sprintf("wrote %s over %s", terminal.Value(p.Value), p.Previous.account())
+	}
+	return "wrote " + terminal.Value(p.Value)
+}
+
+func (p *Previous) account() string {
+	if p.Position == nil {
+		return terminal.Value(p.Value) + " from the base or an earlier step"
+	}
+	return fmt.Sprintf("%s from line %d", terminal.Value(p.Value), p.Position.Line)
+}
+
+func line(position manifest.Position) manifest.Position {
+	position.Column = 0
+	return position
+}

@@ -1,0 +1,63 @@
+// Package render shows what XRs compose, and why.
+package render
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+)
+
+// A List holds each XR that could be rendered, followed by its resources. As
+// JSON it is a Kubernetes List.
+type List struct {
+	APIVersion string           `json:"apiVersion"`
+	Kind       string           `json:"kind"`
+	Items      []map[string]any `json:"items"`
+
+	// Warnings and Failures each name their XR.
+	Warnings []string `json:"-"`
+	Failures []error  `json:"-"`
+}
+
+// Fleet renders every XR. An empty version leaves the choice to the dispatcher.
+func Fleet(ctx context.Context, runner *pipeline.Runner, version string) (*List, error) {
+	parts, err := pipeline.Each(ctx, runner, runner.Fleet.XRs, func(xr *fleet.XR) List {
+		return renderXR(xr, runner.Run(ctx, xr, pipeline.Options{Version: version}))
+	})
+	all := &List{APIVersion: "v1", Kind: "List", Items: []map[string]any{}}
+	for _, part := range parts {
+		all.Items = append(all.Items, part.Items...)
+		all.Warnings = append(all.Warnings, part.Warnings...)
+		all.Failures = append(all.Failures, part.Failures...)
+	}
+	return all, err
+}
+
+func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
+	for _, result := range outcome.Results {
+		if result.Severity == pipeline.Warning {
+			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q: %s", xr.Title, result.Step, result.Message))
+		}
+	}
+	for _, path := range refusedMetadata(outcome.Desired) {
+		part.Warnings = append(part.Warnings, fmt.Sprintf("%s: %s is not a string, which a cluster would not store", xr.Title, path))
+	}
+	err := outcome.Err
+	if err == nil {
+		part.Items, err = objects(xr, outcome)
+	}
+	if err != nil {
+		part.Failures = []error{fmt.Errorf("%s: %w", xr.Title, err)}
+	}
+	return part
+}
+
+// Print writes the list as a YAML stream.
+func (l *List) Print(p *terminal.Printer) {
+	for _, item := range l.Items {
+		p.YAML(item)
+	}
+}

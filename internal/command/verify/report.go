@@ -1,0 +1,82 @@
+package verify
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/function-versioned/function-versioned/internal/command/diff"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+)
+
+// A Report says how each version holds up against its snapshots.
+type Report struct {
+	Versions []VersionReport `json:"versions"` // Oldest first.
+
+	// Orphaned lists the folders of versions that the build lacks.
+	Orphaned []string `json:"orphaned"`
+	// Unchecked lists the snapshots of XRs that were not given.
+	Unchecked []string `json:"unchecked"`
+}
+
+// A VersionReport is a diff from one version's snapshots to its answers. XRs
+// that were just recorded count as unchanged too.
+type VersionReport struct {
+	Version  string `json:"version"`
+	Recorded int    `json:"recorded"`
+	*diff.Report
+}
+
+// report takes the files that were in each version's folder at the start.
+func (v Verifier) report(checks []*check, existing map[string][]string) *Report {
+	r := &Report{Orphaned: []string{}, Unchecked: []string{}}
+	entries, recorded, checked := map[string][]diff.Entry{}, map[string]int{}, map[string]bool{}
+	for _, c := range checks {
+		if c.recorded {
+			recorded[c.version]++
+		} else if c.unrecorded != nil && c.Err == nil {
+			c.Err = errors.New("there is no snapshot: add it with --record")
+		}
+		entries[c.version], checked[c.path] = append(entries[c.version], c.Entry), true
+	}
+	for _, version := range v.Runner.Versions() {
+		r.Versions = append(r.Versions, VersionReport{Version: version.Name, Recorded: recorded[version.Name], Report: diff.NewReport(entries[version.Name])})
+		folder := fileName(version.Name)
+		r.Unchecked = append(r.Unchecked, slices.DeleteFunc(existing[folder], func(path string) bool { return checked[path] })...)
+		delete(existing, folder)
+	}
+	for _, folder := range slices.Sorted(maps.Keys(existing)) {
+		r.Orphaned = append(r.Orphaned, filepath.Join(v.Dir, folder))
+	}
+	return r
+}
+
+// Changed reports whether any version gives another answer than it did.
+func (r *Report) Changed() bool {
+	return slices.ContainsFunc(r.Versions, func(v VersionReport) bool { return v.XRs.Changed > 0 })
+}
+
+// Failed reports whether anything could not be verified.
+func (r *Report) Failed() bool {
+	return len(r.Orphaned) > 0 || slices.ContainsFunc(r.Versions, func(v VersionReport) bool { return v.XRs.Failing > 0 })
+}
+
+// Print writes the report for people.
+func (r *Report) Print(p *terminal.Printer) {
+	table := [][]string{{"VERSION", "UNCHANGED", "CHANGED", "RECORDED", "FAILING"}}
+	for _, v := range r.Versions {
+		table = append(table, []string{v.Version, strconv.Itoa(v.XRs.Unchanged - v.Recorded), strconv.Itoa(v.XRs.Changed), strconv.Itoa(v.Recorded), strconv.Itoa(v.XRs.Failing)})
+	}
+	p.Table(table)
+	for _, v := range r.Versions {
+		v.PrintFindings(p, " in "+v.Version)
+	}
+	if len(r.Orphaned) > 0 {
+		p.Heading("Versions that this build lacks")
+	}
+	for _, folder := range r.Orphaned {
+		p.Styledf(terminal.Red, "  %s: delete this folder if the version is retired", folder)
+	}
+}

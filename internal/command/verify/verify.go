@@ -1,0 +1,177 @@
+// Package verify records what each version answers for each XR, and later
+// proves that the answers are still the same.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/command/compare"
+	"github.com/function-versioned/function-versioned/internal/command/diff"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+)
+
+// clockTick lies between the two runs of a recording, so that a timestamp in
+// whole seconds differs too.
+const clockTick = time.Second
+
+// A Verifier holds a build's versions against the snapshots in a folder.
+type Verifier struct {
+	Runner *pipeline.Runner
+	Dir    string
+	Record bool // Add the snapshots that are missing.
+	Ignore []compare.Ignore
+}
+
+// A check is one version on one XR.
+type check struct {
+	diff.Entry
+	version string
+	path    string
+
+	unrecorded *snapshot // The answer, if there is no snapshot of it.
+	recorded   bool      // There now is.
+	fileErr    error
+}
+
+// Verify runs every version on every XR. Its error is one of reading or writing
+// the folder.
+func (v Verifier) Verify(ctx context.Context, xrs []*fleet.XR) (*Report, error) {
+	existing, err := list(v.Dir)
+	if err != nil {
+		return nil, err
+	}
+	checksByXR, err := pipeline.Each(ctx, v.Runner, xrs, func(xr *fleet.XR) []*check { return v.checkXR(ctx, xr) })
+	if err != nil {
+		return nil, err
+	}
+	checks := slices.Concat(checksByXR...)
+	if err := fileErrors(checks); err != nil {
+		return nil, err
+	}
+	if v.Record {
+		if err := v.record(ctx, checks); err != nil {
+			return nil, err
+		}
+	}
+	return v.report(checks, existing), fileErrors(checks)
+}
+
+func fileErrors(checks []*check) error {
+	var errs []error
+	for _, c := range checks {
+		errs = append(errs, c.fileErr)
+	}
+	return errors.Join(errs...)
+}
+
+func (v Verifier) checkXR(ctx context.Context, xr *fleet.XR) []*check {
+	var checks []*check
+	for _, version := range v.Runner.Versions() {
+		c := &check{Entry: diff.Entry{XR: xr}, version: version.Name, path: pathOf(v.Dir, version.Name, xr)}
+		v.compare(ctx, c)
+		checks = append(checks, c)
+	}
+	// One version may well refuse an input meant for another. If all do, the XR proves nothing.
+	if !slices.ContainsFunc(checks, func(c *check) bool { return c.unrecorded == nil || c.unrecorded.Fatal == "" }) {
+		for _, c := range checks {
+			c.Err, c.unrecorded = fmt.Errorf("no version has an answer to record: %s", c.unrecorded.Fatal), nil
+		}
+	}
+	return checks
+}
+
+func (v Verifier) compare(ctx context.Context, c *check) {
+	var then, now *snapshot
+	if then, c.fileErr = load(c.path); c.fileErr != nil {
+		return
+	}
+	switch now, c.Err = v.take(ctx, c); {
+	case c.Err != nil:
+	case then == nil:
+		c.unrecorded = now
+	default:
+		c.Changes = v.changes(then, now)
+	}
+}
+
+// take runs a check's version.
+func (v Verifier) take(ctx context.Context, c *check) (*snapshot, error) {
+	if c.XR.Err != nil {
+		return nil, c.XR.Err
+	}
+	if err := v.Runner.Complete(c.XR.Composition); err != nil {
+		return nil, err
+	}
+	s := &snapshot{Format: format, Version: c.version, XR: c.XR.Ref()}
+	outcome := v.Runner.Run(ctx, c.XR, pipeline.Options{Version: c.version})
+	if _, isFatal := errors.AsType[*pipeline.FatalError](outcome.Err); isFatal {
+		s.Fatal = outcome.Err.Error()
+	} else if outcome.Err != nil {
+		return nil, outcome.Err
+	} else {
+		s.Answer = compare.Of(outcome)[0]
+	}
+	return s, nil
+}
+
+func (v Verifier) changes(then, now *snapshot) []compare.Change {
+	switch {
+	case then.Answer != nil && now.Answer != nil:
+		return compare.Compare(then.Answer, now.Answer, v.Ignore)
+	case then.Answer != nil:
+		return []compare.Change{{Type: compare.FieldAdded, Path: "fatal", After: now.Fatal}}
+	case now.Answer != nil:
+		return []compare.Change{{Type: compare.FieldRemoved, Path: "fatal", Before: then.Fatal}}
+	}
+	return nil
+}
+
+// record runs the unrecorded checks a second time, and saves their first answers.
+func (v Verifier) record(ctx context.Context, checks []*check) error {
+	var xrs []*fleet.XR
+	pending := map[*fleet.XR][]*check{}
+	for _, c := range checks {
+		if c.unrecorded != nil {
+			xrs, pending[c.XR] = append(xrs, c.XR), append(pending[c.XR], c)
+		}
+	}
+	if len(xrs) == 0 {
+		return nil
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(clockTick):
+	}
+	_, err := pipeline.Each(ctx, v.Runner, slices.Compact(xrs), func(xr *fleet.XR) struct{} {
+		for _, c := range pending[xr] {
+			v.recordOne(ctx, c)
+		}
+		return struct{}{}
+	})
+	return err
+}
+
+func (v Verifier) recordOne(ctx context.Context, c *check) {
+	first := c.unrecorded
+	var second *snapshot
+	if second, c.Err = v.take(ctx, c); c.Err != nil || ctx.Err() != nil {
+		return
+	}
+	for _, change := range v.changes(first, second) {
+		if change.Path == "" || (first.Fatal == "") != (second.Fatal == "") {
+			c.Err, c.Notes = errors.New("two runs disagree on which resources there are, so nothing is recorded"), nil
+			return
+		}
+		c.Notes = append(c.Notes, fmt.Sprintf("%s of %s differs between two runs: verify with --ignore '%s'", change.Path, change.Subject(), change.Path))
+	}
+	if first.Fatal != "" {
+		c.Notes = append(c.Notes, "what is recorded is that "+first.Fatal)
+	}
+	c.fileErr = first.save(c.path)
+	c.recorded = c.fileErr == nil
+}

@@ -1,0 +1,93 @@
+package rollout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// Resources are composed resources by key.
+type Resources = map[string]*fnv1.Resource
+
+// A Move is what two versions make of one XR.
+type Move struct {
+	To       string
+	Observed Resources
+	Kept     Resources // By the present version.
+	Proposed Resources // By To.
+}
+
+// maxListed keeps an objection within what an event can hold.
+const maxListed = 10
+
+// Judge says what the move would destroy that neither the plan nor the XR allows.
+func (p *Plan) Judge(xr XR, m Move) Trial {
+	allowed := slices.Concat(p.allowDeletions, xr.allowedDeletions())
+	var losses []string
+	for _, key := range slices.Sorted(maps.Keys(m.Kept)) {
+		if loss := m.loss(key); loss != "" && !m.allows(allowed, key) {
+			losses = append(losses, loss)
+		}
+	}
+	if len(losses) == 0 {
+		return Trial{Empty: len(m.Proposed) == 0}
+	}
+	if len(losses) > maxListed {
+		losses = append(losses[:maxListed], fmt.Sprintf("and harm %d more", len(losses)-maxListed))
+	}
+	return Trial{
+		Objection: m.To + " would " + strings.Join(losses, ", "),
+		Detail:    "to allow that, name each in rollout.allowDeletions or the XR's annotation " + annotation.AllowDeletions,
+	}
+}
+
+func (m Move) loss(key string) string {
+	observed, exists := m.Observed[key]
+	if !exists || wire.Read(observed.GetResource()).IsBeingDeleted() {
+		return ""
+	}
+	proposed, stays := m.Proposed[key]
+	if !stays {
+		return fmt.Sprintf("delete resource %q", key)
+	}
+	// A change that the present version makes too is not the move's doing.
+	if kind := kindOf(proposed); kind != kindOf(observed) && kind != kindOf(m.Kept[key]) {
+		return fmt.Sprintf("change the kind of resource %q from %s to %s", key, kindOf(observed), kind)
+	}
+	return ""
+}
+
+func (m Move) allows(allowed []string, key string) bool {
+	names, inLoop := []string{"*", key}, false
+	for _, r := range []*fnv1.Resource{m.Observed[key], m.Kept[key], m.Proposed[key]} {
+		object := wire.Read(r.GetResource())
+		names = append(names, object.Annotation(annotation.Template), object.Annotation(annotation.Loop))
+		inLoop = inLoop || object.At("metadata", "annotations", annotation.Loop).Exists()
+	}
+	return slices.ContainsFunc(allowed, func(name string) bool {
+		return slices.Contains(names, name) || !inLoop && strings.HasPrefix(key, name+"-") && m.proposesLoop(name)
+	})
+}
+
+// proposesLoop finds the loop that templates of their own have become.
+func (m Move) proposesLoop(name string) bool {
+	for _, r := range m.Proposed {
+		if wire.Read(r.GetResource()).Annotation(annotation.Loop) == name {
+			return true
+		}
+	}
+	return false
+}
+
+// kindOf leaves out the API version, as a new one serves the same object.
+func kindOf(r *fnv1.Resource) schema.GroupKind {
+	object := wire.Read(r.GetResource())
+	return schema.FromAPIVersionAndKind(object.At("apiVersion").Text(), object.At("kind").Text()).GroupKind()
+}

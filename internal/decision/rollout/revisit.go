@@ -1,0 +1,35 @@
+package rollout
+
+import (
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/decision/window"
+)
+
+const (
+	// minRevisit keeps an XR from being reconciled ever faster as a start nears.
+	minRevisit = time.Second
+	// recordDelay is how soon an XR looks for its record, should the write of
+	// that not wake it.
+	recordDelay = 30 * time.Second
+)
+
+// revisit returns the longest TTL that brings Crossplane back before chance
+// ends, although it requeues up to 10% early or late. A visit that comes early
+// gets a shorter TTL in turn. A chance with no end is open for good.
+func revisit(now time.Time, chance window.Span) time.Duration {
+	wait := chance.Start.Sub(now)
+	if chance.End.IsZero() {
+		if wait <= 0 {
+			return 0
+		}
+		return max(wait, minRevisit)
+	}
+	// Aim no later than the middle, to leave time for a queue or a second try.
+	half := chance.End.Sub(chance.Start) / 2
+	if wait <= 0 {
+		return max(half, minRevisit)
+	}
+	middleIfLate := chance.Start.Add(half).Sub(now) / 11 * 10
+	return max(min(wait, middleIfLate), min(minRevisit, half)).Truncate(time.Millisecond)
+}

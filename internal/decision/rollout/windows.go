@@ -1,0 +1,133 @@
+package rollout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/base/cache"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/window"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// windows gives each XR its own window, or else the Composition's.
+type windows struct {
+	paths    []fieldpath.Path
+	base     window.Spec
+	fallback ownWindow // For an XR that has no start at any of the paths.
+	compiled *cache.Cache[ownWindow]
+}
+
+// An ownWindow is an XR's schedule, or why it has none.
+type ownWindow struct {
+	schedule *window.Schedule
+	err      error
+}
+
+// ownWindowBytes is about the size of a schedule with its zone's history.
+const ownWindowBytes = 4 << 10
+
+func (c *Compiler) compileWindows(in *v1beta1.Window, at fieldpath.Path, problems *problem.List) *windows {
+	w := &windows{
+		base:     window.Spec{Cron: in.Cron, DayOfWeek: in.DayOfWeek, TimeOfDay: in.TimeOfDay, Duration: in.Duration, TimeZone: in.TimeZone},
+		compiled: c.ownWindows,
+	}
+	for i, text := range in.FromFieldPaths {
+		path, err := parsePath(text)
+		if err != nil {
+			problems.Addf(at.Field("fromFieldPaths").Index(i), "%.200q is not the path of one field: %v", text, err)
+		}
+		w.paths = append(w.paths, path)
+	}
+	schedule, incomplete := w.base.Compile(at)
+	w.fallback.schedule = schedule
+	if len(w.paths) == 0 {
+		*problems = append(*problems, incomplete...)
+		return w
+	}
+	*problems = append(*problems, w.base.Check(at)...)
+	if len(incomplete) > 0 {
+		w.fallback.err = fmt.Errorf("it has no cron, dayOfWeek or timeOfDay at %s, and %w", strings.Join(in.FromFieldPaths, " or "), incomplete)
+	}
+	return w
+}
+
+func parsePath(text string) (fieldpath.Path, error) {
+	path, err := fieldpath.Parse(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(path) == 0:
+		return nil, errors.New("it is empty")
+	case slices.Contains(path, fieldpath.Segment{Key: "*"}):
+		return nil, errors.New("it has a wildcard")
+	}
+	return path, nil
+}
+
+// at returns the XR's window that is open at t, or else its next. With no
+// windows it returns the zero Span.
+func (w *windows) at(xr wire.Value, t time.Time) (window.Span, error) {
+	if w == nil {
+		return window.Span{}, nil
+	}
+	own := w.of(xr)
+	if own.err != nil {
+		return window.Span{}, own.err
+	}
+	span, ok := own.schedule.At(t)
+	if !ok {
+		return window.Span{}, errors.New("it does not start within five years")
+	}
+	return span, nil
+}
+
+func (w *windows) of(xr wire.Value) ownWindow {
+	for _, path := range w.paths {
+		if fields, err := (fieldpath.Rules{}).Find(xr, path); err == nil && hasStart(fields) {
+			return w.compile(fields, path.Pattern())
+		}
+	}
+	return w.fallback
+}
+
+func hasStart(fields wire.Value) bool {
+	return isSet(fields.At("cron")) || isSet(fields.At("dayOfWeek")) || isSet(fields.At("timeOfDay"))
+}
+
+func isSet(v wire.Value) bool { return v.Text() != "" || !v.IsUnsetOr(wire.String) }
+
+func (w *windows) compile(fields wire.Value, at fieldpath.Path) ownWindow {
+	var problems problem.List
+	text := func(name string) string {
+		v := fields.At(name)
+		if !v.IsUnsetOr(wire.String) {
+			problems.Addf(at.Field(name), "must be a string")
+		}
+		return v.Text()
+	}
+	spec := window.Spec{
+		Cron: text("cron"), DayOfWeek: text("dayOfWeek"), TimeOfDay: text("timeOfDay"),
+		Duration: text("duration"), TimeZone: text("timeZone"),
+	}.Over(w.base)
+	if len(problems) > 0 {
+		return ownWindow{err: problems}
+	}
+	key := make([]byte, 0, 128)
+	for _, part := range []string{at.String(), spec.Cron, spec.DayOfWeek, spec.TimeOfDay, spec.Duration, spec.TimeZone} {
+		key = strconv.AppendQuote(key, part)
+	}
+	own, ok := w.compiled.Get(key)
+	if !ok {
+		own.schedule, problems = spec.Compile(at)
+		own.err = problems.Err()
+		w.compiled.Add(key, own, ownWindowBytes)
+	}
+	return own
+}

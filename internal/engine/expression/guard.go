@@ -1,0 +1,120 @@
+package expression
+
+import (
+	"errors"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/functions"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/interpreter"
+
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+)
+
+// guard makes the functions whose work is the product of two sizes check them
+// first. CEL charges for a call only once it has returned.
+func guard(env *cel.Env) (*cel.Env, error) {
+	checks := map[string]func([]ref.Val) error{
+		"replace":         checkReplace,
+		"join":            checkJoin,
+		"distinct":        checkPairs,
+		"sets.contains":   checkPairs,
+		"sets.equivalent": checkPairs,
+		"sets.intersects": checkPairs,
+		"indexOf":         checkSearch,
+		"lastIndexOf":     checkSearch,
+	}
+	var options []cel.EnvOption
+	for name, declared := range env.Functions() {
+		if checks[name] == nil {
+			continue
+		}
+		bindings, err := declared.Bindings()
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range declared.OverloadDecls() {
+			declare := cel.Overload
+			if o.IsMemberFunction() {
+				declare = cel.MemberOverload
+			}
+			for _, b := range bindings {
+				if b.Operator == o.ID() {
+					options = append(options, cel.Function(name, declare(o.ID(), o.ArgTypes(), o.ResultType(), checked(checks[name], b))))
+				}
+			}
+		}
+	}
+	return env.Extend(options...)
+}
+
+func checked(check func([]ref.Val) error, b *functions.Overload) cel.OverloadOpt {
+	return cel.FunctionBinding(func(args ...ref.Val) ref.Val {
+		if err := check(args); err != nil {
+			abort(err)
+		}
+		switch {
+		case len(args) == 1 && b.Unary != nil:
+			return b.Unary(args[0])
+		case len(args) == 2 && b.Binary != nil:
+			return b.Binary(args[0], args[1])
+		}
+		return b.Function(args...)
+	})
+}
+
+// abort ends an evaluation as CEL's own limits do, so that || and && cannot
+// absorb the error.
+func abort(err error) {
+	cause := interpreter.CostLimitExceeded
+	if errors.Is(err, limit.ErrBytes) {
+		cause = interpreter.MemoryLimitExceeded
+	}
+	panic(interpreter.EvalCancelledError{Cause: cause, Message: err.Error()})
+}
+
+func text(v ref.Val) string {
+	s, _ := v.(types.String)
+	return string(s)
+}
+
+func length(v ref.Val) int {
+	list, ok := v.(traits.Lister)
+	if !ok {
+		return len(text(v))
+	}
+	n, _ := list.Size().(types.Int)
+	return int(n)
+}
+
+func checkReplace(args []ref.Val) error {
+	if strings.Count(text(args[0]), text(args[1]))*length(args[2]) > limit.Bytes {
+		return limit.ErrBytes
+	}
+	return nil
+}
+
+func checkJoin(args []ref.Val) error {
+	if len(args) > 1 && length(args[0])*length(args[1]) > limit.Bytes {
+		return limit.ErrBytes
+	}
+	return nil
+}
+
+func checkPairs(args []ref.Val) error {
+	if length(args[0])*length(args[len(args)-1]) > limit.Cost {
+		return limit.ErrCost
+	}
+	return nil
+}
+
+func checkSearch(args []ref.Val) error {
+	const charactersPerCost = 100
+	if length(args[0])*length(args[1]) > charactersPerCost*limit.Cost {
+		return limit.ErrCost
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package naming
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+const howToReorder = "Templates with no name can only be appended to. Restore the list, give every template a name " +
+	"and change nothing else, let each XR reconcile, and then reorder or remove them"
+
+// checkOrder refuses the edits to anonymous templates that would hand a
+// resource to the wrong one, or to none.
+func (x *Index) checkOrder(key string, index int) error {
+	templates := x.plan.templates
+	if x.isGoing(key) {
+		return nil
+	}
+	if index >= len(templates) {
+		return fmt.Errorf("%s exists, but there are only %d templates, so one was removed. %s", key, len(templates), howToReorder)
+	}
+	mark := x.existing(key).Annotation(annotation.Digest)
+	if mark == "" || mark == templates[index].Digest {
+		return nil
+	}
+	for i, t := range templates {
+		if t.Digest == mark && x.existing(t.Name).Annotation(annotation.Digest) != mark {
+			return fmt.Errorf("the template of %s has moved from index %d to %d. %s", key, index, i, howToReorder)
+		}
+	}
+	return nil
+}
+
+// CheckKind refuses to let an anonymous template change its resource's kind.
+func (t Template) CheckKind(observed wire.Value, composed map[string]any) error {
+	if !t.Unnamed || observed.At("kind").Text() == "" {
+		return nil
+	}
+	apiVersion, _ := composed["apiVersion"].(string)
+	kind, _ := composed["kind"].(string)
+	is := schema.FromAPIVersionAndKind(observed.At("apiVersion").Text(), observed.At("kind").Text()).GroupKind()
+	if wanted := schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind(); is != wanted {
+		return fmt.Errorf("its resource is a %s, and would be replaced by a %s. %s", is, wanted, howToReorder)
+	}
+	return nil
+}
+
+// adopt returns the name of a resource that an anonymous template may have
+// composed, now that the templates have names.
+func (x *Index) adopt(key string, index int) (string, error) {
+	templates := x.plan.templates
+	mark := x.existing(key).Annotation(annotation.Digest)
+	switch {
+	case mark == "":
+		return key, nil
+	case index < len(templates) && templates[index].Digest == mark:
+		return templates[index].Name, nil
+	case x.isGoing(key) || x.wasAlwaysNamed():
+		return key, nil
+	}
+	return "", fmt.Errorf("%s was composed by a template with no name, and resources[%d] is not that template with a name added. "+
+		"Add the names and change nothing else until each XR has reconciled, or name that template %q", key, index, key)
+}
+
+// wasAlwaysNamed tells a step that is being named from one that sees the marks
+// of a later step: that one composes nothing, or has resources under its names.
+func (x *Index) wasAlwaysNamed() bool {
+	templates := x.plan.templates
+	composes := func(t Template) bool { return t.Kind != "" }
+	return !slices.ContainsFunc(templates, composes) || slices.ContainsFunc(templates, func(t Template) bool {
+		_, isAnonymous := anonymousIndex(t.Name)
+		return composes(t) && !isAnonymous && (x.observed[t.Name] != nil || t.IsLoop && x.LoopHasResources(t))
+	})
+}

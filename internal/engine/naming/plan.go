@@ -1,0 +1,163 @@
+// Package naming ties templates' names to the keys that Crossplane knows their
+// resources by. A key never changes, because Crossplane would delete the
+// resource and create it anew. When a template takes a new name its resource
+// keeps the key, and carries the name in an annotation.
+package naming
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+)
+
+const anonymousPrefix = "resource-"
+
+// A Template is what naming needs to know of one.
+type Template struct {
+	Name    string // For an anonymous template, its key.
+	Digest  string
+	Kind    string // Of its base. Empty if it has none.
+	IsLoop  bool
+	Unnamed bool
+}
+
+// Describe returns the Template at an index. Raw is the template as written.
+func Describe(index int, in *v1beta1.Template, raw map[string]any) Template {
+	t := Template{Name: in.Name, Digest: digest(raw), IsLoop: in.ForEach != nil, Unnamed: in.Name == ""}
+	t.Kind, _ = in.Base["kind"].(string)
+	if t.Unnamed {
+		t.Name = anonymousPrefix + strconv.Itoa(index)
+	}
+	return t
+}
+
+// digest is stored on resources, so how it is made must never change.
+func digest(raw map[string]any) string {
+	raw = maps.Clone(raw)
+	delete(raw, "name")
+	text, _ := json.Marshal(raw) // It was decoded from JSON values.
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
+}
+
+// ItemName returns the name of a loop's resource.
+func ItemName(loop, key string) string { return loop + "-" + key }
+
+// IsItemName reports whether the loop could give a resource this name.
+func IsItemName(loop, name string) bool { return strings.HasPrefix(name, loop+"-") }
+
+func anonymousIndex(key string) (int, bool) {
+	digits, ok := strings.CutPrefix(key, anonymousPrefix)
+	if !ok {
+		return 0, false
+	}
+	i, err := strconv.Atoi(digits)
+	return i, err == nil && i >= 0 && strconv.Itoa(i) == digits
+}
+
+// A Plan holds the names in one input. It is immutable.
+type Plan struct {
+	templates []Template
+	anonymous bool
+	single    map[string]bool // The templates that are no loops, and whether one has a base.
+	loops     map[string]bool
+	moves     map[string]string // To the end of each chain.
+}
+
+// NewPlan checks the templates' names and the moves.
+func NewPlan(templates []Template, moves []v1beta1.Move, f *problem.Findings) *Plan {
+	p := &Plan{templates: templates, single: map[string]bool{}, loops: map[string]bool{}, moves: map[string]string{}}
+	p.anonymous = len(templates) > 0 && templates[0].Unnamed
+	for i, t := range templates {
+		at := fieldpath.At("resources").Index(i)
+		switch {
+		case t.Unnamed != p.anonymous:
+			f.Forbidf(at, "either all templates have a name or none has, and this one differs from the first")
+		case t.Unnamed && t.IsLoop:
+			f.Forbidf(at, "a template with forEach needs a name")
+		case t.Unnamed && t.Kind == "":
+			f.Forbidf(at, "a template with no name needs a base")
+		}
+		if t.IsLoop {
+			p.loops[t.Name] = true
+		} else {
+			p.single[t.Name] = p.single[t.Name] || t.Kind != ""
+		}
+	}
+	p.addMoves(moves, f)
+	return p
+}
+
+func (p *Plan) addMoves(moves []v1beta1.Move, f *problem.Findings) {
+	top := fieldpath.At("moved")
+	if p.anonymous && len(moves) > 0 {
+		f.Forbidf(top, "moved needs templates with names")
+		return
+	}
+	for i, m := range moves {
+		_, isTemplate := p.single[m.From]
+		switch at := top.Index(i); {
+		case m.From == "" || m.To == "":
+			f.Forbidf(at, "from and to are required")
+		case isTemplate:
+			f.Forbidf(at.Field("from"), "%q is still a template", m.From)
+		case p.moves[m.From] != "":
+			f.Forbidf(at.Field("from"), "%q is moved twice", m.From)
+		default:
+			p.moves[m.From] = m.To
+		}
+	}
+	for i, m := range moves {
+		if p.moves[m.From] == "" {
+			continue
+		}
+		switch end, ok := p.follow(m.From); {
+		case !ok:
+			f.Forbidf(top.Index(i), "the moves from %q go round in a circle", m.From)
+			return
+		case !p.wants(end):
+			f.Forbidf(top.Index(i).Field("to"), "%q is neither a template nor an item of a loop", end)
+		}
+	}
+}
+
+// follow finds the end of a chain, and points each move on the way straight at it.
+func (p *Plan) follow(from string) (end string, ok bool) {
+	var chain []string
+	for end = from; p.moves[end] != ""; end = p.moves[end] {
+		if chain = append(chain, end); len(chain) > len(p.moves) {
+			return "", false
+		}
+	}
+	for _, name := range chain {
+		p.moves[name] = end
+	}
+	return end, true
+}
+
+func (p *Plan) moved(name string) string {
+	if to, ok := p.moves[name]; ok {
+		return to
+	}
+	return name
+}
+
+// wants reports whether a template has this name, or a loop may give it.
+func (p *Plan) wants(name string) bool {
+	if _, ok := p.single[name]; ok {
+		return true
+	}
+	for i, r := range name {
+		if r == '-' && p.loops[name[:i]] {
+			return true
+		}
+	}
+	return false
+}

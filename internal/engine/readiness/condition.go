@@ -1,0 +1,70 @@
+package readiness
+
+import (
+	"time"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+func compileCondition(in *v1beta1.MatchCondition, at fieldpath.Path, rules *Rules, f *problem.Findings) Check {
+	switch {
+	case in == nil && rules.RefusesBareMatchCondition:
+		f.Forbidf(at, "%v", ErrNothingToMatch)
+	case in == nil:
+		_ = f.Deferf(at, "%v", ErrNothingToMatch)
+	case in.Type == "" || in.Status == "":
+		f.Forbidf(at.Field("matchCondition"), "type and status are required")
+	default:
+		return conditionCheck(in.Type, in.Status)
+	}
+	return Check{test: func(wire.Value) (bool, error) { return false, ErrNothingToMatch }}
+}
+
+func conditionCheck(kind, status string) Check {
+	return Check{test: func(observed wire.Value) (bool, error) {
+		return conditionStatus(observed.At("status"), kind) == status, nil
+	}}
+}
+
+// conditionStatus reads a condition as Crossplane's own types do: one that is
+// absent is Unknown, and one malformed condition leaves all with no status.
+func conditionStatus(status wire.Value, kind string) string {
+	conditions := status.At("conditions")
+	if !status.Exists() || !status.IsUnsetOr(wire.Object) || !conditions.IsUnsetOr(wire.List) {
+		return ""
+	}
+	result, found := "Unknown", false
+	for c := range conditions.Items() {
+		if !wellFormed(c) {
+			return ""
+		}
+		if !found && c.At("type").Text() == kind {
+			result, found = c.At("status").Text(), true
+		}
+	}
+	return result
+}
+
+func wellFormed(c wire.Value) bool {
+	for _, key := range [...]string{"type", "status", "reason", "message"} {
+		if !c.At(key).IsUnsetOr(wire.String) {
+			return false
+		}
+	}
+	if changed := c.At("lastTransitionTime"); changed.IsSet() {
+		if _, err := time.Parse(time.RFC3339, changed.Text()); err != nil {
+			return false
+		}
+	}
+	if generation := c.At("observedGeneration"); generation.IsSet() {
+		number, isNumber := generation.Decode().(float64)
+		if _, isWhole := value.Whole(number); !isNumber || !isWhole {
+			return false
+		}
+	}
+	return c.IsUnsetOr(wire.Object)
+}

@@ -1,0 +1,91 @@
+package transform
+
+import (
+	"strings"
+
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/value"
+)
+
+// A Format is a Go format that will not build much more than it has room for.
+type Format struct {
+	print   Printer
+	mistake error
+	repeats int // How often one value may be printed.
+	padding int // What the verbs' widths and precisions add up to.
+}
+
+// Format compiles a format for a number of values.
+func (c *Compiler) Format(format string, values int, at fieldpath.Path) *Format {
+	f := &Format{repeats: 1}
+	if f.print, f.mistake = c.Rules.Format(format, values); f.mistake != nil {
+		f.mistake = c.Findings.Deferf(at, "%v", f.mistake)
+	}
+	for _, rest := range strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:] {
+		if strings.HasPrefix(strings.TrimLeft(rest, "+-# .*0123456789"), "[") || f.repeats > 1 {
+			f.repeats++
+		}
+		f.padding += padding(rest)
+	}
+	return f
+}
+
+// padding bounds what the flags at the start of spec add to each scalar.
+func padding(spec string) int {
+	const (
+		widestStated = 10_000_009 // Past these, fmt writes an error instead.
+		widestStar   = 1_000_000
+	)
+	total, number := 0, 0
+	for _, r := range spec + "!" {
+		if r >= '0' && r <= '9' {
+			number = min(10*number+int(r-'0'), widestStated+1)
+			continue
+		}
+		if number <= widestStated {
+			total += number
+		}
+		number = 0
+		if r == '*' {
+			total += widestStar
+		} else if !strings.ContainsRune("+-# .[]", r) {
+			break
+		}
+	}
+	return total
+}
+
+// Apply formats the values.
+func (f *Format) Apply(room int, values ...any) (string, error) {
+	if f.mistake != nil {
+		return "", f.mistake
+	}
+	// A width pads each scalar in a list. The estimate is rough, so it stops only
+	// what is far too large: the result is then measured like any other.
+	size, scalars := 0, 0
+	for _, v := range values {
+		size, scalars = size+value.Size(v), max(scalars, countScalars(v))
+	}
+	if float64(f.repeats)*float64(size)+float64(f.padding)*float64(scalars) > float64(room+limit.Bytes) {
+		return "", limit.ErrBytes
+	}
+	return f.print(values...)
+}
+
+func countScalars(v any) int {
+	n := 0
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			n += countScalars(item)
+		}
+	case map[string]any:
+		for _, item := range v {
+			n += 1 + countScalars(item)
+		}
+	default:
+		n = 1
+	}
+	return n
+}

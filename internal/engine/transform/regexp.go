@@ -1,0 +1,59 @@
+package transform
+
+import (
+	"regexp"
+	"regexp/syntax"
+
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/limit"
+)
+
+type matcher struct {
+	*regexp.Regexp
+	instructions int
+}
+
+// afford charges for the worst case: every instruction for every byte.
+func (m *matcher) afford(text string, budget *limit.Budget) error {
+	return budget.Scan(len(text) * m.instructions)
+}
+
+func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
+	if re, ok := c.regexps[pattern]; ok {
+		return re, nil
+	}
+	if c.Weight > limit.CodeWeight {
+		return nil, limit.ErrCodeWeight // Reported when it was passed.
+	}
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil, c.Findings.Refusef(at, "%v", err)
+	}
+	const instructionBytes, runeBytes = 160, 12
+	if c.Weight += size(parsed, instructionBytes, runeBytes); c.Weight > limit.CodeWeight {
+		c.Findings.Forbidf(at, "%v", limit.ErrCodeWeight)
+		return nil, limit.ErrCodeWeight
+	}
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, c.Findings.Refusef(at, "%v", err)
+	}
+	if c.regexps == nil {
+		c.regexps = map[string]*matcher{}
+	}
+	c.regexps[pattern] = &matcher{Regexp: re, instructions: size(parsed, 1, 0)}
+	return c.regexps[pattern], nil
+}
+
+// size estimates a compiled expression, in which x{1000} is a thousand copies of
+// x, from what an instruction and a rune of a class count for.
+func size(re *syntax.Regexp, instruction, classRune int) int {
+	total := instruction + classRune*len(re.Rune)
+	if re.Op == syntax.OpLiteral {
+		total = instruction * len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		total += size(sub, instruction, classRune)
+	}
+	return total * max(1, re.Min, re.Max)
+}

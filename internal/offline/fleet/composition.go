@@ -1,0 +1,206 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// compositionNameLabel names the Composition that a revision was made from.
+const compositionNameLabel = "crossplane.io/composition-name"
+
+// A Composition is a Composition or one of its revisions, as a pipeline.
+type Composition struct {
+	*manifest.Document
+
+	XRAPIVersion, XRKind string
+	Steps                []*Step
+
+	// Revision is the revision itself, or the one that Crossplane would make.
+	Revision *structpb.Struct
+
+	parent string // The name of a revision's Composition.
+}
+
+// A Step is one step of a pipeline.
+type Step struct {
+	Name        string `json:"step"`
+	FunctionRef struct {
+		Name string `json:"name"`
+	} `json:"functionRef"`
+	Credentials  []Credential `json:"credentials"`
+	Requirements struct {
+		Resources []RequiredResource `json:"requiredResources"`
+	} `json:"requirements"`
+
+	Input *structpb.Struct `json:"-"`
+	// At and InputAt lead from the top of the Composition to the step and its input.
+	At, InputAt fieldpath.Path `json:"-"`
+}
+
+// A Credential is a Secret that a step is given.
+type Credential struct {
+	Name      string `json:"name"`
+	SecretRef *struct {
+		Namespace string `json:"namespace"`
+		Name      string `json:"name"`
+	} `json:"secretRef"`
+}
+
+// A RequiredResource selects what a step is given without asking.
+type RequiredResource struct {
+	Key         string            `json:"requirementName"`
+	APIVersion  string            `json:"apiVersion"`
+	Kind        string            `json:"kind"`
+	Namespace   string            `json:"namespace"`
+	Name        string            `json:"name"`
+	MatchLabels map[string]string `json:"matchLabels"`
+}
+
+// InputField returns a top-level field of the step's input.
+func (s *Step) InputField(name string) wire.Value { return wire.Read(s.Input).At(name) }
+
+// InputMap returns a copy of the step's input, or nil.
+func (s *Step) InputMap() map[string]any {
+	input, _ := wire.Read(s.Input).Decode().(map[string]any)
+	return input
+}
+
+// InputFor returns a copy of the input that the dispatcher gives a version, and
+// where that lies in the step's input.
+func (s *Step) InputFor(version string) (map[string]any, fieldpath.Path) {
+	if own, ok := s.InputField("rollout").At("inputs", version).Decode().(map[string]any); ok {
+		return withoutDirectives(own), fieldpath.Path{}.Field("rollout").Field("inputs").Field(version)
+	}
+	return withoutDirectives(s.InputMap()), nil
+}
+
+func withoutDirectives(input map[string]any) map[string]any {
+	for _, field := range []string{"logicVersion", "recordName", "rollout"} {
+		delete(input, field)
+	}
+	return input
+}
+
+func newComposition(d *manifest.Document) (*Composition, error) {
+	c := &Composition{
+		Document:     d,
+		XRAPIVersion: d.At("spec", "compositeTypeRef", "apiVersion").Text(),
+		XRKind:       d.At("spec", "compositeTypeRef", "kind").Text(),
+	}
+	read := c.readPipeline
+	if mode := d.At("spec", "mode").Text(); mode == "Resources" || (mode == "" && d.At("spec", "pipeline").Kind() != wire.List) {
+		read = c.readResources
+	}
+	if err := c.readEnvironment(); err != nil {
+		return nil, err
+	}
+	if err := read(); err != nil {
+		return nil, err
+	}
+	var err error
+	c.Revision, err = c.asRevision()
+	return c, err
+}
+
+func specPath() fieldpath.Path { return fieldpath.Path{}.Field("spec") }
+
+func (c *Composition) readPipeline() error {
+	var steps []Step
+	if err := c.Into(&steps, "spec", "pipeline"); err != nil {
+		return err
+	}
+	for i, step := range steps {
+		step.At = specPath().Field("pipeline").Index(i)
+		step.InputAt = step.At.Field("input")
+		value := c.At("spec", "pipeline").Index(i).At("input").Decode()
+		input, isObject := value.(map[string]any)
+		if !isObject && value != nil {
+			return &manifest.Error{Position: c.Locate(step.InputAt), Message: "a step's input must be an object"}
+		}
+		if err := c.addStep(&step, input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readResources makes one step of a "mode: Resources" Composition. Its fields
+// lie below spec just as they do below an input.
+func (c *Composition) readResources() error {
+	input := map[string]any{"apiVersion": v1beta1.APIVersion, "kind": v1beta1.Kind}
+	for _, field := range []string{"resources", "patchSets"} {
+		if value := c.At("spec", field).Decode(); value != nil {
+			input[field] = value
+		}
+	}
+	if patches := c.At("spec", "environment", "patches").Decode(); patches != nil {
+		input["environment"] = map[string]any{"patches": patches}
+	}
+	return c.addStep(&Step{Name: "resources", At: specPath(), InputAt: specPath()}, input)
+}
+
+// readEnvironment makes spec.environment the step that has since replaced it.
+func (c *Composition) readEnvironment() error {
+	spec := c.Map("spec", "environment")
+	if delete(spec, "patches"); len(spec) == 0 {
+		return nil
+	}
+	at := specPath().Field("environment")
+	return c.addStep(&Step{Name: "spec.environment", At: at, InputAt: at}, map[string]any{"apiVersion": envconfig.Group + "/v1beta1", "spec": spec})
+}
+
+func (c *Composition) addStep(step *Step, input map[string]any) (err error) {
+	if input != nil {
+		step.Input, err = wire.Pack(input)
+	}
+	c.Steps = append(c.Steps, step)
+	return err
+}
+
+func (c *Composition) asRevision() (*structpb.Struct, error) {
+	if c.IsRevision() {
+		return c.Object, nil
+	}
+	labels := c.Map("metadata", "labels")
+	if labels == nil {
+		labels = map[string]any{}
+	}
+	labels[compositionNameLabel] = c.Name
+	return wire.Pack(map[string]any{
+		"apiVersion": crossplaneGroup + "/v1",
+		"kind":       revisionKind,
+		"metadata":   map[string]any{"name": c.Name + "-next", "labels": labels},
+		"spec":       c.Map("spec"),
+	})
+}
+
+// IsRevision reports whether c is a CompositionRevision.
+func (c *Composition) IsRevision() bool { return c.Kind == revisionKind }
+
+// CompositionName returns the name of the Composition that c is, or is a revision of.
+func (c *Composition) CompositionName() string {
+	return cmp.Or(c.parent, c.Name)
+}
+
+func (c *Composition) selectsEnvironment() bool {
+	return slices.ContainsFunc(c.Steps, func(step *Step) bool {
+		return manifest.Group(step.InputField("apiVersion").Text()) == envconfig.Group
+	})
+}
+
+func (c *Composition) composes(d *manifest.Document) bool {
+	return c.XRKind == d.Kind && manifest.Group(c.XRAPIVersion) == d.Group()
+}
+
+// InputPosition returns the place of a field in a step's input.
+func (c *Composition) InputPosition(step *Step, path fieldpath.Path) manifest.Position {
+	return c.Locate(slices.Concat(step.InputAt, path))
+}

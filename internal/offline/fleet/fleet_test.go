@@ -1,0 +1,150 @@
+package fleet
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+)
+
+func load(t *testing.T, text string) *Fleet {
+	t.Helper()
+	documents, err := manifest.Parse("f.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := New(documents)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func composition(kind, name, labels string, revision int) string {
+	return fmt.Sprintf("- {apiVersion: apiextensions.crossplane.io/v1, kind: %s, metadata: {name: %s, labels: {%s}}, "+
+		"spec: {revision: %d, compositeTypeRef: {apiVersion: example.org/v1, kind: App}, pipeline: []}}\n", kind, name, labels, revision)
+}
+
+func app(metadata, spec string) string {
+	return fmt.Sprintf("- {apiVersion: example.org/v1, kind: App, metadata: {%s}, spec: {%s}}\n", metadata, spec)
+}
+
+func TestChoice(t *testing.T) {
+	small, large := composition("Composition", "small", "size: s", 0), composition("Composition", "large", "size: l", 0)
+	revisions := composition(revisionKind, "small-1", "crossplane.io/composition-name: small, channel: stable", 1) +
+		composition(revisionKind, "small-2", "crossplane.io/composition-name: small", 2)
+	const xrd = "- {apiVersion: apiextensions.crossplane.io/v2, kind: CompositeResourceDefinition, " +
+		"spec: {group: example.org, names: {kind: App}, defaultCompositionRef: {name: large}}}\n"
+	// An empty want stands for an XR that cannot be run.
+	for name, tc := range map[string]struct{ files, spec, want string }{
+		"TheOnlyOne":            {small, "", "small"},
+		"Ambiguous":             {small + large, "", ""},
+		"None":                  {xrd, "", ""},
+		"ByName":                {small + large, "crossplane: {compositionRef: {name: large}}", "large"},
+		"ByLegacyName":          {small + large, "compositionRef: {name: large}", "large"},
+		"NameNotGiven":          {small, "compositionRef: {name: large}", ""},
+		"BySelector":            {small + large, "compositionSelector: {matchLabels: {size: s}}", "small"},
+		"ByDefault":             {small + large + xrd, "", "large"},
+		"ItsRevision":           {small + revisions, "crossplane: {compositionRevisionRef: {name: small-1}}", "small-1"},
+		"FileBeforeRevisions":   {small + revisions, "", "small"},
+		"HighestRevision":       {revisions, "", "small-2"},
+		"RevisionBySelector":    {small + revisions, "compositionRevisionSelector: {matchLabels: {channel: stable}}", "small-1"},
+		"AutomaticWithoutIt":    {small, "compositionRevisionRef: {name: small-1}", "small"},
+		"ManualWithoutIt":       {small, "compositionRevisionRef: {name: small-1}, compositionUpdatePolicy: Manual", ""},
+		"NeverAnotherRevision":  {revisions, "compositionRevisionRef: {name: small-3}", ""},
+		"ManualIgnoresSelector": {revisions, "compositionUpdatePolicy: Manual, compositionRevisionSelector: {matchLabels: {channel: stable}}", "small-2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			xr, got := load(t, tc.files+app("name: a", tc.spec)).XRs[0], ""
+			if xr.Err == nil {
+				got = xr.Composition.Name
+			}
+			if got != tc.want {
+				t.Errorf("got %q (%v), want %q", got, xr.Err, tc.want)
+			}
+		})
+	}
+}
+
+func TestARevisionWithoutItsLabelFindsItsComposition(t *testing.T) {
+	small, smaller := composition("Composition", "small", "", 0), composition("Composition", "small-er", "", 0)
+	for name, tc := range map[string]struct{ revision, files, want string }{
+		"TheOnlyOne": {"r1", small, "small"},
+		"ByName":     {"small-er-1", small + smaller, "small-er"},
+		"ByItsXR":    {"r1", small + smaller + app("name: a", "compositionRef: {name: small}, compositionRevisionRef: {name: r1}"), "small"},
+		"Unknown":    {"r1", small + smaller, "r1"},
+	} {
+		r := load(t, composition(revisionKind, tc.revision, "", 1)+tc.files).Revisions[0]
+		if got := r.CompositionName(); got != tc.want || !r.revisionHasLabels(map[string]string{compositionNameLabel: tc.want}) {
+			t.Errorf("%s: got %q, want %q as its Composition and in its label", name, got, tc.want)
+		}
+	}
+}
+
+func TestOwnership(t *testing.T) {
+	bucket := func(name, metadata string) string {
+		return fmt.Sprintf("- {apiVersion: s3.example.org/v1, kind: Bucket, metadata: {name: %s, annotations: {%s: bucket}, %s}}\n", name, KeyAnnotation, metadata)
+	}
+	owner := func(name, uid string) string {
+		return fmt.Sprintf("ownerReferences: [{kind: App, name: %s, uid: %s, controller: true}]", name, uid)
+	}
+	const refs = "resourceRefs: [{apiVersion: s3.example.org/v1beta1, kind: Bucket, name: x}]"
+	two := app("name: a, uid: u1", "") + app("name: b, uid: u2", "")
+	for name, tc := range map[string]struct {
+		files  string
+		want   map[string]string // The name of each XR's bucket.
+		unused int
+	}{
+		"ByReference":       {app("name: a", refs) + app("name: b", "") + bucket("x", ""), map[string]string{"a": "x"}, 0},
+		"ByOwner":           {two + bucket("x", owner("b", "u2")), map[string]string{"b": "x"}, 0},
+		"ByLabel":           {two + bucket("x", "labels: {crossplane.io/composite: b}"), map[string]string{"b": "x"}, 0},
+		"TheOnlyXR":         {app("name: a", "") + bucket("x", ""), map[string]string{"a": "x"}, 0},
+		"NoWayToTell":       {two + bucket("x", ""), map[string]string{}, 1},
+		"AnEarlierNamesake": {app("name: a, uid: u1", refs) + bucket("x", owner("a", "u0")), map[string]string{}, 1},
+		"Replaced":          {app("name: a, uid: u1", refs) + bucket("old", owner("a", "u1")) + bucket("x", owner("a", "u1")), map[string]string{"a": "x"}, 1},
+		"NamespaceLeftOut":  {app("name: a, namespace: one", refs) + app("name: b", "") + bucket("x", ""), map[string]string{"one/a": "x"}, 0},
+		"InTheXRsOwnNamespace": {
+			app("name: a, namespace: one", refs) + app("name: a, namespace: two", "") + bucket("x", "namespace: one") + bucket("z", "namespace: two, "+owner("a", "u")),
+			map[string]string{"one/a": "x", "two/a": "z"},
+			0,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, got := load(t, composition("Composition", "c", "", 0)+tc.files), map[string]string{}
+			for _, xr := range f.XRs {
+				if d := xr.Resources["bucket"]; d != nil {
+					got[xr.Title] = d.Name
+				}
+			}
+			if diff := cmp.Diff(tc.want, got); diff != "" || len(f.Unused()) != tc.unused {
+				t.Errorf("unused %q, -want +got:\n%s", f.Unused(), diff)
+			}
+		})
+	}
+}
+
+func TestAnObjectGivenTwice(t *testing.T) {
+	c := composition("Composition", "c", "", 0)
+	if f := load(t, c+app("name: a", "size: 1")+app("name: a", "size: 1")); len(f.XRs) != 1 || f.Clashes() != nil {
+		t.Errorf("an exact copy gave %d XRs and %v", len(f.XRs), f.Clashes())
+	}
+	if load(t, c+app("name: a", "size: 1")+app("name: a", "size: 2")).Clashes() == nil {
+		t.Error("two different objects of one name were accepted")
+	}
+}
+
+func TestANestedXRIsRunOnlyIfItsCompositionIsGiven(t *testing.T) {
+	const annotations = "annotations: {" + KeyAnnotation + ": child}, labels: {crossplane.io/composite: a}"
+	parent := composition("Composition", "c", "", 0) + app("name: a", "")
+
+	f := load(t, parent+app("name: b, "+annotations, ""))
+	if len(f.XRs) != 2 || f.XRs[0].Resources["child"] != f.XRs[1].Document {
+		t.Errorf("got %d XRs and resources %v, want the child as both", len(f.XRs), f.XRs[0].Resources)
+	}
+	f = load(t, parent+"- {apiVersion: example.org/v1, kind: Queue, metadata: {name: b, "+annotations+"}, spec: {crossplane: {}}}")
+	if len(f.XRs) != 1 || f.XRs[0].Resources["child"] == nil || len(f.XRs[0].Notes) != 1 {
+		t.Errorf("got %d XRs, resources %v and notes %q, want the child as a resource, with a note", len(f.XRs), f.XRs[0].Resources, f.XRs[0].Notes)
+	}
+}

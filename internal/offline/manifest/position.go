@@ -1,0 +1,79 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+)
+
+// A Position is a place in a file. Lines and columns count from 1, and are 0
+// when unknown.
+type Position struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+func (p Position) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// An Error says where a file cannot be read, and why.
+type Error struct {
+	Position Position
+	Message  string
+}
+
+func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
+
+// Locate returns the position of the field at path or, if there is none, of the
+// nearest field above it. What an alias brings is found at its anchor.
+func (d *Document) Locate(path fieldpath.Path) Position {
+	node := d.piece.tree()
+	place := &yaml.Node{Line: 1, Column: 1}
+	for _, segment := range slices.Concat(d.path, path) {
+		key, value := child(node, segment)
+		if value == nil {
+			break
+		}
+		place, node = key, value
+	}
+	return d.piece.position(place.Line, place.Column)
+}
+
+// child returns the node that segment leads to, and the node that marks its
+// place: the key of a field, or the item of a list.
+func child(node *yaml.Node, segment fieldpath.Segment) (place, value *yaml.Node) {
+	node = resolve(node)
+	if node.Kind == yaml.SequenceNode && segment.IsIndex && segment.Index < len(node.Content) {
+		return node.Content[segment.Index], node.Content[segment.Index]
+	}
+	if node.Kind != yaml.MappingNode {
+		return nil, nil
+	}
+	// Backwards, because the last to set a key wins.
+	for i := len(node.Content) - 2; i >= 0; i -= 2 {
+		key := node.Content[i]
+		if !isMerge(key) {
+			if key.Value == segment.Key {
+				return key, node.Content[i+1]
+			}
+			continue
+		}
+		for _, merged := range mergeSources(node.Content[i+1]) {
+			if place, value := child(merged, segment); value != nil {
+				return place, value
+			}
+		}
+	}
+	return nil, nil
+}

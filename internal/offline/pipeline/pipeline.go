@@ -1,0 +1,154 @@
+// Package pipeline runs an XR's Composition as Crossplane does, with files in
+// place of a cluster. Our steps go to the same dispatcher that the server uses.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/mask"
+)
+
+// A Runner runs the XRs of a fleet. It is safe for concurrent use.
+type Runner struct {
+	*Casting
+
+	// At is the time that rollouts see.
+	At time.Time
+	// Timeout bounds one run of one XR's pipeline.
+	Timeout time.Duration
+	// Environment, unless nil, replaces what the Composition selects.
+	Environment map[string]any
+	// Progress counts the XRs that have been run.
+	Progress Progress
+}
+
+// A Progress counts work as it is done.
+type Progress interface {
+	Expect(n int)
+	Step()
+}
+
+// Options vary one run.
+type Options struct {
+	// Version is run by each of our steps, whatever the Composition says.
+	Version string
+	// StepVersions does the same for single steps, by name.
+	StepVersions map[string]string
+	// Trace asks for what each patch did.
+	Trace bool
+}
+
+// An Outcome is what a pipeline made of an XR. Its messages hold no secrets.
+type Outcome struct {
+	Desired    *fnv1.State
+	Context    *structpb.Struct
+	Conditions []*fnv1.Condition
+	Results    []Result // None of them is Fatal.
+	TTL        time.Duration
+
+	// Probes are those of our steps, as far as the pipeline got.
+	Probes  []StepProbe
+	Secrets *mask.Set
+
+	// Err is why Crossplane would apply nothing. It is a *FatalError if a
+	// function said so.
+	Err error
+}
+
+// A Result is what a step has to say.
+type Result struct {
+	Step     string `json:"step"`
+	Severity string `json:"severity"` // Warning or Normal.
+	Reason   string `json:"reason,omitempty"`
+	Message  string `json:"message"`
+}
+
+// Warning is the Severity of a Result that needs attention.
+const Warning = "Warning"
+
+// A StepProbe is a look inside one of our steps.
+type StepProbe struct {
+	inspect.Probe
+	Step *fleet.Step
+}
+
+// A FatalError is a step's Fatal result.
+type FatalError struct{ Step, Message string }
+
+func (e *FatalError) Error() string { return fmt.Sprintf("step %q is Fatal: %s", e.Step, e.Message) }
+
+// Run runs an XR's pipeline, up to the first step that fails.
+func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcome {
+	outcome := &Outcome{Desired: &fnv1.State{}, Context: &structpb.Struct{}, Secrets: mask.NewSet(xr.String()), Err: xr.Err}
+	if xr.Err != nil {
+		return outcome
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	run := &run{Runner: r, xr: xr, options: options, outcome: outcome}
+	outcome.Err = run.all(ctx)
+	outcome.hideSecrets()
+	return outcome
+}
+
+func (o *Outcome) hideSecrets() {
+	for i := range o.Results {
+		o.Results[i].Message = o.Secrets.Message(o.Results[i].Message)
+	}
+	for i := range o.Probes {
+		o.Probes[i].Decision.Message = o.Secrets.Message(o.Probes[i].Decision.Message)
+	}
+	if fatal, ok := errors.AsType[*FatalError](o.Err); ok {
+		fatal.Message = o.Secrets.Message(fatal.Message)
+	} else if o.Err != nil {
+		o.Err = errors.New(o.Secrets.Message(o.Err.Error()))
+	}
+}
+
+// Versions returns the versions in this build, oldest first.
+func (r *Runner) Versions() []dispatch.Version { return r.Dispatcher.Versions() }
+
+// Each calls do for every XR, on all cores, and returns the results in order.
+// It fails only if ctx ends.
+func Each[T any](ctx context.Context, r *Runner, xrs []*fleet.XR, do func(*fleet.XR) T) ([]T, error) {
+	r.Progress.Expect(len(xrs))
+	results, next := make([]T, len(xrs)), make(chan int)
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := range next {
+				results[i] = do(xrs[i])
+				r.Progress.Step()
+			}
+		})
+	}
+	for i := 0; i < len(xrs) && ctx.Err() == nil; i++ {
+		next <- i
+	}
+	close(next)
+	workers.Wait()
+	return results, ctx.Err()
+}
+
+// ConditionStatus returns a condition's status as Kubernetes spells it.
+func ConditionStatus(c *fnv1.Condition) string {
+	switch c.GetStatus() {
+	case fnv1.Status_STATUS_CONDITION_TRUE:
+		return "True"
+	case fnv1.Status_STATUS_CONDITION_FALSE:
+		return "False"
+	default:
+		return "Unknown"
+	}
+}

@@ -1,0 +1,125 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// A run is one pass over one XR's pipeline.
+type run struct {
+	*Runner
+	xr       *fleet.XR
+	options  Options
+	observed *fnv1.State
+	outcome  *Outcome
+}
+
+// A call is one call to a step's function.
+type call func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+
+func (r *run) all(ctx context.Context) error {
+	r.observed = r.observe()
+	if r.Environment != nil {
+		if err := r.setEnvironment(r.Environment); err != nil {
+			return err
+		}
+	}
+	for _, step := range r.xr.Composition.Steps {
+		rsp, err := r.step(ctx, step)
+		if err != nil {
+			return fmt.Errorf("step %q: %w", step.Name, err)
+		}
+		if rsp == nil {
+			continue
+		}
+		if err := r.accept(step, rsp); err != nil {
+			return err
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.outcome.Desired.GetResources())) {
+		if object := wire.Read(r.outcome.Desired.GetResources()[key].GetResource()); object.At("apiVersion").Text() == "" || object.At("kind").Text() == "" {
+			return fmt.Errorf("the composed resource %q has no apiVersion or no kind", key)
+		}
+	}
+	return nil
+}
+
+// step returns the step's final answer, or nil if it calls no function.
+func (r *run) step(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionResponse, error) {
+	switch role := r.Role(r.xr.Composition, step); role {
+	case Remote:
+		return r.settle(ctx, step, r.remote(step).RunFunction)
+	case Ours, Incumbent:
+		return r.dispatch(ctx, step, role)
+	case Environment:
+		return nil, r.selectEnvironment(step)
+	default:
+		return nil, nil
+	}
+}
+
+func (r *run) dispatch(ctx context.Context, step *fleet.Step, role Role) (*fnv1.RunFunctionResponse, error) {
+	probe := StepProbe{Step: step}
+	defer func() { r.outcome.Probes = append(r.outcome.Probes, probe) }()
+	return r.settle(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+		// The trace is also how a secret is followed through a transform.
+		probe.Probe = inspect.Probe{At: r.At, Trace: r.options.Trace || !r.outcome.Secrets.Empty()}
+		if role == Ours {
+			probe.Force = cmp.Or(r.options.Version, r.options.StepVersions[step.Name])
+		}
+		return r.Dispatcher.RunFunction(inspect.With(ctx, &probe.Probe), req)
+	})
+}
+
+// accept hands a step's answer on to the next step.
+func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
+	o := r.outcome
+	o.Desired, o.Context = rsp.GetDesired(), rsp.GetContext()
+	o.Conditions = append(o.Conditions, rsp.GetConditions()...)
+	if ttl := rsp.GetMeta().GetTtl().AsDuration(); ttl > 0 && (o.TTL == 0 || ttl < o.TTL) {
+		o.TTL = ttl
+	}
+	for _, resource := range o.Desired.GetResources() {
+		o.Secrets.AddSecrets(resource.GetResource())
+	}
+	for _, result := range rsp.GetResults() {
+		severity := Warning
+		switch result.GetSeverity() {
+		case fnv1.Severity_SEVERITY_FATAL:
+			return &FatalError{Step: step.Name, Message: result.GetMessage()}
+		case fnv1.Severity_SEVERITY_NORMAL:
+			severity = "Normal"
+		default:
+		}
+		o.Results = append(o.Results, Result{Step: step.Name, Severity: severity, Reason: result.GetReason(), Message: result.GetMessage()})
+	}
+	return nil
+}
+
+func (r *run) selectEnvironment(step *fleet.Step) error {
+	soFar, _ := wire.Read(r.outcome.Context).At(envconfig.ContextKey).Decode().(map[string]any)
+	if r.Environment != nil {
+		return r.setEnvironment(envconfig.WithDefaults(step.InputMap(), soFar))
+	}
+	xr, _ := wire.Read(r.xr.Stored).Decode().(map[string]any)
+	environment, err := envconfig.Resolve(step.InputMap(), xr, soFar, r.Fleet)
+	if err != nil {
+		return err
+	}
+	return r.setEnvironment(environment)
+}
+
+func (r *run) setEnvironment(environment map[string]any) (err error) {
+	r.outcome.Context, err = wire.With(r.outcome.Context, environment, envconfig.ContextKey)
+	return err
+}

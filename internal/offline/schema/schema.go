@@ -1,0 +1,183 @@
+// Package schema holds objects and field paths against the OpenAPI schemas of
+// XRDs and CRDs. It asks only whether a field can exist, because a misspelt one
+// looks like an unset one at run time.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+)
+
+// A Schema describes a value. A nil Schema allows anything.
+type Schema struct {
+	Type       string             `json:"type"`
+	Properties map[string]*Schema `json:"properties"`
+	Additional additional         `json:"additionalProperties"`
+	Items      *Schema            `json:"items"`
+	Default    any                `json:"default"`
+	Nullable   bool               `json:"nullable"`
+	Preserves  bool               `json:"x-kubernetes-preserve-unknown-fields"`
+	Embedded   bool               `json:"x-kubernetes-embedded-resource"`
+}
+
+// additional is what a map holds. OpenAPI spells it as a schema or a boolean.
+type additional struct {
+	allowed bool
+	schema  *Schema
+}
+
+func (a *additional) UnmarshalJSON(text []byte) error {
+	if !bytes.HasPrefix(text, []byte("{")) {
+		return json.Unmarshal(text, &a.allowed)
+	}
+	a.allowed = true
+	return json.Unmarshal(text, &a.schema)
+}
+
+// field returns the schema of a field of an object, if it can have that field.
+func (s *Schema) field(name string) (*Schema, bool) {
+	if s.Embedded && name == "metadata" {
+		return objectMeta(), true
+	}
+	if field, ok := s.Properties[name]; ok {
+		return field, true
+	}
+	if s.Embedded && (name == "apiVersion" || name == "kind") {
+		return text(), true
+	}
+	return s.Additional.schema, s.Additional.allowed || s.Preserves
+}
+
+func (s *Schema) allowsAnything() bool {
+	return s == nil || (s.Type == "" && len(s.Properties) == 0)
+}
+
+func (s *Schema) isObject() bool { return s.Type == "object" || s.Type == "" }
+
+// step returns the schema of what segment leads to from the value at path, or
+// why there can be no such thing.
+func (s *Schema) step(at fieldpath.Path, segment fieldpath.Segment) (*Schema, error) {
+	isIndex, isWildcard := segment.IsIndex, segment.Key == "*"
+	switch {
+	case s.allowsAnything():
+		return nil, nil
+	case s.Type == "array" && (isIndex || isWildcard):
+		if s.Preserves && s.Items != nil {
+			items := *s.Items
+			items.Preserves = true
+			return &items, nil
+		}
+		return s.Items, nil
+	case isIndex:
+		return nil, fmt.Errorf("%s is %s, not a list", describe(at), s.noun())
+	case !s.isObject():
+		return nil, fmt.Errorf("%s is %s, so it has no field %q", describe(at), s.noun(), segment.Key)
+	case isWildcard:
+		return s.Additional.schema, nil
+	}
+	if field, ok := s.field(segment.Key); ok {
+		return field, nil
+	}
+	return nil, s.unknownField(at, segment.Key)
+}
+
+func (s *Schema) unknownField(at fieldpath.Path, name string) error {
+	known := slices.Sorted(maps.Keys(s.Properties))
+	if s.Embedded {
+		known = append(known, "apiVersion", "kind", "metadata")
+	}
+	if nearest := problem.Nearest(name, known); nearest != "" {
+		return fmt.Errorf("%s has no field %q (did you mean %q?)", describe(at), name, nearest)
+	}
+	return fmt.Errorf("%s has no field %q", describe(at), name)
+}
+
+func (s *Schema) noun() string {
+	switch {
+	case s.isObject():
+		return "an object"
+	case s.Type == "array":
+		return "a list"
+	case s.Type == "integer":
+		return "an integer"
+	}
+	return "a " + s.Type
+}
+
+func describe(at fieldpath.Path) string {
+	if len(at) == 0 {
+		return "the top level"
+	}
+	return at.String()
+}
+
+// CheckPath returns why nothing can be at path, or nil. A field "*" stands for
+// any key or index.
+func (s *Schema) CheckPath(path fieldpath.Path) error {
+	for i, segment := range path {
+		var err error
+		if s, err = s.step(path[:i], segment); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckObject returns a problem for each field of object that cannot exist.
+func (s *Schema) CheckObject(object map[string]any) problem.List {
+	var problems problem.List
+	s.check(object, nil, &problems)
+	return problems
+}
+
+func (s *Schema) check(value any, at fieldpath.Path, problems *problem.List) {
+	visit := func(path fieldpath.Path, value any) {
+		below, err := s.step(at, path[len(at)])
+		if err != nil {
+			problems.Addf(path, "%v", err)
+		} else if below != nil {
+			below.check(value, path, problems)
+		}
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			visit(at.Field(key), value[key])
+		}
+	case []any:
+		for i, item := range value {
+			visit(at.Index(i), item)
+		}
+	}
+}
+
+// ApplyDefaults fills in value as the API server would on storing it.
+func (s *Schema) ApplyDefaults(value any) {
+	if s == nil {
+		return
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for name, field := range s.Properties {
+			if old, set := value[name]; field != nil && field.Default != nil && (!set || (old == nil && !field.Nullable)) {
+				value[name] = runtime.DeepCopyJSONValue(field.Default)
+			}
+		}
+		for name, below := range value {
+			field, _ := s.field(name)
+			field.ApplyDefaults(below)
+		}
+	case []any:
+		for _, item := range value {
+			s.Items.ApplyDefaults(item)
+		}
+	}
+}

@@ -1,0 +1,312 @@
+package executable
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	runtimelogging "github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// folder returns a folder in which the test binary goes by these names.
+func folder(t *testing.T, names ...string) string {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	dir := t.TempDir()
+	for _, name := range names {
+		must(t, os.Symlink(self, filepath.Join(dir, name)))
+	}
+	return dir
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func openSet(t *testing.T, dir string, p patience) (*Set, *journal) {
+	t.Helper()
+	log := &journal{}
+	s, err := open(dir, tagged{journal: log}, p)
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s, log
+}
+
+func ask(ctx context.Context, c *child, tag string) (*fnv1.RunFunctionResponse, error) {
+	return c.RunFunction(ctx, &fnv1.RunFunctionRequest{Meta: &fnv1.RequestMeta{Tag: tag}})
+}
+
+func mustAsk(t *testing.T, c *child) *fnv1.RunFunctionResponse {
+	t.Helper()
+	rsp, err := ask(t.Context(), c, "")
+	must(t, err)
+	return rsp
+}
+
+func wantError(t *testing.T, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Fatalf("want an error with %q, got %v", part, err)
+	}
+}
+
+type journal struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (j *journal) count(parts ...string) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return len(slices.DeleteFunc(slices.Clone(j.lines), func(line string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(line, part) })
+	}))
+}
+
+type tagged struct {
+	*journal
+	tags []any
+}
+
+func (l tagged) Info(message string, values ...any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lines = append(l.lines, fmt.Sprint(message, l.tags, values))
+}
+
+func (l tagged) Debug(message string, values ...any) { l.Info(message, values...) }
+
+func (l tagged) WithValues(tags ...any) runtimelogging.Logger { return tagged{l.journal, tags} }
+
+func TestOpen(t *testing.T) {
+	for name, want := range map[string][]string{
+		"Semantic": {"v1.9", "v1.10.0-rc.1", "v1.10.0", "2.0.0"},
+		"FreeForm": {"2026.09.2", "2026.10.1", "2027.01.1", "release-9", "release-10"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := folder(t, append([]string{".hidden"}, want...)...)
+			must(t, os.WriteFile(filepath.Join(dir, "README"), nil, 0o644))
+			must(t, os.WriteFile(filepath.Join(dir, want[0]+".args"), nil, 0o755))
+			must(t, os.Mkdir(filepath.Join(dir, "folder"), 0o755))
+			s, log := openSet(t, dir, defaultPatience())
+			var got []string
+			for _, v := range s.Versions() {
+				got = append(got, v.Name)
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("-want +got:\n%s", diff)
+			}
+			if log.count("Started") > 0 || log.count("README") != 1 {
+				t.Errorf("want nothing started, and the file that is no version named: %q", log.lines)
+			}
+		})
+	}
+	for _, dir := range []string{t.TempDir(), filepath.Join(t.TempDir(), "missing")} {
+		_, err := Open(dir, logging.NewNopLogger())
+		wantError(t, err, dir)
+	}
+}
+
+func TestHowAChildIsRun(t *testing.T) {
+	t.Setenv("TLS_SERVER_CERTS_DIR", "/tls")
+	t.Setenv("VERSIONS_DIR", "/versions")
+	t.Setenv("CLOUD_REGION", "north")
+	t.Chdir(folder(t, "function"))
+	must(t, os.WriteFile("function.args", []byte("\ufeffserve\r\n  --debug $HOME\r\n"), 0o644))
+	s, _ := openSet(t, ".", defaultPatience())
+
+	deadline := time.Now().Add(time.Hour)
+	ctx, cancel := context.WithDeadline(t.Context(), deadline)
+	defer cancel()
+	input, err := wire.Pack(map[string]any{"packed": "input"})
+	must(t, err)
+	rsp, err := wire.Call(ctx, s.Versions()[0].Function, &fnv1.RunFunctionRequest{Input: input})
+	must(t, err)
+
+	if diff := cmp.Diff(map[string]any{"packed": "input"}, rsp.GetContext().AsMap()); diff != "" {
+		t.Errorf("the input: -want +got:\n%s", diff)
+	}
+	if want, got := "serve --debug $HOME --insecure --network unix --address "+s.children[0].socket, told(rsp, "args"); want != got {
+		t.Errorf("want arguments %q, got %q", want, got)
+	}
+	if got := told(rsp, "env"); got != "north" {
+		t.Errorf("a child must get our environment, less our own settings: got %q", got)
+	}
+	if got, err := time.Parse(time.RFC3339Nano, told(rsp, "deadline")); err != nil || got.Before(deadline) || got.After(deadline.Add(time.Minute)) {
+		t.Errorf("want the deadline %v, got %v", deadline, got)
+	}
+	if info, err := os.Stat(s.sockets); err != nil || info.Mode().Perm() != 0o700 {
+		t.Errorf("the sockets' folder must be private: %v, %v", info, err)
+	}
+}
+
+func TestOldRelease(t *testing.T) {
+	s, _ := openSet(t, folder(t, "beta"), defaultPatience())
+	if first := pid(mustAsk(t, s.children[0])); pid(mustAsk(t, s.children[0])) != first {
+		t.Error("one process must serve both calls")
+	}
+}
+
+func TestConcurrentCallsStartOneProcess(t *testing.T) {
+	s, log := openSet(t, folder(t, "function"), defaultPatience())
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(func() {
+			if _, err := ask(t.Context(), s.children[0], ""); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	calls.Wait()
+	if n := log.count("Started"); n != 1 {
+		t.Errorf("want one process, got %d", n)
+	}
+}
+
+func TestCrash(t *testing.T) {
+	s, log := openSet(t, folder(t, "beta", "function"), defaultPatience())
+	other, c := s.children[0], s.children[1]
+	otherBefore, before := pid(mustAsk(t, other)), pid(mustAsk(t, c))
+
+	_, err := ask(t.Context(), c, "error")
+	wantError(t, err, os.ErrInvalid.Error())
+	if pid(mustAsk(t, c)) != before {
+		t.Error("an error is no reason for a restart")
+	}
+	for range 3 {
+		_, err = ask(t.Context(), c, "crash")
+		wantError(t, err, "exit status 2")
+	}
+	if pid(mustAsk(t, c)) == before || pid(mustAsk(t, other)) != otherBefore {
+		t.Error("the version that crashed must be restarted, and no other")
+	}
+	if log.count("version function", "panic: a bug") != 3 {
+		t.Errorf("its output must be logged, with its name: %q", log.lines)
+	}
+}
+
+func TestBackOff(t *testing.T) {
+	p := defaultPatience()
+	p.firstBackOff, p.maxBackOff = time.Hour, time.Hour
+	s, log := openSet(t, folder(t, "exits"), p)
+	for range 5 {
+		_, err := ask(t.Context(), s.children[0], "")
+		wantError(t, err, "exit status 3")
+	}
+	if log.count("Started") != 2 || log.count("no such flag") != 2 {
+		t.Errorf("want one restart at once, and then a pause: %q", log.lines)
+	}
+
+	var got []time.Duration
+	for _, failures := range []int{0, 1, 2, 3, 1000} {
+		got = append(got, defaultPatience().backOff(failures))
+	}
+	if want := []time.Duration{0, 100 * time.Millisecond, 200 * time.Millisecond, 400 * time.Millisecond, 10 * time.Second}; !slices.Equal(want, got) {
+		t.Errorf("want pauses of %v, got %v", want, got)
+	}
+}
+
+func TestNeverStarts(t *testing.T) {
+	p := defaultPatience()
+	p.start, p.maxBackOff = 50*time.Millisecond, time.Hour
+	dir := folder(t, "silent")
+	must(t, os.WriteFile(filepath.Join(dir, "text"), []byte("no program"), 0o755))
+	s, log := openSet(t, dir, p)
+	for range 2 {
+		if _, err := ask(t.Context(), s.children[0], ""); !errors.Is(err, errNeverListened) {
+			t.Errorf("want %v, got %v", errNeverListened, err)
+		}
+	}
+	if log.count("Started") != 1 {
+		t.Errorf("the second call must not wait for another try: %q", log.lines)
+	}
+	_, err := ask(t.Context(), s.children[1], "")
+	wantError(t, err, "cannot start")
+}
+
+func TestHang(t *testing.T) {
+	s, _ := openSet(t, folder(t, "function"), defaultPatience())
+	c := s.children[0]
+	before := pid(mustAsk(t, c))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+	if _, err := ask(ctx, c, "hang"); !errors.Is(err, errNoAnswer) {
+		t.Errorf("the call must be given up before its deadline: %v", err)
+	}
+	if pid(mustAsk(t, c)) != before {
+		t.Error("a short deadline is no reason for a restart")
+	}
+
+	c.patience.answer, c.patience.silence = 50*time.Millisecond, 10*time.Millisecond
+	hung := c.current
+	if _, err := ask(t.Context(), c, "hang"); !errors.Is(err, errNoAnswer) {
+		t.Errorf("a call with no deadline must be given up too: %v", err)
+	}
+	<-hung.ended
+	if c.patience = defaultPatience(); pid(mustAsk(t, c)) == before {
+		t.Error("a process that answers nothing must be replaced")
+	}
+}
+
+func TestSilenceAddsUpOverShortCalls(t *testing.T) {
+	s, _ := openSet(t, folder(t, "function"), defaultPatience())
+	c := s.children[0]
+	mustAsk(t, c)
+	hung := c.current
+	c.patience.answer, c.patience.silence = 10*time.Millisecond, 200*time.Millisecond
+	for range 21 {
+		_, _ = ask(t.Context(), c, "hang")
+	}
+	if hung.reason.Load() == nil {
+		t.Error("a process that answers nothing must be replaced, however short each call")
+	}
+}
+
+func TestProcessThatStopsListeningIsReplaced(t *testing.T) {
+	s, _ := openSet(t, folder(t, "function"), defaultPatience())
+	c := s.children[0]
+	before := pid(mustAsk(t, c))
+	if _, err := ask(t.Context(), c, "deaf"); !errors.Is(err, errStoppedListening) {
+		t.Errorf("want %v, got %v", errStoppedListening, err)
+	}
+	if pid(mustAsk(t, c)) == before {
+		t.Error("want a new process")
+	}
+}
+
+func TestClose(t *testing.T) {
+	p := defaultPatience()
+	p.stop = 50 * time.Millisecond
+	s, _ := openSet(t, folder(t, "function", "stubborn"), p)
+	ids := []int{pid(mustAsk(t, s.children[0])), pid(mustAsk(t, s.children[1]))}
+	must(t, s.Close())
+	for _, id := range ids {
+		if process, err := os.FindProcess(id); err == nil && process.Signal(syscall.Signal(0)) == nil {
+			t.Errorf("process %d is still there", id)
+		}
+	}
+	if _, err := os.Stat(s.sockets); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the sockets' folder is still there: %v", err)
+	}
+	if _, err := ask(t.Context(), s.children[0], ""); !errors.Is(err, errClosed) {
+		t.Errorf("want %v, got %v", errClosed, err)
+	}
+}
