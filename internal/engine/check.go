@@ -14,7 +14,7 @@ func (f *Function) Check(input map[string]any) inspect.Report {
 	c := newCompiler(&f.rules)
 	c.compile(input)
 	l := lister{seen: map[string]bool{}}
-	l.Errors, l.Warnings = append(c.Refused, c.Latent...), c.Advice //nolint:gocritic // The compiler is done with them.
+	l.Errors, l.Warnings = append(c.Rejections, c.RuntimeFailures...), c.Warnings //nolint:gocritic // The compiler is done with them.
 	if f.rules.Pitfalls != nil {
 		l.Warnings = append(l.Warnings, c.attribute(f.rules.Pitfalls(&c.input))...)
 	}

@@ -18,7 +18,7 @@ import (
 // A compiler compiles one input. It goes on after a mistake, so that all are
 // reported together.
 type compiler struct {
-	problem.Findings
+	problem.Collector
 
 	rules      *Rules
 	input      v1beta1.Resources
@@ -47,7 +47,7 @@ func newCompiler(rules *Rules) *compiler {
 		slots:       map[string]int{},
 		expressions: map[expressionKey]*expression.Program{},
 	}
-	c.transforms = transform.Compiler{Rules: &rules.Transforms, Findings: &c.Findings}
+	c.transforms = transform.Compiler{Rules: &rules.Transforms, Collector: &c.Collector}
 	return c
 }
 
@@ -63,13 +63,13 @@ func (c *compiler) compile(raw map[string]any) *program {
 	c.compileSecretReference()
 	c.compileTemplates(raw)
 	if len(p.templates)+len(p.environmentPatches) == 0 {
-		c.Forbidf(nil, "it needs resources or environment.patches")
+		c.AlwaysRejectf(nil, "it needs resources or environment.patches")
 	}
 	c.survey()
 
-	c.Refused = append(c.attribute(undecodable), withoutEchoes(c.Refused, undecodable)...)
-	if len(c.Refused) > 0 {
-		return &program{refusal: errors.New("invalid input: " + c.Refused.Error())} // As text, so that the cache keeps no more.
+	c.Rejections = append(c.attribute(undecodable), withoutEchoes(c.Rejections, undecodable)...)
+	if len(c.Rejections) > 0 {
+		return &program{refusal: errors.New("invalid input: " + c.Rejections.Error())} // As text, so that the cache keeps no more.
 	}
 	return p
 }
@@ -79,12 +79,12 @@ func (c *compiler) compileSettings() {
 	if in.TTL != "" {
 		ttl, err := time.ParseDuration(in.TTL)
 		if err != nil {
-			c.Forbidf(fieldpath.At("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
+			c.AlwaysRejectf(fieldpath.At("ttl"), "%q is not a duration, such as 90s or 5m", in.TTL)
 		}
 		c.program.ttl = &ttl
 	}
 	if in.LogicVersion != "" || in.RecordName != "" || in.Rollout != nil {
-		c.Forbidf(nil, "logicVersion, recordName and rollout are for a dispatcher, and this version was called without one")
+		c.AlwaysRejectf(nil, "logicVersion, recordName and rollout are for a dispatcher, and this version was called without one")
 	}
 }
 
@@ -105,21 +105,21 @@ func (c *compiler) compileTemplates(raw map[string]any) {
 	if len(c.input.Moved) > 0 && !c.extension(fieldpath.At("moved"), "moved") {
 		c.input.Moved = nil
 	}
-	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Findings)
+	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Collector)
 }
 
 func (c *compiler) duplicate(at fieldpath.Path, what, name string) {
 	if c.rules.RefusesDuplicates {
-		c.Forbidf(at, "there is already a %s named %q", what, name)
+		c.AlwaysRejectf(at, "there is already a %s named %q", what, name)
 		return
 	}
-	c.Advisef(at, "there is already a %s named %q, which this version drops in silence", what, name)
+	c.Warnf(at, "there is already a %s named %q, which this version drops in silence", what, name)
 }
 
 // extension reports whether this version has a feature, and refuses it if not.
 func (c *compiler) extension(at fieldpath.Path, what string) bool {
 	if c.rules.ExtensionsNeed != "" {
-		c.Forbidf(at, "%s needs %s: set logicVersion: %[2]s", what, c.rules.ExtensionsNeed)
+		c.AlwaysRejectf(at, "%s needs %s: set logicVersion: %[2]s", what, c.rules.ExtensionsNeed)
 	}
 	return c.rules.ExtensionsNeed == ""
 }
@@ -135,9 +135,9 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 	}
 	switch {
 	case limit.Passed(s.Mistake):
-		c.Forbidf(s.at(), "%v", s.Mistake)
+		c.AlwaysRejectf(s.at(), "%v", s.Mistake)
 	case s.Mistake != nil:
-		s.Mistake = c.Deferf(s.at(), "%v", s.Mistake)
+		s.Mistake = c.FailWhenReachedf(s.at(), "%v", s.Mistake)
 	}
 	return s
 }
@@ -153,11 +153,11 @@ func (c *compiler) expression(source *string, at fieldpath.Path, want expression
 	}
 	p, err := expression.Compile(*source, want)
 	if err != nil {
-		c.Forbidf(at, "%v", err)
+		c.AlwaysRejectf(at, "%v", err)
 		return nil
 	}
 	if c.expressionWeight += p.Weight(); c.codeWeight() > limit.CodeWeight {
-		c.Forbidf(at, "%v", limit.ErrCodeWeight)
+		c.AlwaysRejectf(at, "%v", limit.ErrCodeWeight)
 	}
 	c.expressions[key] = p
 	return p

@@ -49,22 +49,22 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 	c.compileTarget(p, in, t.reads)
 
 	// A combine's policy and transforms are checked only when they are reached.
-	wasLenient := c.Lenient
-	c.Lenient = wasLenient || t.reads == readsCombination
+	wasDeferred := c.FailOnlyWhenReached
+	c.FailOnlyWhenReached = wasDeferred || t.reads == readsCombination
 	c.compilePolicy(p, in.Policy)
 	// Where a failing patch is passed over, reading more spellings would change answers.
 	c.transforms.RequireTypes = c.rules.ignoresFailure(p)
 	p.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))
-	c.Lenient, c.transforms.RequireTypes = wasLenient, false
+	c.FailOnlyWhenReached, c.transforms.RequireTypes = wasDeferred, false
 	return p
 }
 
 func (c *compiler) wrongType(name string, at fieldpath.Path) error {
 	known := c.rules.patchTypeNames()
 	if slices.Contains(known, name) {
-		return c.Refusef(at, "a patch of type %s cannot be used here", name)
+		return c.Rejectf(at, "a patch of type %s cannot be used here", name)
 	}
-	return c.Refusef(at, "%s", problem.Unknown("patch type", name, known...))
+	return c.Rejectf(at, "%s", problem.Unknown("patch type", name, known...))
 }
 
 func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
@@ -77,7 +77,7 @@ func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
 	c.compilePolicy(p, in.Policy)
 	c.transforms.Compile(in.Transforms, p.at.Field("transforms"))
 	if in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0 || p.policy.Merge || p.need == required && p.condition == nil {
-		c.Advisef(p.at, "field paths, transforms and their policies have no effect on the use of a patch set")
+		c.Warnf(p.at, "field paths, transforms and their policies have no effect on the use of a patch set")
 	}
 }
 
@@ -87,7 +87,7 @@ func (c *compiler) filter(in *v1beta1.Filter, at fieldpath.Path, name string) *f
 	}
 	f, problems := filter.Compile(in, at.Field(name))
 	for _, p := range problems {
-		c.Forbidf(p.Path, "%s", p.Message)
+		c.AlwaysRejectf(p.Path, "%s", p.Message)
 	}
 	return f
 }
@@ -95,14 +95,14 @@ func (c *compiler) filter(in *v1beta1.Filter, at fieldpath.Path, name string) *f
 // checkStrayFields finds the fields that the patch's type would ignore.
 func (c *compiler) checkStrayFields(in *v1beta1.Patch, at fieldpath.Path, reads reading) {
 	if in.Value != nil && reads != readsValue && c.extension(at.Field("value"), "value") {
-		c.Forbidf(at.Field("value"), "value needs type: FromValue")
+		c.AlwaysRejectf(at.Field("value"), "value needs type: FromValue")
 	}
 	if in.Expression != nil && reads != readsExpression && c.extension(at.Field("expression"), "expression") {
-		c.Forbidf(at.Field("expression"), "expression needs type: FromExpression")
+		c.AlwaysRejectf(at.Field("expression"), "expression needs type: FromExpression")
 	}
-	report := c.Advisef // Inputs that have these mistakes must go on working.
+	report := c.Warnf // Inputs that have these mistakes must go on working.
 	if reads == readsValue || reads == readsExpression {
-		report = c.Forbidf
+		report = c.AlwaysRejectf
 	}
 	if in.FromFieldPath != nil && reads != readsField {
 		report(at.Field("fromFieldPath"), "a patch of this type does not read fromFieldPath")
@@ -126,20 +126,20 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 	switch reads {
 	case readsField:
 		if textOf(in.FromFieldPath) == "" {
-			_ = c.Refusef(p.at, "fromFieldPath is required for this type") // If it runs, it reads null.
+			_ = c.Rejectf(p.at, "fromFieldPath is required for this type") // If it runs, it reads null.
 		}
 		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", fieldpath.Parse)}
 	case readsCombination:
 		c.compileCombine(p, in.Combine)
 	case readsValue:
 		if in.Value == nil {
-			c.Forbidf(p.at, "value is required for this type")
+			c.AlwaysRejectf(p.at, "value is required for this type")
 			return
 		}
 		p.value = *in.Value
 	case readsExpression:
 		if in.Expression == nil {
-			c.Forbidf(p.at, "expression is required for this type")
+			c.AlwaysRejectf(p.at, "expression is required for this type")
 		}
 		p.expression = c.expression(in.Expression, p.at.Field("expression"), expression.Anything)
 	}
@@ -147,25 +147,25 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 
 func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 	if in == nil {
-		p.failsAtOnce = c.Refusef(p.at, "combine is required for this type")
+		p.failsAtOnce = c.Rejectf(p.at, "combine is required for this type")
 		return
 	}
 	at := p.at.Field("combine")
 	if len(in.Variables) == 0 {
-		_ = c.Refusef(at, "it needs at least one variable") // If it runs, it gives its format.
+		_ = c.Rejectf(at, "it needs at least one variable") // If it runs, it gives its format.
 	}
 	for i, v := range in.Variables {
 		at := at.Field("variables").Index(i)
 		if v.FromFieldPath == "" {
-			_ = c.Refusef(at, "fromFieldPath is required") // If it runs, it reads null.
+			_ = c.Rejectf(at, "fromFieldPath is required") // If it runs, it reads null.
 		}
 		p.sources = append(p.sources, c.path(v.FromFieldPath, at, "fromFieldPath", fieldpath.Parse))
 	}
 	switch {
 	case in.Strategy != "string":
-		p.failsAtOnce = c.Refusef(at.Field("strategy"), "%s", problem.Unknown("strategy", in.Strategy, "string"))
+		p.failsAtOnce = c.Rejectf(at.Field("strategy"), "%s", problem.Unknown("strategy", in.Strategy, "string"))
 	case in.String == nil:
-		p.failsAtOnce = c.Refusef(at, "string is required for this strategy")
+		p.failsAtOnce = c.Rejectf(at, "string is required for this strategy")
 	default:
 		p.combine = c.transforms.Format(in.String.Format, len(in.Variables), at.Field("string").Field("fmt"))
 	}
@@ -180,11 +180,11 @@ func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
 	case reads == readsField && in.ToFieldPath == nil:
 		text, name = textOf(in.FromFieldPath), "fromFieldPath"
 	case reads == readsField && text == "":
-		c.Advisef(p.at.Field(name), "the path is empty, so the patch writes nothing")
+		c.Warnf(p.at.Field(name), "the path is empty, so the patch writes nothing")
 	case reads == readsCombination && text == "":
-		_ = c.Refusef(p.at, "toFieldPath is required for this type") // If it runs, it writes nothing.
+		_ = c.Rejectf(p.at, "toFieldPath is required for this type") // If it runs, it writes nothing.
 	case text == "":
-		c.Forbidf(p.at, "toFieldPath is required for this type")
+		c.AlwaysRejectf(p.at, "toFieldPath is required for this type")
 	}
 	if reads == readsCombination && !c.rules.CombinesExpandWildcards {
 		p.target = c.path(text, p.at, name, fieldpath.Parse)

@@ -24,7 +24,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 	}
 	switch {
 	case in.ToFieldPath != nil && in.MergeOptions != nil:
-		c.Forbidf(at.Field("mergeOptions"), "toFieldPath and mergeOptions say the same thing: keep one")
+		c.AlwaysRejectf(at.Field("mergeOptions"), "toFieldPath and mergeOptions say the same thing: keep one")
 	case in.MergeOptions != nil:
 		p.policy = merge.Policy{Merge: true, Keep: in.MergeOptions.KeepMapValues, Append: in.MergeOptions.AppendSlice}
 	case in.ToFieldPath != nil:
@@ -37,7 +37,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 	if in.OnConflict != nil && c.extension(at.Field("onConflict"), "onConflict") {
 		p.onConflict = map[string]onConflict{"Overwrite": overwrite, "Keep": keep, "Warn": warn, "Fail": fail}[*in.OnConflict]
 		if p.onConflict == unstated {
-			c.Forbidf(at.Field("onConflict"), "%s", problem.Unknown("onConflict", *in.OnConflict, "Overwrite", "Keep", "Warn", "Fail"))
+			c.AlwaysRejectf(at.Field("onConflict"), "%s", problem.Unknown("onConflict", *in.OnConflict, "Overwrite", "Keep", "Warn", "Fail"))
 		}
 		c.program.tracksConflicts = c.program.tracksConflicts || p.onConflict > overwrite
 	}
@@ -46,8 +46,8 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 func (c *compiler) unknownPolicy(p *patch, at fieldpath.Path, got string, known ...string) error {
 	mistake := problem.Unknown("policy", got, known...)
 	if p.combine != nil && c.rules.ChecksCombinePolicies {
-		c.Forbidf(at, "%s", mistake)
+		c.AlwaysRejectf(at, "%s", mistake)
 		return nil
 	}
-	return c.Refusef(at, "%s", mistake)
+	return c.Rejectf(at, "%s", mistake)
 }

@@ -24,7 +24,7 @@ func (c *compiler) compileSets() {
 		at := fieldpath.At("patchSets").Index(i)
 		switch {
 		case in.Name == "":
-			c.Forbidf(at, "name is required")
+			c.AlwaysRejectf(at, "name is required")
 		case c.sets[in.Name] != nil:
 			c.duplicate(at.Field("name"), "patch set", in.Name)
 		}
@@ -47,13 +47,13 @@ func (c *compiler) compileSets() {
 func (c *compiler) setNamed(name *string, at fieldpath.Path) *patchSet {
 	switch {
 	case name == nil || *name == "":
-		c.Forbidf(at, "patchSetName is required for a patch of type PatchSet")
+		c.AlwaysRejectf(at, "patchSetName is required for a patch of type PatchSet")
 	case c.sets[*name] != nil:
 		return &c.sets[*name].patchSet
-	case len(c.sets) == 0 || len(c.Refused) > 100: // Past that, no more are shown.
-		c.Forbidf(at.Field("patchSetName"), "there is no patch set named %q", *name)
+	case len(c.sets) == 0 || len(c.Rejections) > 100: // Past that, no more are shown.
+		c.AlwaysRejectf(at.Field("patchSetName"), "there is no patch set named %q", *name)
 	default:
-		c.Forbidf(at.Field("patchSetName"), "%s", problem.Unknown("patch set", *name, slices.Sorted(maps.Keys(c.sets))...))
+		c.AlwaysRejectf(at.Field("patchSetName"), "%s", problem.Unknown("patch set", *name, slices.Sorted(maps.Keys(c.sets))...))
 	}
 	return &patchSet{}
 }
@@ -71,7 +71,7 @@ func (c *compiler) measureSet(s *setInProgress) {
 		used := c.sets[p.set.name]
 		if used.measuring {
 			c.Owner = setOwner(s.name)
-			c.Forbidf(p.at, "using patch set %q here makes a cycle", used.name)
+			c.AlwaysRejectf(p.at, "using patch set %q here makes a cycle", used.name)
 			p.set = &patchSet{}
 			continue
 		}

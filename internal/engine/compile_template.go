@@ -24,7 +24,7 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 			err = checkType(t.base)
 		}
 		if err != nil {
-			c.Forbidf(at.Field("base"), "%v", err)
+			c.AlwaysRejectf(at.Field("base"), "%v", err)
 		}
 		t.baseSize = value.Size(t.base)
 	}
@@ -42,7 +42,7 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 	}
 	for i := range in.ReadinessChecks {
 		at := at.Field("readinessChecks").Index(i)
-		t.checks = append(t.checks, readiness.Compile(&in.ReadinessChecks[i], at, &c.rules.Readiness, &c.Findings, parse))
+		t.checks = append(t.checks, readiness.Compile(&in.ReadinessChecks[i], at, &c.rules.Readiness, &c.Collector, parse))
 	}
 	if t.hasChecks = len(t.checks) > 0; !t.hasChecks {
 		t.checks = readiness.Default()
@@ -52,7 +52,7 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 
 func (c *compiler) compileLoop(in *v1beta1.ForEach, at fieldpath.Path) *loop {
 	if (in.FromFieldPath == nil) == (in.Expression == nil) {
-		c.Forbidf(at, "it takes one of fromFieldPath and expression")
+		c.AlwaysRejectf(at, "it takes one of fromFieldPath and expression")
 	}
 	l := &loop{
 		expression: c.expression(in.Expression, at.Field("expression"), expression.Collection),
@@ -60,7 +60,7 @@ func (c *compiler) compileLoop(in *v1beta1.ForEach, at fieldpath.Path) *loop {
 		keyPath:    c.loopPath(in.KeyFieldPath, at.Field("keyFieldPath")),
 	}
 	if l.expression.Uses(expression.Item) {
-		c.Forbidf(at.Field("expression"), "the expression that gives the items cannot read item")
+		c.AlwaysRejectf(at.Field("expression"), "the expression that gives the items cannot read item")
 	}
 	return l
 }
@@ -72,9 +72,9 @@ func (c *compiler) loopPath(text *string, at fieldpath.Path) fieldpath.Path {
 	p, err := fieldpath.ParsePattern(*text)
 	switch {
 	case err != nil:
-		c.Forbidf(at, "%v", err)
+		c.AlwaysRejectf(at, "%v", err)
 	case len(p) == 0 || p.HasWildcard() || p.HasKeyVariable():
-		c.Forbidf(at, "it must name one field, with no [*] or %s", fieldpath.KeyVariable)
+		c.AlwaysRejectf(at, "it must name one field, with no [*] or %s", fieldpath.KeyVariable)
 	}
 	return p
 }
@@ -86,11 +86,11 @@ func (c *compiler) compileSecretReference() {
 	}
 	// These patches run only if a Secret is composed, and only then does a
 	// mistake in them matter.
-	c.Lenient = true
+	c.FailOnlyWhenReached = true
 	c.program.secret = secretReference{
 		name:      in.Name,
 		namespace: in.Namespace,
 		patches:   c.compilePatches(in.Patches, fieldpath.At("writeConnectionSecretToRef").Field("patches"), secretScope),
 	}
-	c.Lenient = false
+	c.FailOnlyWhenReached = false
 }

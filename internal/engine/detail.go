@@ -43,7 +43,7 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at fieldpath.Path
 	d := detail{at: at, name: in.Name, kind: detailType(in)}
 	need := func(text *string, name string) string {
 		if text == nil {
-			c.Forbidf(at, "%s is required for this type", name)
+			c.AlwaysRejectf(at, "%s is required for this type", name)
 		}
 		return textOf(text)
 	}
@@ -56,10 +56,10 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at fieldpath.Path
 	case fromFieldPath:
 		d.path = c.path(need(in.FromFieldPath, "fromFieldPath"), at, "fromFieldPath", fieldpath.Parse)
 	default:
-		c.Forbidf(at.Field("type"), "%s", problem.Unknown("connection detail type", d.kind, fromSecretKey, fromFieldPath, fromValue))
+		c.AlwaysRejectf(at.Field("type"), "%s", problem.Unknown("connection detail type", d.kind, fromSecretKey, fromFieldPath, fromValue))
 	}
 	if d.name == "" {
-		c.Forbidf(at, "name is required")
+		c.AlwaysRejectf(at, "name is required")
 	}
 	if len(in.Transforms) > 0 && c.extension(at.Field("transforms"), "a connection detail with transforms") {
 		d.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))

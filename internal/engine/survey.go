@@ -18,12 +18,12 @@ func (c *compiler) survey() {
 		t.size = measure(t.patches).cost()
 		if p.patches += t.size; p.patches > limit.Patches {
 			c.Owner = t.owner
-			c.Forbidf(t.at.Field("patches"), "%v", limit.ErrPatches)
+			c.AlwaysRejectf(t.at.Field("patches"), "%v", limit.ErrPatches)
 			return
 		}
 	}
 	if p.patches > limit.Patches {
-		c.Forbidf(nil, "%v", limit.ErrPatches)
+		c.AlwaysRejectf(nil, "%v", limit.ErrPatches)
 		return
 	}
 	if c.rules.ExtensionsNeed == "" {
@@ -42,7 +42,7 @@ func (c *compiler) refuseStrayItems() {
 	check := func(p *patch) {
 		if !reported[p] && p.usesItem() {
 			reported[p] = true
-			c.Forbidf(p.at, "%s", mistake)
+			c.AlwaysRejectf(p.at, "%s", mistake)
 		}
 	}
 	each(c.program.environmentPatches, check)
@@ -54,16 +54,16 @@ func (c *compiler) refuseStrayItems() {
 		c.Owner = t.owner
 		each(t.patches, check)
 		if t.condition.Uses(expression.Item) {
-			c.Forbidf(t.at.Field("condition"), "%s", mistake)
+			c.AlwaysRejectf(t.at.Field("condition"), "%s", mistake)
 		}
 		for _, d := range t.details {
 			if strings.Contains(d.name, fieldpath.KeyVariable) || strings.Contains(d.secretKey, fieldpath.KeyVariable) || d.path.Path.HasKeyVariable() {
-				c.Forbidf(d.at, "%s", mistake)
+				c.AlwaysRejectf(d.at, "%s", mistake)
 			}
 		}
 		for i, check := range t.checks {
 			if check.Field != nil && check.Field.Path.HasKeyVariable() {
-				c.Forbidf(t.at.Field("readinessChecks").Index(i), "%s", mistake)
+				c.AlwaysRejectf(t.at.Field("readinessChecks").Index(i), "%s", mistake)
 			}
 		}
 	}
@@ -87,7 +87,7 @@ func (c *compiler) findDroppedPatches() {
 	check := func(p *patch) {
 		if to := p.target.Path; p.to == inComposite && len(to) > 0 && to[0].Key != "status" && !reported[p] {
 			reported[p] = true
-			c.Advisef(p.target.at(), "Crossplane drops a patch to the XR outside status, so %s will not change", to)
+			c.Warnf(p.target.at(), "Crossplane drops a patch to the XR outside status, so %s will not change", to)
 			dropped = append(dropped, problem.Problem{Path: p.at, Owner: c.Owner, Message: "writes " + to.String()})
 		}
 	}

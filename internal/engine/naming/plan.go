@@ -72,18 +72,18 @@ type Plan struct {
 }
 
 // NewPlan checks the templates' names and the moves.
-func NewPlan(templates []Template, moves []v1beta1.Move, f *problem.Findings) *Plan {
+func NewPlan(templates []Template, moves []v1beta1.Move, problems *problem.Collector) *Plan {
 	p := &Plan{templates: templates, single: map[string]bool{}, loops: map[string]bool{}, moves: map[string]string{}}
 	p.anonymous = len(templates) > 0 && templates[0].Unnamed
 	for i, t := range templates {
 		at := fieldpath.At("resources").Index(i)
 		switch {
 		case t.Unnamed != p.anonymous:
-			f.Forbidf(at, "either all templates have a name or none has, and this one differs from the first")
+			problems.AlwaysRejectf(at, "either all templates have a name or none has, and this one differs from the first")
 		case t.Unnamed && t.IsLoop:
-			f.Forbidf(at, "a template with forEach needs a name")
+			problems.AlwaysRejectf(at, "a template with forEach needs a name")
 		case t.Unnamed && t.Kind == "":
-			f.Forbidf(at, "a template with no name needs a base")
+			problems.AlwaysRejectf(at, "a template with no name needs a base")
 		}
 		if t.IsLoop {
 			p.loops[t.Name] = true
@@ -91,25 +91,25 @@ func NewPlan(templates []Template, moves []v1beta1.Move, f *problem.Findings) *P
 			p.single[t.Name] = p.single[t.Name] || t.Kind != ""
 		}
 	}
-	p.addMoves(moves, f)
+	p.addMoves(moves, problems)
 	return p
 }
 
-func (p *Plan) addMoves(moves []v1beta1.Move, f *problem.Findings) {
+func (p *Plan) addMoves(moves []v1beta1.Move, problems *problem.Collector) {
 	top := fieldpath.At("moved")
 	if p.anonymous && len(moves) > 0 {
-		f.Forbidf(top, "moved needs templates with names")
+		problems.AlwaysRejectf(top, "moved needs templates with names")
 		return
 	}
 	for i, m := range moves {
 		_, isTemplate := p.single[m.From]
 		switch at := top.Index(i); {
 		case m.From == "" || m.To == "":
-			f.Forbidf(at, "from and to are required")
+			problems.AlwaysRejectf(at, "from and to are required")
 		case isTemplate:
-			f.Forbidf(at.Field("from"), "%q is still a template", m.From)
+			problems.AlwaysRejectf(at.Field("from"), "%q is still a template", m.From)
 		case p.moves[m.From] != "":
-			f.Forbidf(at.Field("from"), "%q is moved twice", m.From)
+			problems.AlwaysRejectf(at.Field("from"), "%q is moved twice", m.From)
 		default:
 			p.moves[m.From] = m.To
 		}
@@ -120,10 +120,10 @@ func (p *Plan) addMoves(moves []v1beta1.Move, f *problem.Findings) {
 		}
 		switch end, ok := p.follow(m.From); {
 		case !ok:
-			f.Forbidf(top.Index(i), "the moves from %q go round in a circle", m.From)
+			problems.AlwaysRejectf(top.Index(i), "the moves from %q go round in a circle", m.From)
 			return
 		case !p.wants(end):
-			f.Forbidf(top.Index(i).Field("to"), "%q is neither a template nor an item of a loop", end)
+			problems.AlwaysRejectf(top.Index(i).Field("to"), "%q is neither a template nor an item of a loop", end)
 		}
 	}
 }

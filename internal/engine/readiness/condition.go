@@ -10,14 +10,14 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-func compileCondition(in *v1beta1.MatchCondition, at fieldpath.Path, rules *Rules, f *problem.Findings) Check {
+func compileCondition(in *v1beta1.MatchCondition, at fieldpath.Path, rules *Rules, problems *problem.Collector) Check {
 	switch {
 	case in == nil && rules.RefusesBareMatchCondition:
-		f.Forbidf(at, "%v", ErrNothingToMatch)
+		problems.AlwaysRejectf(at, "%v", ErrNothingToMatch)
 	case in == nil:
-		_ = f.Deferf(at, "%v", ErrNothingToMatch)
+		_ = problems.FailWhenReachedf(at, "%v", ErrNothingToMatch)
 	case in.Type == "" || in.Status == "":
-		f.Forbidf(at.Field("matchCondition"), "type and status are required")
+		problems.AlwaysRejectf(at.Field("matchCondition"), "type and status are required")
 	default:
 		return conditionCheck(in.Type, in.Status)
 	}

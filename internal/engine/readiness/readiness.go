@@ -38,19 +38,19 @@ type Check struct {
 func Default() []Check { return []Check{conditionCheck("Ready", "True")} }
 
 // Compile compiles one check. It leaves its field path to parse.
-func Compile(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, f *problem.Findings, parse func(string, fieldpath.Path) *fieldpath.Ref) Check {
+func Compile(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, problems *problem.Collector, parse func(string, fieldpath.Path) *fieldpath.Ref) Check {
 	switch in.Type {
 	case "None":
 		return Check{test: func(wire.Value) (bool, error) { return true, nil }}
 	case "MatchCondition":
-		return compileCondition(in.MatchCondition, at, rules, f)
+		return compileCondition(in.MatchCondition, at, rules, problems)
 	}
-	test := compileTest(in, at, rules, f)
+	test := compileTest(in, at, rules, problems)
 	if test == nil {
 		return Check{}
 	}
 	if in.FieldPath == nil {
-		f.Forbidf(at, "fieldPath is required for this type")
+		problems.AlwaysRejectf(at, "fieldPath is required for this type")
 		return Check{}
 	}
 	return Check{
@@ -59,7 +59,7 @@ func Compile(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, f *pro
 	}
 }
 
-func compileTest(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, f *problem.Findings) func(any) (bool, error) {
+func compileTest(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, problems *problem.Collector) func(any) (bool, error) {
 	switch in.Type {
 	case "NonEmpty":
 		return func(v any) (bool, error) { return rules.NonEmpty(v), nil }
@@ -71,14 +71,14 @@ func compileTest(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, f 
 		if in.MatchString != nil {
 			return equals(*in.MatchString)
 		}
-		f.Forbidf(at, "matchString is required for this type")
+		problems.AlwaysRejectf(at, "matchString is required for this type")
 	case "MatchInteger":
 		if want := in.MatchInteger; want != nil {
 			return func(v any) (bool, error) { return rules.MatchInteger(v, *want) }
 		}
-		f.Forbidf(at, "matchInteger is required for this type")
+		problems.AlwaysRejectf(at, "matchInteger is required for this type")
 	default:
-		f.Forbidf(at.Field("type"), "%s", problem.Unknown("readiness check type", in.Type,
+		problems.AlwaysRejectf(at.Field("type"), "%s", problem.Unknown("readiness check type", in.Type,
 			"None", "NonEmpty", "MatchString", "MatchInteger", "MatchTrue", "MatchFalse", "MatchCondition"))
 	}
 	return nil

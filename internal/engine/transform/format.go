@@ -20,7 +20,7 @@ type Format struct {
 func (c *Compiler) Format(format string, values int, at fieldpath.Path) *Format {
 	f := &Format{repeats: 1}
 	if f.print, f.mistake = c.Rules.Format(format, values); f.mistake != nil {
-		f.mistake = c.Findings.Deferf(at, "%v", f.mistake)
+		f.mistake = c.Collector.FailWhenReachedf(at, "%v", f.mistake)
 	}
 	for _, rest := range strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:] {
 		if strings.HasPrefix(strings.TrimLeft(rest, "+-# .*0123456789"), "[") || f.repeats > 1 {

@@ -13,7 +13,7 @@ import (
 
 func (c *Compiler) lookup(entries map[string]any, at fieldpath.Path) step {
 	if len(entries) == 0 {
-		return failing(c.Findings.Refusef(at, "a map transform needs at least one entry"))
+		return failing(c.Collector.Rejectf(at, "a map transform needs at least one entry"))
 	}
 	rules := c.Rules
 	return func(v any, _ *limit.Budget) (any, error) {
@@ -51,7 +51,7 @@ func (p *pattern) matches(text string, budget *limit.Budget) (bool, error) {
 
 func (c *Compiler) match(in *v1beta1.MatchTransform, at fieldpath.Path) step {
 	if len(in.Patterns) == 0 {
-		_ = c.Findings.Refusef(at, "a match transform needs at least one pattern") // If it runs, it falls back.
+		_ = c.Collector.Rejectf(at, "a match transform needs at least one pattern") // If it runs, it falls back.
 	}
 	patterns := make([]pattern, len(in.Patterns))
 	for i := range in.Patterns {
@@ -83,9 +83,9 @@ func (c *Compiler) pattern(in *v1beta1.MatchPattern, at fieldpath.Path) pattern 
 	case kind == "regexp" && in.Regexp != nil:
 		p.regexp, p.mistake = c.regexp(*in.Regexp, at.Field("regexp"))
 	case kind == "literal" || kind == "regexp":
-		p.mistake = c.Findings.Refusef(at, "%s is required for a pattern of type %[1]s", kind)
+		p.mistake = c.Collector.Rejectf(at, "%s is required for a pattern of type %[1]s", kind)
 	default:
-		p.mistake = c.Findings.Refusef(at.Field("type"), "%s", problem.Unknown("pattern type", kind, "literal", "regexp"))
+		p.mistake = c.Collector.Rejectf(at.Field("type"), "%s", problem.Unknown("pattern type", kind, "literal", "regexp"))
 	}
 	return p
 }
@@ -96,15 +96,15 @@ func (c *Compiler) fallback(in *v1beta1.MatchTransform, at fieldpath.Path) step 
 	case "", "Value":
 	case "Input":
 		if result != nil {
-			return failing(c.Findings.Deferf(at.Field("fallbackValue"), "fallbackValue cannot go with fallbackTo: Input"))
+			return failing(c.Collector.FailWhenReachedf(at.Field("fallbackValue"), "fallbackValue cannot go with fallbackTo: Input"))
 		}
 		return func(v any, _ *limit.Budget) (any, error) { return v, nil }
 	default:
 		mistake := problem.Unknown("fallbackTo", in.FallbackTo, "Value", "Input")
 		if c.Rules.RefusesUnknownFallback {
-			c.Findings.Forbidf(at.Field("fallbackTo"), "%s", mistake)
+			c.Collector.AlwaysRejectf(at.Field("fallbackTo"), "%s", mistake)
 		} else {
-			c.Findings.Advisef(at.Field("fallbackTo"), "%s, but this version takes it for Value", mistake)
+			c.Collector.Warnf(at.Field("fallbackTo"), "%s, but this version takes it for Value", mistake)
 		}
 	}
 	return func(any, *limit.Budget) (any, error) { return result, nil }

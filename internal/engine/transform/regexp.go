@@ -27,16 +27,16 @@ func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
 	}
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
-		return nil, c.Findings.Refusef(at, "%v", err)
+		return nil, c.Collector.Rejectf(at, "%v", err)
 	}
 	const instructionBytes, runeBytes = 160, 12
 	if c.Weight += size(parsed, instructionBytes, runeBytes); c.Weight > limit.CodeWeight {
-		c.Findings.Forbidf(at, "%v", limit.ErrCodeWeight)
+		c.Collector.AlwaysRejectf(at, "%v", limit.ErrCodeWeight)
 		return nil, limit.ErrCodeWeight
 	}
 	re, err := regexp.Compile(pattern)
 	if err != nil {
-		return nil, c.Findings.Refusef(at, "%v", err)
+		return nil, c.Collector.Rejectf(at, "%v", err)
 	}
 	if c.regexps == nil {
 		c.regexps = map[string]*matcher{}

@@ -81,7 +81,7 @@ func (c *Compiler) recode(name *string, at fieldpath.Path) step {
 	case "ToAdler32":
 		return digest(func(b []byte) string { return strconv.FormatUint(uint64(adler32.Checksum(b)), 10) })
 	}
-	return failing(c.Findings.Deferf(at, "%s", problem.Unknown("conversion", *name,
+	return failing(c.Collector.FailWhenReachedf(at, "%s", problem.Unknown("conversion", *name,
 		"ToUpper", "ToLower", "ToBase64", "FromBase64", "ToJson", "ToSha1", "ToSha256", "ToSha512", "ToAdler32")))
 }
 
@@ -110,7 +110,7 @@ func hexSum(start func() hash.Hash) func([]byte) string {
 
 func (c *Compiler) extract(in *v1beta1.StringRegexp, at fieldpath.Path) step {
 	if in.Match == "" {
-		_ = c.Findings.Refusef(at, "match is required") // If it runs, it matches.
+		_ = c.Collector.Rejectf(at, "match is required") // If it runs, it matches.
 	}
 	re, err := c.regexp(in.Match, at.Field("match"))
 	if err != nil {
@@ -118,9 +118,9 @@ func (c *Compiler) extract(in *v1beta1.StringRegexp, at fieldpath.Path) step {
 	}
 	group, text := in.Group, c.Rules.Text
 	if group < 0 && c.Rules.RefusesNegativeGroup {
-		c.Findings.Forbidf(at.Field("group"), "the group is negative")
+		c.Collector.AlwaysRejectf(at.Field("group"), "the group is negative")
 	} else if group < 0 || group > int64(re.NumSubexp()) {
-		return failing(c.Findings.Deferf(at.Field("group"), "the regular expression has no group %d", group))
+		return failing(c.Collector.FailWhenReachedf(at.Field("group"), "the regular expression has no group %d", group))
 	}
 	return func(v any, budget *limit.Budget) (any, error) {
 		s := text(v)
@@ -155,7 +155,7 @@ func (c *Compiler) join(in *v1beta1.StringJoin, _ fieldpath.Path) step {
 
 func (c *Compiler) replace(in *v1beta1.StringReplace, at fieldpath.Path) step {
 	if in.Search == "" {
-		_ = c.Findings.Refusef(at, "search is required") // If it runs, it is found everywhere.
+		_ = c.Collector.Rejectf(at, "search is required") // If it runs, it is found everywhere.
 	}
 	search, with, text := in.Search, in.Replace, c.Rules.Text
 	return func(v any, budget *limit.Budget) (any, error) {

@@ -85,8 +85,8 @@ func (c Chain) Apply(v any, budget *limit.Budget) (any, error) {
 
 // A Compiler compiles the transforms of one input.
 type Compiler struct {
-	Rules    *Rules
-	Findings *problem.Findings
+	Rules     *Rules
+	Collector *problem.Collector
 	// RequireTypes takes an omitted string, math or pattern type for a mistake.
 	RequireTypes bool
 	// Weight is about how many bytes the compiled regular expressions take.
@@ -123,13 +123,13 @@ func (c *Compiler) compile(in *v1beta1.Transform, at fieldpath.Path) step {
 // configured compiles the field that a type calls for, which must be there.
 func configured[T any](c *Compiler, in *T, at fieldpath.Path, name string, compile func(*T, fieldpath.Path) step) step {
 	if in == nil {
-		return failing(c.Findings.Refusef(at, "%s is required for this type", name))
+		return failing(c.Collector.Rejectf(at, "%s is required for this type", name))
 	}
 	return compile(in, at.Field(name))
 }
 
 func (c *Compiler) unknown(at fieldpath.Path, what, got string, known ...string) step {
-	return failing(c.Findings.Refusef(at, "%s", problem.Unknown(what, got, known...)))
+	return failing(c.Collector.Rejectf(at, "%s", problem.Unknown(what, got, known...)))
 }
 
 // typeOr returns a stated type, or the one that mode: Resources assumed.
