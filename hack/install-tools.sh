@@ -1,20 +1,31 @@
 #!/usr/bin/env bash
 # Installs the programs that the checks need, and links them into ./bin.
 #
-#   hack/install-tools.sh [lint] [crossplane] [cluster] [functions]    (default: all)
+#   hack/install-tools.sh [GROUP...]    (default: lint api crossplane cluster functions)
 #
-# It needs Go, and micromamba for lint and cluster. Each version is installed
-# once, under $TOOLS_CACHE.
+#   lint           golangci-lint and actionlint
+#   api            apidiff
+#   crossplane     the Crossplane CLI
+#   cluster        Crossplane core, the Kubernetes API server and etcd
+#   functions      function-patch-and-transform and function-environment-configs
+#   old-core       the oldest Crossplane core that the end-to-end tests run
+#   go-templating  function-go-templating
+#
+# It needs Go. The groups lint and cluster also need micromamba. Each version of a program is installed once, under $TOOLS_CACHE.
 set -euo pipefail
 
 readonly cli_version=v2.5.0
 readonly core_version=v2.4.3
+readonly old_core_version=v1.20.1
 readonly incumbent_version=v0.11.3
+readonly go_templating_version=v0.13.3
 readonly environment_configs_version=v0.9.3
 readonly kubernetes_version=1.34.3
 readonly etcd_version=3.4.16
 readonly golangci_version=2.12.2
 readonly actionlint_version=1.7.12
+# A newer apidiff must still be able to read the export data in hack/released-api.
+readonly apidiff_version=v0.0.0-20261121134650-e1094eeca1b5
 # Crossplane and the other functions need a newer Go than this module.
 readonly newer_go=go1.27.3
 
@@ -45,13 +56,13 @@ conda() { micromamba create --yes --quiet --override-channels --channel conda-fo
 # install refuses a module that has replace directives.
 go_tool() { go get -tool "$1" && go install "${@:2}" tool; }
 
+# build_core MODULE VERSION VARIABLE builds Crossplane core and copies its CRDs. Core must know its own version to check the
+# one that a package asks for, so the linker writes it to VARIABLE.
 build_core() {
-  local module=github.com/crossplane/crossplane/v2 source
+  local module=$1 version=$2 variable=$3 source
   export GOTOOLCHAIN=$newer_go
-  # It must know its version to check the one that a package asks for.
   go mod init core &&
-    go_tool "$module/cmd/crossplane@$core_version" \
-      -ldflags "-X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$core_version" &&
+    go_tool "$module/cmd/crossplane@$version" -ldflags "-X $variable=$version" &&
     source=$(go list -m -f '{{.Dir}}' "$module") &&
     mkdir crds && cp "$source"/cluster/crds/*.yaml crds
 }
@@ -72,7 +83,7 @@ install_function() {
   link "bin/${1%@*}"
 }
 
-[[ $# -gt 0 ]] || set -- lint crossplane cluster functions
+[[ $# -gt 0 ]] || set -- lint api crossplane cluster functions
 for group; do
   case $group in
   lint)
@@ -80,12 +91,17 @@ for group; do
     link env/bin/golangci-lint
     link env/bin/actionlint
     ;;
+  api)
+    once "apidiff-$apidiff_version" go install "golang.org/x/exp/cmd/apidiff@$apidiff_version"
+    link bin/apidiff
+    ;;
   crossplane)
     once "crossplane-cli-$cli_version" go install "github.com/crossplane/cli/v2/cmd/crossplane@$cli_version"
     link bin/crossplane
     ;;
   cluster)
-    once "crossplane-core-$core_version" build_core
+    once "crossplane-core-$core_version" build_core github.com/crossplane/crossplane/v2 "$core_version" \
+      github.com/crossplane/crossplane-runtime/v2/pkg/version.version
     link bin/crossplane crossplane-core
     link crds crossplane-crds
     once "kubernetes-$kubernetes_version-$etcd_version" conda \
@@ -96,8 +112,17 @@ for group; do
     install_function "function-patch-and-transform@$incumbent_version"
     install_function "function-environment-configs@$environment_configs_version" github.com/crossplane/crossplane/apis/v2@v2.4.0
     ;;
+  old-core)
+    once "crossplane-core-$old_core_version" build_core github.com/crossplane/crossplane "$old_core_version" \
+      github.com/crossplane/crossplane/internal/version.version
+    link bin/crossplane crossplane-old-core
+    link crds crossplane-old-crds
+    ;;
+  go-templating)
+    install_function "function-go-templating@$go_templating_version" github.com/crossplane/crossplane/apis/v2@v2.4.0
+    ;;
   *)
-    echo "$0: unknown group '$group': choose from lint, crossplane, cluster and functions" >&2
+    echo "$0: unknown group '$group': the top of this script lists the groups" >&2
     exit 2
     ;;
   esac
