@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the project's checks, installing what they need.
 #
-#   hack/check.sh [build] [generated] [lint] [test] [race] [differential] [e2e]    (default: all)
+#   hack/check.sh [build] [generated] [lint] [api] [test] [race] [differential] [e2e]    (default: all)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -33,6 +33,8 @@ check_lint() {
   bin/actionlint
 }
 
+check_api() { hack/api.sh check; }
+
 check_test() { go test ./...; }
 
 check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,server/...,protocol/wire} ./versions/...; }
@@ -47,7 +49,7 @@ check_e2e() {
   go test -count=1 -timeout 40m -tags "$tags" ./test/...
 }
 
-[[ $# -gt 0 ]] || set -- build generated lint test race differential e2e
+[[ $# -gt 0 ]] || set -- build generated lint api test race differential e2e
 for name; do
   if ! declare -F "check_$name" >/dev/null; then
     echo "$0: unknown check '$name'" >&2

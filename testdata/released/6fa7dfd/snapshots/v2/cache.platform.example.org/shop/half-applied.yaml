@@ -1,0 +1,38 @@
+# What one logic version answers for one XR. "verify --record" wrote it and will
+# never change it: to accept a new answer, delete this file and record again.
+answer:
+  composite:
+    resource:
+      apiVersion: platform.example.org/v1
+      kind: Cache
+  context:
+    apiextensions.crossplane.io/environment:
+      apiVersion: internal.crossplane.io/v1alpha1
+      kind: Environment
+  resources:
+    primary:
+      resource:
+        apiVersion: cloud.example.org/v1
+        kind: Server
+        metadata:
+          name: half-applied-459df6a90745
+          namespace: shop
+        spec:
+          disk: 20Gi
+    replica:
+      resource:
+        apiVersion: cloud.example.org/v1
+        kind: Server
+        metadata:
+          name: half-applied-86139c7926f1
+          namespace: shop
+        spec:
+          disk: 20Gi
+  ttl: 1m0s
+logicVersion: v2
+snapshotFormat: 1
+xr:
+  apiVersion: platform.example.org/v1
+  kind: Cache
+  name: half-applied
+  namespace: shop

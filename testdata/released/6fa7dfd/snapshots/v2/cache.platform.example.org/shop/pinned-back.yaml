@@ -1,0 +1,38 @@
+# What one logic version answers for one XR. "verify --record" wrote it and will
+# never change it: to accept a new answer, delete this file and record again.
+answer:
+  composite:
+    resource:
+      apiVersion: platform.example.org/v1
+      kind: Cache
+  context:
+    apiextensions.crossplane.io/environment:
+      apiVersion: internal.crossplane.io/v1alpha1
+      kind: Environment
+  resources:
+    primary:
+      resource:
+        apiVersion: cloud.example.org/v1
+        kind: Server
+        metadata:
+          name: pinned-back-d8207eae756b
+          namespace: shop
+        spec:
+          disk: 20Gi
+    replica:
+      resource:
+        apiVersion: cloud.example.org/v1
+        kind: Server
+        metadata:
+          name: pinned-back-f9d12699b9a4
+          namespace: shop
+        spec:
+          disk: 20Gi
+  ttl: 1m0s
+logicVersion: v2
+snapshotFormat: 1
+xr:
+  apiVersion: platform.example.org/v1
+  kind: Cache
+  name: pinned-back
+  namespace: shop
