@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"sigs.k8s.io/yaml"
+	"unicode/utf16"
 )
 
 // JSON prints a value as indented JSON.
@@ -28,17 +27,7 @@ func (p *Printer) writeEncoded(text string, err error) {
 	p.write(text)
 }
 
-// EncodeYAML returns a value as Kubernetes tools write it.
-func EncodeYAML(value any) (string, error) {
-	text, err := encodeJSON(value, "")
-	if err != nil {
-		return "", err
-	}
-	converted, err := yaml.JSONToYAML([]byte(text))
-	return string(converted), err
-}
-
-// Value returns a JSON value on one line, so that 1 and "1" look different.
+// Value returns a value as JSON on one line, so that 1 and "1" look different.
 func Value(value any) string {
 	text, err := encodeJSON(value, "")
 	if err != nil {
@@ -55,14 +44,15 @@ func encodeJSON(value any, indent string) (string, error) {
 	if err := encoder.Encode(value); err != nil {
 		return "", err
 	}
-	// encoding/json escapes only the control characters below the space.
-	var safe strings.Builder
-	for _, r := range encoded.String() {
-		if r != '\n' && drivesTerminal(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-			continue
+	// encoding/json leaves most invisible characters as they are. They can only be inside strings, so escaping them is safe.
+	return replaceInvisible(encoded.String(), func(r rune) string {
+		if r == '\n' {
+			return "\n"
 		}
-		safe.WriteRune(r)
-	}
-	return safe.String(), nil
+		var escaped strings.Builder
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+		return escaped.String()
+	}), nil
 }

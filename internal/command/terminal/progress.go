@@ -12,8 +12,8 @@ const (
 	clearLine        = "\r\x1b[K"
 )
 
-// Progress shows how far a run has come. It shows nothing for a short run, or
-// to anything but a terminal.
+// Progress shows how much of a command's work is done. It shows nothing if the work ends quickly, or if the output is not
+// a terminal.
 type Progress struct {
 	done, total atomic.Int64
 	stop        chan struct{}
@@ -22,12 +22,12 @@ type Progress struct {
 
 // StartProgress starts to show progress on out. Nothing else may write to out
 // until Stop returns.
-func StartProgress(out io.Writer, doing string) *Progress {
+func StartProgress(out io.Writer, activity string) *Progress {
 	p := &Progress{stop: make(chan struct{}), stopped: make(chan struct{})}
 	if !isTerminal(out) {
 		out = io.Discard
 	}
-	go p.show(out, doing)
+	go p.show(out, activity)
 	return p
 }
 
@@ -43,7 +43,7 @@ func (p *Progress) Stop() {
 	<-p.stopped
 }
 
-func (p *Progress) show(out io.Writer, doing string) {
+func (p *Progress) show(out io.Writer, activity string) {
 	defer close(p.stopped)
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
@@ -54,7 +54,7 @@ func (p *Progress) show(out io.Writer, doing string) {
 			return
 		case <-ticker.C:
 		}
-		line := erase + doing + "..."
+		line := erase + activity + "..."
 		if total := p.total.Load(); total > 0 {
 			line += fmt.Sprintf(" %d/%d", p.done.Load(), total)
 		}

@@ -1,15 +1,13 @@
-// Package terminal prints for people and for programs. Whatever it is given
-// stays text: no value in a user's file can move the cursor or set a colour.
+// Package terminal prints the commands' output as text, JSON or YAML. It escapes control characters and other invisible
+// ones, so that a value from a user's file cannot move the cursor, set a colour, or look like another value.
 package terminal
 
 import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"golang.org/x/term"
 )
@@ -26,7 +24,7 @@ const (
 	Yellow Style = "33"
 )
 
-// A Printer writes lines. After a write fails it writes no more, and Err says why.
+// A Printer writes lines. After a write fails it stops writing, and Err returns the error.
 type Printer struct {
 	out    io.Writer
 	colour bool
@@ -84,22 +82,4 @@ func (p *Printer) Table(rows [][]string) {
 	}
 	_ = table.Flush()
 	p.write(text.String())
-}
-
-// drivesTerminal reports whether r could do more than show itself.
-func drivesTerminal(r rune) bool {
-	return unicode.IsControl(r) || (r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
-}
-
-// escape spells control characters as Go does, such as \n and \x1b.
-func escape(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if drivesTerminal(r) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-			continue
-		}
-		safe.WriteRune(r)
-	}
-	return safe.String()
 }

@@ -2,41 +2,63 @@ package terminal
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
 )
 
-const (
-	controls = "a\x1b[2J\r\t\u009b\u007f\u0085"
-	hostile  = controls + "\u202eé"
-)
+// invisible has characters of each kind: controls, direction marks, other format characters, separators, noncharacters and fillers.
+const invisible = "\x00\x1b\r\t\u007f\u0085\u009b\u202e\u2066\u061c\u00ad\u200b\u200d\u2060\ufeff\U000e0041" +
+	"\u2028\u2029\ufffe\ufdd0\U0010ffff\u3164"
 
-func TestValuesStayText(t *testing.T) {
-	for name, write := range map[string]func(*Printer){
-		"Line":  func(p *Printer) { p.Linef("%s", hostile) },
-		"Table": func(p *Printer) { p.Table([][]string{{hostile, "b"}}) },
-		"JSON":  func(p *Printer) { p.JSON(map[string]string{hostile: hostile}) },
-		"YAML":  func(p *Printer) { p.YAML(map[string]string{"a": controls + "é"}) },
-	} {
-		var out strings.Builder
-		write(NewPrinter(&out))
-		if got := out.String(); !strings.Contains(got, "é") || strings.ContainsAny(got, "\x1b\r\t\u009b\u007f\u0085\u202e") {
-			t.Errorf("%s printed %q", name, got)
-		}
+func TestInvisibleCharactersAreEscaped(t *testing.T) {
+	fromYAML := func(text []byte, into any) error { return yaml.Unmarshal(text, into) }
+	formats := map[string]struct {
+		print func(p *Printer, text string)
+		parse func([]byte, any) error // Nil if the output is only for people.
+	}{
+		"Line":  {print: func(p *Printer, text string) { p.Linef("%s", text) }},
+		"Table": {print: func(p *Printer, text string) { p.Table([][]string{{text, "b"}}) }},
+		"Value": {print: func(p *Printer, text string) { p.write(Value(map[string]string{text: text})) }, parse: json.Unmarshal},
+		"JSON":  {print: func(p *Printer, text string) { p.JSON(map[string]string{text: text}) }, parse: json.Unmarshal},
+		"YAML":  {print: func(p *Printer, text string) { p.YAML(map[string]string{text: text}) }, parse: fromYAML},
+	}
+	for name, format := range formats {
+		t.Run(name, func(t *testing.T) {
+			for _, r := range invisible {
+				// Left to itself, YAML would write these plain, in single quotes and as a block.
+				for _, text := range []string{"é" + string(r), "é: " + string(r) + `\`, "é\n" + string(r) + "\n"} {
+					var out strings.Builder
+					format.print(NewPrinter(&out), text)
+					if got := out.String(); !strings.Contains(got, "é") || strings.ContainsRune(got, r) {
+						t.Errorf("%+q was printed as %+q", text, got)
+					}
+					if format.parse == nil {
+						continue
+					}
+					var got map[string]string
+					if err := format.parse([]byte(out.String()), &got); err != nil || got[text] != text {
+						t.Errorf("%+q was read back as %+q (error: %v)", text, got, err)
+					}
+				}
+			}
+		})
 	}
 }
 
-func TestEscapesReadBack(t *testing.T) {
-	var fromJSON, fromYAML string
-	text, err := EncodeYAML(hostile)
-	if err := errors.Join(err, json.Unmarshal([]byte(Value(hostile)), &fromJSON), yaml.Unmarshal([]byte(text), &fromYAML)); err != nil {
+func TestYAMLLooksLikeThatOfKubernetes(t *testing.T) {
+	value := map[string]any{
+		"a10": []any{map[string]any{"b": []any{1e6, 0.5, 1e21, nil}}, []any{}, map[string]any{}},
+		"a9":  []any{"yes", "010", "1:30", "2027-01-15", "two\nlines", "a: b", "", "é"},
+		"b":   []any{strings.Repeat("long text ", 20) + "ends", strings.Repeat("quoted: text ", 20)},
+	}
+	want, err := yaml.Marshal(value)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if fromJSON != hostile || fromYAML != hostile {
-		t.Errorf("got %q from JSON and %q from YAML, want %q", fromJSON, fromYAML, hostile)
+	if got, err := EncodeYAML(value); err != nil || got != string(want) {
+		t.Errorf("got (error: %v):\n%s\nwant:\n%s", err, got, want)
 	}
 }
 
