@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// format is raised whenever an older build would misread a snapshot.
-	format = 1
+	// currentFormat must be raised if an older build would misread the snapshots that this one writes.
+	currentFormat = 1
 
-	extension = ".yaml"
-
-	header = "# What one logic version answers for one XR. \"verify --record\" wrote it and will\n# never change it: to accept a new answer, delete this file and record again.\n"
+	header = `# What one logic version answers for one XR. "verify --record" wrote it and will
+# never change it: to accept a new answer, delete this file and record again.
+`
 )
 
 // A snapshot is one version's answer for one XR.
@@ -29,31 +29,12 @@ type snapshot struct {
 	Version string    `json:"logicVersion"`
 	XR      fleet.Ref `json:"xr"`
 
-	// One of these is set. The wording of Fatal is not compared.
+	// Exactly one of these is set. Fatal is the message of a Fatal result, whose wording is not compared.
 	Answer *compare.Answer `json:"answer,omitempty"`
 	Fatal  string          `json:"fatal,omitempty"`
 }
 
-// pathOf returns DIR/VERSION/KIND.GROUP/[NAMESPACE/]NAME.yaml.
-func pathOf(dir, version string, xr *fleet.XR) string {
-	return filepath.Join(dir, fileName(version), fileName(strings.ToLower(xr.Kind)+"."+xr.Group()), fileName(xr.Namespace), fileName(xr.Name)+extension)
-}
-
-// fileName escapes a name so that it is one harmless part of a path.
-func fileName(name string) string {
-	var escaped strings.Builder
-	for i, b := range []byte(name) {
-		isAlphanumeric := ('a' <= b && b <= 'z') || ('A' <= b && b <= 'Z') || ('0' <= b && b <= '9')
-		if isAlphanumeric || b == '-' || b == '_' || b == '+' || (b == '.' && i > 0) {
-			escaped.WriteByte(b)
-		} else {
-			fmt.Fprintf(&escaped, "%%%02X", b)
-		}
-	}
-	return escaped.String()
-}
-
-// load returns nil if there is no such file.
+// load reads a snapshot. It returns nil if there is no such file.
 func load(path string) (*snapshot, error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -61,15 +42,20 @@ func load(path string) (*snapshot, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	documents, err := manifest.Parse(path, content)
+	return decode(path, content)
+}
+
+func decode(path string, content []byte) (*snapshot, error) {
+	// No release writes YAML merges, but the first one wrote the key "<<" without quotes.
+	documents, err := manifest.ParseWithoutMerges(path, content)
 	if err != nil {
 		return nil, err
 	}
 	if len(documents) != 1 || !documents[0].At("snapshotFormat").Exists() {
 		return nil, fmt.Errorf("%s is not a snapshot: delete it and record again", path)
 	}
-	if found := documents[0].At("snapshotFormat").Decode(); found != float64(format) {
-		return nil, fmt.Errorf("%s has snapshotFormat %s, but this build reads format %d", path, terminal.Value(found), format)
+	if found := documents[0].At("snapshotFormat").Decode(); found != float64(currentFormat) {
+		return nil, fmt.Errorf("%s has snapshotFormat %s, but this build reads format %d", path, terminal.Value(found), currentFormat)
 	}
 	s := &snapshot{}
 	if err := documents[0].Into(s); err != nil {
@@ -81,12 +67,26 @@ func load(path string) (*snapshot, error) {
 	return s, nil
 }
 
-// save fails rather than replace a file.
-func (s *snapshot) save(path string) error {
+// encode returns the content of the snapshot's file. It fails unless reading that gives the same answer, because a snapshot
+// is never rewritten, and a wrong one would fail every later run.
+func (s *snapshot) encode() ([]byte, error) {
 	text, err := terminal.EncodeYAML(s)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	content := []byte(header + text)
+	readBack, err := decode("the snapshot", content)
+	if err != nil {
+		return nil, err
+	}
+	if changes := changesBetween(s, readBack, nil); len(changes) > 0 {
+		return nil, fmt.Errorf("%s of %s would be read back as another value", changes[0].Path, changes[0].Subject())
+	}
+	return content, nil
+}
+
+// create writes a new file. It fails if the file exists.
+func create(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil { //nolint:gosec // Snapshots are source files, and hold no secrets.
 		return err
 	}
@@ -94,18 +94,19 @@ func (s *snapshot) save(path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(header + text)
+	_, err = file.Write(content)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
 }
 
-// list returns the files below the folders in dir, by folder.
-func list(dir string) (map[string][]string, error) {
+// listSnapshots returns the paths of the snapshots in dir, grouped by the folder of their version.
+func listSnapshots(dir string) (map[string][]string, error) {
 	files := map[string][]string{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if folder, _, isBelow := strings.Cut(name, "/"); err == nil && isBelow && folder[0] != '.' && !entry.IsDir() && strings.HasSuffix(name, extension) {
+		folder, _, isInFolder := strings.Cut(name, "/")
+		if err == nil && isInFolder && folder[0] != '.' && !entry.IsDir() && strings.HasSuffix(name, extension) {
 			files[folder] = append(files[folder], filepath.Join(dir, name))
 		}
 		return err

@@ -43,7 +43,7 @@ func (v Verifier) report(checks []*check, existing map[string][]string) *Report 
 	}
 	for _, version := range v.Runner.Versions() {
 		r.Versions = append(r.Versions, VersionReport{Version: version.Name, Recorded: recorded[version.Name], Report: diff.NewReport(entries[version.Name])})
-		folder := fileName(version.Name)
+		folder := folderName(version.Name)
 		r.Unchecked = append(r.Unchecked, slices.DeleteFunc(existing[folder], func(path string) bool { return checked[path] })...)
 		delete(existing, folder)
 	}

@@ -41,7 +41,7 @@ type check struct {
 // Verify runs every version on every XR. Its error is one of reading or writing
 // the folder.
 func (v Verifier) Verify(ctx context.Context, xrs []*fleet.XR) (*Report, error) {
-	existing, err := list(v.Dir)
+	existing, err := listSnapshots(v.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func fileErrors(checks []*check) error {
 func (v Verifier) checkXR(ctx context.Context, xr *fleet.XR) []*check {
 	var checks []*check
 	for _, version := range v.Runner.Versions() {
-		c := &check{Entry: diff.Entry{XR: xr}, version: version.Name, path: pathOf(v.Dir, version.Name, xr)}
+		c := &check{Entry: diff.Entry{XR: xr}, version: version.Name, path: pathOf(v.Dir, version.Name, xr.Ref())}
 		v.compare(ctx, c)
 		checks = append(checks, c)
 	}
@@ -95,7 +95,7 @@ func (v Verifier) compare(ctx context.Context, c *check) {
 	case then == nil:
 		c.unrecorded = now
 	default:
-		c.Changes = v.changes(then, now)
+		c.Changes = changesBetween(then, now, v.Ignore)
 	}
 }
 
@@ -107,7 +107,7 @@ func (v Verifier) take(ctx context.Context, c *check) (*snapshot, error) {
 	if err := v.Runner.Complete(c.XR.Composition); err != nil {
 		return nil, err
 	}
-	s := &snapshot{Format: format, Version: c.version, XR: c.XR.Ref()}
+	s := &snapshot{Format: currentFormat, Version: c.version, XR: c.XR.Ref()}
 	outcome := v.Runner.Run(ctx, c.XR, pipeline.Options{Version: c.version})
 	if _, isFatal := errors.AsType[*pipeline.FatalError](outcome.Err); isFatal {
 		s.Fatal = outcome.Err.Error()
@@ -119,10 +119,10 @@ func (v Verifier) take(ctx context.Context, c *check) (*snapshot, error) {
 	return s, nil
 }
 
-func (v Verifier) changes(then, now *snapshot) []compare.Change {
+func changesBetween(then, now *snapshot, ignore []compare.Ignore) []compare.Change {
 	switch {
 	case then.Answer != nil && now.Answer != nil:
-		return compare.Compare(then.Answer, now.Answer, v.Ignore)
+		return compare.Compare(then.Answer, now.Answer, ignore)
 	case then.Answer != nil:
 		return []compare.Change{{Type: compare.FieldAdded, Path: "fatal", After: now.Fatal}}
 	case now.Answer != nil:
@@ -162,16 +162,21 @@ func (v Verifier) recordOne(ctx context.Context, c *check) {
 	if second, c.Err = v.take(ctx, c); c.Err != nil || ctx.Err() != nil {
 		return
 	}
-	for _, change := range v.changes(first, second) {
+	for _, change := range changesBetween(first, second, v.Ignore) {
 		if change.Path == "" || (first.Fatal == "") != (second.Fatal == "") {
 			c.Err, c.Notes = errors.New("two runs disagree on which resources there are, so nothing is recorded"), nil
 			return
 		}
 		c.Notes = append(c.Notes, fmt.Sprintf("%s of %s differs between two runs: verify with --ignore '%s'", change.Path, change.Subject(), change.Path))
 	}
+	content, err := first.encode()
+	if err != nil {
+		c.Err, c.Notes = fmt.Errorf("cannot record the answer: %w", err), nil
+		return
+	}
 	if first.Fatal != "" {
 		c.Notes = append(c.Notes, "what is recorded is that "+first.Fatal)
 	}
-	c.fileErr = first.save(c.path)
+	c.fileErr = create(c.path, content)
 	c.recorded = c.fileErr == nil
 }

@@ -15,6 +15,15 @@ import (
 // Parse returns the documents in a file's content, in order. Its error joins an
 // *Error for each document that cannot be read.
 func Parse(name string, content []byte) ([]*Document, error) {
+	return parseFile(name, content, false)
+}
+
+// ParseWithoutMerges is like Parse, but reads "<<" as an ordinary key.
+func ParseWithoutMerges(name string, content []byte) ([]*Document, error) {
+	return parseFile(name, content, true)
+}
+
+func parseFile(name string, content []byte, ignoresMerges bool) ([]*Document, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil {
 		return nil, &Error{Position: Position{File: name}, Message: err.Error()}
@@ -25,7 +34,9 @@ func Parse(name string, content []byte) ([]*Document, error) {
 	if err := checkText(name, text); err != nil {
 		return nil, err
 	}
-	return inParallel(newSource(name, text).piece(0, len(text)).splitDocuments(), parseDocument)
+	file := newSource(name, text)
+	file.ignoresMerges = ignoresMerges
+	return inParallel(file.piece(0, len(text)).splitDocuments(), parseDocument)
 }
 
 // checkText finds the line of bytes that are not UTF-8, which the YAML library

@@ -24,6 +24,8 @@ type source struct {
 	name       string
 	text       []byte
 	lineStarts func() []int
+
+	ignoresMerges bool // Whether "<<" is an ordinary key.
 }
 
 func newSource(name string, text []byte) *source {

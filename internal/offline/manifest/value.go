@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 const (
-	// maxDepth also stops an anchor that contains itself.
-	maxDepth = 1000
+	// maxDepth is how deep values may nest, which is as deep as in a request. It also stops an anchor that contains itself.
+	maxDepth = wire.MaxDepth
 
 	// Aliases may grow a document by about maxAliased bytes, each value
 	// counting valueBytes beside its text.
@@ -64,7 +66,7 @@ func (c *converter) mapping(node *yaml.Node, depth int) (map[string]any, error) 
 	object := make(map[string]any, len(node.Content)/2)
 	written := make(map[string]*yaml.Node, len(node.Content)/2)
 	for pair := range slices.Chunk(node.Content, 2) {
-		if isMerge(pair[0]) {
+		if isMerge(pair[0]) && !c.piece.source.ignoresMerges {
 			if err := c.merge(object, pair[1], depth); err != nil {
 				return nil, err
 			}

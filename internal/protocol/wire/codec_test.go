@@ -97,7 +97,7 @@ func FuzzDecodeRequest(f *testing.F) {
 }
 
 func TestDeepNesting(t *testing.T) {
-	for _, depth := range []int{maxDepth, maxDepth + 1, 6000} {
+	for _, depth := range []int{MaxDepth, MaxDepth + 1, 6000} {
 		b := field(requestObserved, field(stateResources, field(1), field(2, field(resourceObject, nested(depth)))))
 		stockErr, err := proto.Unmarshal(b, &fnv1.RunFunctionRequest{}), DecodeRequest(b, &fnv1.RunFunctionRequest{})
 		if (err == nil) != (stockErr == nil) || (err == nil) != (depth < 6000) {

@@ -101,8 +101,8 @@ func (e *encoder) entry(key string, mark int) {
 }
 
 func (e *encoder) value(v any, depth int) {
-	if depth >= maxDepth {
-		e.err = fmt.Errorf("objects and lists nest more than %d deep", maxDepth)
+	if depth >= MaxDepth {
+		e.err = fmt.Errorf("objects and lists nest more than %d deep", MaxDepth)
 		return
 	}
 	mark := e.size()

@@ -33,9 +33,9 @@ const (
 	tagList   = 6<<3 | byte(protowire.BytesType)
 )
 
-// maxDepth is how deep objects and lists may nest. Each level costs a stock
+// MaxDepth is how deep objects and lists may nest. Each level costs a stock
 // decoder up to three of the 10,000 that it allows.
-const maxDepth = 3000
+const MaxDepth = 3000
 
 // pack returns a Struct that holds regular bytes, which must not change.
 func pack(b []byte) *structpb.Struct {
@@ -141,9 +141,9 @@ func regularValue(b []byte, depth int) bool {
 	case tagString:
 		return utf8.Valid(content)
 	case tagObject:
-		return depth < maxDepth && regularObject(content, depth+1)
+		return depth < MaxDepth && regularObject(content, depth+1)
 	case tagList:
-		return depth < maxDepth && regularList(content, depth+1)
+		return depth < MaxDepth && regularList(content, depth+1)
 	}
 	return false
 }
