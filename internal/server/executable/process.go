@@ -17,7 +17,8 @@ import (
 	"time"
 
 	"github.com/crossplane/function-sdk-go/logging"
-	"google.golang.org/grpc"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/client"
 )
 
 var (
@@ -29,7 +30,7 @@ var (
 type process struct {
 	cmd    *exec.Cmd
 	socket string
-	conn   *grpc.ClientConn
+	conn   *client.Client
 
 	listening chan struct{}
 	ended     chan struct{}
@@ -38,7 +39,6 @@ type process struct {
 
 	answers     atomic.Int64
 	silentSince atomic.Pointer[time.Time] // When the first call since its last answer began.
-	onlyBeta    atomic.Bool
 }
 
 func start(e executable, socket string, timeout time.Duration, log logging.Logger) (*process, error) {
