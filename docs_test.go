@@ -15,8 +15,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
-	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // TestMain lets the tests run the program, as a child of their own binary.
@@ -139,9 +140,9 @@ func checkYAML(t *testing.T, text string) {
 		return
 	}
 	maps.Copy(input, snippet)
-	mistakes := directive.Check(input, []string{"v1", "v2"})
+	mistakes := directiveProblems(t, input)
 	maps.DeleteFunc(input, func(key string, _ any) bool { return key == "logicVersion" || key == "recordName" || key == "rollout" })
-	report := function(t).Versions()[1].Function.(inspect.Checker).Check(input)
+	report := function(t).Versions()[1].Function.(inputcheck.Checker).Check(input)
 	if err := slices.Concat(mistakes, report.Errors, report.Warnings).Err(); err != nil {
 		t.Error(err)
 	}
@@ -176,4 +177,14 @@ func TestEveryChangeIsDocumented(t *testing.T) {
 			}
 		}
 	}
+}
+
+func directiveProblems(t *testing.T, input map[string]any) problem.List {
+	t.Helper()
+	packed, err := wire.Pack(input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	directives, problems := function(t).Bundle().Read(packed, "")
+	return append(problems, directives.CheckInputs(directives.LogicVersion)...)
 }

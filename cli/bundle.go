@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/crossplane/function-sdk-go/logging"
 
@@ -66,12 +64,8 @@ func (p *program) openForCommand() (*openBundle, error) {
 
 // checkVersion refuses a flag that names a version which the build lacks.
 func checkVersion(d *dispatch.Dispatcher, flag, version string) error {
-	var names []string
-	for _, v := range d.Versions() {
-		names = append(names, v.Name)
+	if err := d.Bundle().CheckVersion(version); err != nil && version != "" {
+		return fmt.Errorf("%s: %w", flag, err)
 	}
-	if version == "" || slices.Contains(names, version) {
-		return nil
-	}
-	return fmt.Errorf("%s: logic version %q is not in this build, which has %s", flag, version, strings.Join(names, ", "))
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/command/lint"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
-	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 type lintCommand struct {
@@ -27,14 +27,14 @@ func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 		if len(compositions) == 0 {
 			return nil, exitUsage, errors.New("the files hold no Composition")
 		}
-		result := lint.Compositions(s.Casting, compositions)
+		result := lint.Compositions(s.Resolver, compositions)
 		return result, statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
 	}})
 }
 
 func noteUnchecked(s *session, compositions []*fleet.Composition) {
 	for _, composition := range compositions {
-		for _, step := range s.Steps(composition, pipeline.Skipped, pipeline.Remote) {
+		for _, step := range s.Steps(composition, steps.Skipped, steps.Remote) {
 			s.notes = append(s.notes, fmt.Sprintf("%s: step %q (%s) is skipped", composition, step.Name, step.FunctionRef.Name))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 // fleetFlags are those of every command that reads files.
@@ -61,12 +62,12 @@ func (p *program) perform(ctx context.Context, t task) (exitStatus, error) {
 
 	progress := terminal.StartProgress(p.stderr, "Working")
 	s := &session{Runner: &pipeline.Runner{
-		Casting: &pipeline.Casting{
+		Resolver: &steps.Resolver{
 			Dispatcher: bundle.Dispatcher,
 			Names:      append(t.FunctionName, p.name),
-			Remotes:    map[string]*pipeline.Client{},
 			Skip:       t.SkipStep,
 		},
+		Clients:  map[string]*pipeline.Client{},
 		At:       cmp.Or(t.At, time.Now()),
 		Timeout:  t.Timeout,
 		Progress: progress,
@@ -113,13 +114,13 @@ func (s *session) connect(addresses map[string]string) error {
 		if err != nil {
 			return fmt.Errorf("--function %s: %w", name, err)
 		}
-		s.Remotes[name] = client
+		s.Remotes, s.Clients[name] = append(s.Remotes, name), client
 	}
 	return nil
 }
 
 func (s *session) disconnect() {
-	for _, client := range s.Remotes {
+	for _, client := range s.Clients {
 		_ = client.Close() // Every call has been answered.
 	}
 }
@@ -163,7 +164,7 @@ func (s *session) ourXRs() ([]*fleet.XR, error) {
 	if err := s.checkXRs(); err != nil {
 		return nil, err
 	}
-	ours, others := s.Concerned()
+	ours, others := s.SplitXRs()
 	s.noteByXR(others, func(xr *fleet.XR) []string {
 		return []string{fmt.Sprintf("left out, as no step of %s calls this function", xr.Composition)}
 	})

@@ -2,134 +2,172 @@ package dispatch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/grpc"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
-	"github.com/function-versioned/function-versioned/internal/decision/requirement"
-	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A call is the dispatcher's work on one request.
 type call struct {
 	*Dispatcher
 
-	req   *fnv1.RunFunctionRequest
-	xr    rollout.XR
-	probe *inspect.Probe // The caller's, or one that only the metrics read.
+	req     *fnv1.RunFunctionRequest
+	options decision.Options
+	xr      composite.XR
+	known   lookup.Known
 
 	directives directive.Directives
-	revision   requirement.Revision
-	record     record.Key // Empty if this step writes none.
+	lookups    lookup.Log // What the dispatcher itself requires from Crossplane.
+	record     record.Key // It is empty if this step writes no record.
 	records    []string   // The versions under that key on the XR's resources.
+
+	report decision.Report
 }
 
-func (d *Dispatcher) newCall(ctx context.Context, req *fnv1.RunFunctionRequest) *call {
-	probe := inspect.From(ctx)
-	if probe == nil {
-		probe = &inspect.Probe{}
+func (d *Dispatcher) newCall(ctx context.Context, req *fnv1.RunFunctionRequest, options decision.Options) *call {
+	return &call{
+		Dispatcher: d, req: req, options: options,
+		xr:    composite.Read(req.GetObserved()),
+		known: lookup.Known{Request: req, CanAsk: canAsk(ctx)},
 	}
-	probe.Decision, probe.Patches = inspect.Decision{}, nil
-	return &call{Dispatcher: d, req: req, xr: rollout.ReadXR(req.GetObserved()), probe: probe}
 }
 
-func (c *call) respond(ctx context.Context) *fnv1.RunFunctionResponse {
-	rsp, err := c.dispatch(ctx)
-	switch {
-	case errors.Is(err, requirement.ErrPending):
-		return c.askForRevision()
-	case err != nil:
-		return c.refuse(err)
-	}
-	return rsp
+// canAsk reports whether the caller is sure to call again with what a response requires. A caller of the v1beta1
+// service, as Crossplane was before 1.17, may take that response as final.
+func canAsk(ctx context.Context) bool {
+	method, _ := grpc.Method(ctx)
+	return !strings.HasPrefix(method, "/apiextensions.fn.proto.v1beta1.")
 }
 
+// dispatch reads the input, chooses the target, and runs the version that is due. An error means that none could be run.
 func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err error) {
 	// The SDK's Serve would let a panic end the process.
 	defer c.recoverInto(&err, "")
 
 	var problems problem.List
-	if c.directives, problems = c.inputs.Read(c.req.GetInput(), c.probe.Force); len(problems) > 0 {
-		return nil, fmt.Errorf("invalid input: %w", append(problems, c.versionProblems()...))
+	if c.directives, problems = c.bundle.Read(c.req.GetInput(), c.options.Force); len(problems) > 0 {
+		problems = slices.Concat(problems, c.directives.CheckInputs(c.directives.LogicVersion), c.versionProblems())
+		return nil, fmt.Errorf("invalid input: %w", problems)
 	}
-	target, err := c.choose(ctx)
-	if err != nil {
+	target, err := c.chooseTarget()
+	switch {
+	case err != nil:
 		return nil, err
+	case c.lookups.Pending:
+		return c.askBeforeRunning(), nil
 	}
-	c.probe.Decision.Target, c.probe.Decision.Rule = target.version, string(target.rule)
-	if target.rule == rulePassthrough {
+	c.report.Target, c.report.Rule = target.Version, target.Rule
+	if target.Rule == decision.Passthrough {
 		return c.passThrough(ctx, target)
 	}
 	if err := c.claimRecord(); err != nil {
 		return nil, err
 	}
-	recorded := record.Present(c.records, target.version, c.names)
-	if c.directives.Rollout != nil && target.rule != ruleForced {
-		return c.rollOut(ctx, target.version, recorded)
+	if c.directives.Rollout != nil && target.Rule != decision.Forced {
+		return c.rollOut(ctx, target.Version)
 	}
-	return c.finish(c.runAlone(ctx, target.version), verdict{
-		present:  recorded,
-		reason:   string(target.rule),
-		settled:  true,
-		message:  target.version + " is running, " + target.why,
-		warnings: c.ignoredPin(target),
-		moved:    recorded != "" && recorded != target.version && target.rule != ruleForced,
-	})
+	return c.runTarget(ctx, target)
 }
 
-func (c *call) passThrough(ctx context.Context, target choice) (*fnv1.RunFunctionResponse, error) {
-	warnings := c.ignoredPin(target)
+func (c *call) chooseTarget() (target decision.Target, err error) {
+	var revision wire.Value
+	if c.bundle.NeedsRevision(c.directives) {
+		if revision, err = c.lookups.CurrentRevision(c.known, c.xr); err != nil || c.lookups.Pending {
+			return target, err
+		}
+	}
+	target = c.bundle.Choose(c.directives, revision)
+	if err := c.bundle.CheckTarget(target); err != nil {
+		return target, err
+	}
+	if err := c.directives.CheckInputs(target.Version).Err(); err != nil {
+		return target, fmt.Errorf("invalid input: %w", err)
+	}
+	return target, nil
+}
+
+// passThrough answers as the older function would, with no record and no condition.
+func (c *call) passThrough(ctx context.Context, target decision.Target) (*fnv1.RunFunctionResponse, error) {
+	warnings := c.warnOfIgnoredPin(target)
 	if c.directives.RecordName != "" {
 		warnings = append(warnings, "recordName has no effect, as an input of this type writes no record until it has a logicVersion")
 	}
-	return c.finish(c.runAlone(ctx, target.version), verdict{reason: string(target.rule), warnings: warnings})
+	return c.finish(c.runAlone(ctx, target.Version), verdict{reason: string(target.Rule), warnings: warnings})
 }
 
-// claimRecord leaves the record to an earlier step that has written it.
+// runTarget answers for a step that has no rollout, so that every XR runs the target at once.
+func (c *call) runTarget(ctx context.Context, target decision.Target) (*fnv1.RunFunctionResponse, error) {
+	present := record.Present(c.records, target.Version, c.bundle.Versions())
+	version := target.Version
+	if c.options.Stay && present != "" {
+		version = present
+	}
+	return c.finish(c.runAlone(ctx, version), verdict{
+		present:  present,
+		reason:   string(target.Rule),
+		settled:  true,
+		message:  version + " is running, " + target.Why,
+		warnings: c.warnOfIgnoredPin(target),
+		moved:    present != "" && present != version && target.Rule != decision.Forced,
+	})
+}
+
+// claimRecord decides whether this step writes the record. If an earlier step has written it, this one leaves it alone.
 func (c *call) claimRecord() error {
 	key := record.KeyFor(c.directives.RecordName)
 	switch {
 	case len(key.Read(c.req.GetDesired())) == 0:
 		c.record, c.records = key, key.Read(c.req.GetObserved())
 	case c.directives.Rollout != nil:
-		return fmt.Errorf("a rollout needs a record of its own, but an earlier step has written %s: give this step a recordName that no other has", key)
+		return fmt.Errorf("a rollout needs a record of its own, but an earlier step has written %s: "+
+			"give this step a recordName that no other has", key)
 	}
 	return nil
 }
 
-func (c *call) ignoredPin(target choice) []string {
-	if pin, ok := c.xr.Pin(); ok && pin != target.version && target.rule != ruleForced {
-		return []string{fmt.Sprintf("annotation %s is %.100q, but a pin counts only during a rollout: the XR runs %s", annotation.Pin, pin, target.version)}
+func (c *call) warnOfIgnoredPin(target decision.Target) []string {
+	pin, ok := c.xr.Pin()
+	if !ok || pin == target.Version || target.Rule == decision.Forced {
+		return nil
 	}
-	return nil
+	return []string{
+		fmt.Sprintf("annotation %s is %.100q, but a pin counts only during a rollout: the XR runs %s", annotation.Pin, pin, target.Version),
+	}
 }
 
-// versionProblems lets one message hold all of an input's mistakes.
+// versionProblems returns the mistakes in the rest of the input, so that one message can list them all.
 func (c *call) versionProblems() problem.List {
-	checker, ok := c.function(c.directives.LogicVersion).(inspect.Checker)
+	checker, ok := c.function(c.directives.LogicVersion).(inputcheck.Checker)
 	if !ok {
 		return nil
 	}
-	return checker.Check(c.decodedInput(c.directives.LogicVersion)).Errors
+	input, _ := c.directives.InputFor(c.directives.LogicVersion)
+	return checker.Check(wire.Read(input).DecodeObject()).Errors
 }
 
-// needs lists the versions without which this XR would get a Fatal result.
-func (c *call) needs() []string {
-	used := append(c.directives.Named(), c.probe.Decision.Version, c.probe.Decision.Target)
-	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool { return !slices.Contains(used, name) })
+// neededVersions lists the versions without which this XR would get a Fatal result, oldest first.
+func (c *call) neededVersions() []string {
+	used := append(c.directives.RolloutVersions(), c.report.Version, c.report.Target)
+	return slices.DeleteFunc(slices.Clone(c.bundle.Versions()), func(name string) bool { return !slices.Contains(used, name) })
 }
 
 func (c *call) time() time.Time {
-	if !c.probe.At.IsZero() {
-		return c.probe.At
+	if !c.options.At.IsZero() {
+		return c.options.At
 	}
 	return c.now()
 }

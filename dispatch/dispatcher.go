@@ -10,26 +10,24 @@ import (
 	"github.com/crossplane/function-sdk-go/logging"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Dispatcher is a composition function that runs one of its versions for each
-// request. It keeps no state that bears on an answer, and is safe for
+// request. It keeps no state that affects an answer, and is safe for
 // concurrent use. Serve it with the cli package, or with the SDK's Serve.
 type Dispatcher struct {
 	fnv1.UnimplementedFunctionRunnerServiceServer
 
-	versions       []Version
-	names          []string
-	defaultVersion string
-	passthrough    map[string]string // Versions by the input's apiVersion.
+	versions []Version
+	bundle   decision.Bundle
 
 	now     func() time.Time
 	log     logging.Logger
 	ttl     time.Duration
-	inputs  *directive.Reader
 	metrics metrics
 }
 
@@ -40,23 +38,21 @@ func New(versions []Version, opts ...Option) (*Dispatcher, error) {
 		return nil, err
 	}
 	d := &Dispatcher{
-		versions:    slices.Clone(versions),
-		names:       names,
-		passthrough: map[string]string{},
-		now:         time.Now,
-		log:         logging.NewNopLogger(),
-		ttl:         response.DefaultTTL,
-		inputs:      directive.NewReader(names),
-		metrics:     newMetrics(),
+		versions: slices.Clone(versions),
+		bundle:   decision.Bundle{Reader: directive.NewReader(names), Passthrough: map[string]string{}},
+		now:      time.Now,
+		log:      logging.NewNopLogger(),
+		ttl:      response.DefaultTTL,
+		metrics:  newMetrics(),
 	}
 	for _, opt := range opts {
 		opt(d)
 	}
-	if err := d.inputs.Lacks(d.defaultVersion); err != nil && d.defaultVersion != "" {
+	if err := d.bundle.CheckVersion(d.bundle.Default); err != nil && d.bundle.Default != "" {
 		return nil, fmt.Errorf("cannot use the default: %w", err)
 	}
-	for apiVersion, version := range d.passthrough {
-		if err := d.inputs.Lacks(version); err != nil {
+	for apiVersion, version := range d.bundle.Passthrough {
+		if err := d.bundle.CheckVersion(version); err != nil {
 			return nil, fmt.Errorf("cannot pass %s through: %w", apiVersion, err)
 		}
 	}
@@ -86,22 +82,40 @@ func namesOf(versions []Version) ([]string, error) {
 func (d *Dispatcher) Versions() []Version { return slices.Clone(d.versions) }
 
 // Default returns the name of the default version, or "" if there is none.
-func (d *Dispatcher) Default() string { return d.defaultVersion }
+func (d *Dispatcher) Default() string { return d.bundle.Default }
 
 // RunFunction answers with the version that is due for the request's XR, and
 // leaves req as it is. Whatever goes wrong in choosing or running a version is
 // a Fatal result, which Crossplane shows on the XR, rather than an error.
 func (d *Dispatcher) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	start := time.Now()
-	c := d.newCall(ctx, req)
-	rsp := c.respond(ctx)
+	rsp, report := d.Preview(ctx, req, decision.Options{})
+	d.metrics.observe(report, rsp, time.Since(start))
+	return rsp, nil
+}
+
+// Preview is RunFunction with options, and also reports the decision. It is for the commands in package cli. Its types
+// are internal, so it is not part of the compatibility promise.
+//
+// The options are arguments and not values in ctx, so they never reach a Dispatcher that a version calls.
+func (d *Dispatcher) Preview(
+	ctx context.Context, req *fnv1.RunFunctionRequest, options decision.Options,
+) (*fnv1.RunFunctionResponse, decision.Report) {
+	c := d.newCall(ctx, req, options)
+	rsp, err := c.dispatch(ctx)
+	if err != nil {
+		rsp = c.refuse(err)
+	}
 	// Only a caller that sent packed Structs can read them.
 	if !wire.IsPacked(req) {
 		if err := wire.UnpackResponse(rsp); err != nil {
 			rsp = c.refuse(err)
 		}
 	}
-	c.probe.Decision.Needs = c.needs()
-	d.metrics.observe(c.probe.Decision, rsp, time.Since(start))
-	return rsp, nil
+	c.report.Needs = c.neededVersions()
+	return rsp, c.report
 }
+
+// Bundle returns what the Dispatcher chooses a version with. Like Preview, it is for the commands in package cli, and is
+// not part of the compatibility promise.
+func (d *Dispatcher) Bundle() *decision.Bundle { return &d.bundle }

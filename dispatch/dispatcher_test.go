@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -192,8 +192,8 @@ func TestRecord(t *testing.T) {
 // A picky version finds a mistake in every input.
 type picky struct{ dispatch.Function }
 
-func (picky) Check(map[string]any) inspect.Report {
-	return inspect.Report{Errors: problem.List{{Message: "the version's own"}}}
+func (picky) Check(map[string]any) inputcheck.Report {
+	return inputcheck.Report{Errors: problem.List{{Message: "the version's own"}}}
 }
 
 func TestMistakesAreReportedTogether(t *testing.T) {
@@ -203,52 +203,6 @@ func TestMistakesAreReportedTogether(t *testing.T) {
 		if !strings.Contains(got, part) {
 			t.Errorf("%q lacks %q", got, part)
 		}
-	}
-}
-
-func TestProbe(t *testing.T) {
-	tracing := func(name string) dispatch.Version {
-		return dispatch.Version{Name: name, Function: dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-			inspect.From(ctx).Patches = []inspect.PatchEvent{{Resource: name + text(req.GetInput(), "for")}}
-			if name == "v4" {
-				return nil, errors.New("boom")
-			}
-			return fake(name).Function.RunFunction(ctx, req)
-		})}
-	}
-	const rollout = ", rollout: {from: v1, window: {timeOfDay: '02:00', duration: 1h}, inputs: {v2: {for: -old}}}}"
-	night := time.Date(2027, time.January, 12, 2, 0, 0, 0, time.UTC)
-	cases := map[string]struct {
-		target  string
-		probe   inspect.Probe
-		want    inspect.Decision
-		patches string
-	}{
-		"Waiting": {"v3", inspect.Probe{}, inspect.Decision{
-			Version: "v1", Present: "v1", Target: "v3", Rule: "Input", Reason: "AwaitingWindow", NextWindow: night, Needs: []string{"v1", "v2", "v3"},
-		}, "v1"},
-		"At": {"v3", inspect.Probe{At: night}, inspect.Decision{
-			Version: "v3", Present: "v1", Target: "v3", Rule: "Input", Reason: "RolledOut", Needs: []string{"v1", "v2", "v3"},
-		}, "v3"},
-		"Blocked": {"v4", inspect.Probe{At: night}, inspect.Decision{
-			Version: "v1", Present: "v1", Target: "v4", Rule: "Input", Reason: "Blocked", Needs: []string{"v1", "v2", "v4"},
-		}, "v1"},
-		"Forced": {"v9", inspect.Probe{Force: "v2"}, inspect.Decision{
-			Version: "v2", Present: "v1", Target: "v2", Rule: "Forced", Reason: "Forced", Needs: []string{"v1", "v2"},
-		}, "v2-old"},
-	}
-	for name, tc := range cases {
-		t.Run(name, func(t *testing.T) {
-			d := bundle(t, []dispatch.Version{tracing("v1"), tracing("v2"), tracing("v3"), tracing("v4")})
-			rsp := new(core).reconcileIn(inspect.With(t.Context(), &tc.probe), t, d, request("{logicVersion: "+tc.target+rollout, "", on("v1")))
-			tc.want.Message = condition(rsp).GetMessage()
-			if diff := cmp.Diff(tc.want, tc.probe.Decision); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
-			}
-			if diff := cmp.Diff([]inspect.PatchEvent{{Resource: tc.patches}}, tc.probe.Patches); diff != "" {
-				t.Errorf("the patches must be those of the answer: -want +got:\n%s", diff)
-			}
-		})
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 )
 
@@ -36,7 +36,7 @@ func newMetrics() metrics {
 	}
 }
 
-func (m metrics) observe(d inspect.Decision, rsp *fnv1.RunFunctionResponse, took time.Duration) {
+func (m metrics) observe(d decision.Report, rsp *fnv1.RunFunctionResponse, took time.Duration) {
 	m.calls.WithLabelValues(d.Version, d.Reason).Inc()
 	m.duration.WithLabelValues(d.Version).Observe(took.Seconds())
 	// The series exists from the first call, so that the first Fatal shows as a rise.

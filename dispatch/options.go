@@ -13,14 +13,14 @@ type Option func(*Dispatcher)
 // Without it they get a Fatal result. A change of default moves all of those
 // XRs at once, so keep it for ever.
 func WithDefault(version string) Option {
-	return func(d *Dispatcher) { d.defaultVersion = version }
+	return func(d *Dispatcher) { d.bundle.Default = version }
 }
 
 // WithPassthrough lets the bundle stand in for an older function. An input of
 // this apiVersion that has neither logicVersion nor rollout goes straight to
 // version: the revision is not fetched, and no record or condition is added.
 func WithPassthrough(apiVersion, version string) Option {
-	return func(d *Dispatcher) { d.passthrough[apiVersion] = version }
+	return func(d *Dispatcher) { d.bundle.Passthrough[apiVersion] = version }
 }
 
 // WithClock sets the clock that waves and windows go by. The default is [time.Now].

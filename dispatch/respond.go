@@ -38,27 +38,28 @@ type verdict struct {
 	revisit    time.Duration // The longest TTL, unless zero.
 }
 
-// finish makes the step's response of a version's answer.
+// finish turns a version's answer into the step's response.
 func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
-	d := &c.probe.Decision
+	d := &c.report
 	d.Version, d.Present, d.Reason, d.Message, d.NextWindow = a.version, v.present, v.reason, v.message, v.nextWindow
-	c.probe.Patches = a.patches
+	d.Failure, d.Patches = a.failure, a.patches
+	_, d.InputAt = c.directives.InputFor(a.version)
 	if c.function(a.version) == nil {
 		d.Version, d.Reason, d.Message = "", reasonRefused, ""
 		v.message = ""
 	}
 
-	rsp, err := c.recorded(a)
+	rsp, err := c.withRecord(a)
 	if err != nil {
 		return nil, err
 	}
-	rsp.Requirements = requirement.Merge(a.requirements, c.revision.Requirements)
-	c.dropEchoes(rsp)
+	rsp.Requirements = requirement.Merge(a.requirements, c.known.Requirements(c.lookups.Queries))
+	c.dropNestedMoveEvents(rsp)
 	c.addResults(rsp, a.version, v)
 	if v.message != "" {
 		rsp.Conditions = append(slices.Clip(rsp.GetConditions()), v.condition())
 	}
-	// To Crossplane a TTL of zero means never.
+	// Crossplane takes a TTL of zero to mean that it need not call again.
 	if ttl := rsp.GetMeta().GetTtl().AsDuration(); v.revisit > 0 && (ttl <= 0 || ttl > v.revisit) {
 		rsp.Meta = wire.ShallowCopy(rsp.GetMeta())
 		rsp.Meta.Tag, rsp.Meta.Ttl = c.req.GetMeta().GetTag(), durationpb.New(v.revisit)
@@ -66,8 +67,8 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 	return rsp, nil
 }
 
-// recorded returns a copy of the answer, with the record if one is due.
-func (c *call) recorded(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
+// withRecord returns a copy of the version's response, with the record on its resources if this step writes one.
+func (c *call) withRecord(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 	rsp = wire.ShallowCopy(a.rsp)
 	if c.record != "" && !response.IsFatal(rsp) {
 		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version)
@@ -75,9 +76,9 @@ func (c *call) recorded(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 	return rsp, err
 }
 
-// dropEchoes silences a version that is itself a bundle. It takes this step's
-// record for its own, and so would announce a move on every reconcile.
-func (c *call) dropEchoes(rsp *fnv1.RunFunctionResponse) {
+// dropNestedMoveEvents removes the move events of a version that is itself a bundle. That bundle reads this step's
+// record as its own, so it would announce a move on every reconcile.
+func (c *call) dropNestedMoveEvents(rsp *fnv1.RunFunctionResponse) {
 	if c.record == record.KeyFor("") {
 		rsp.Results = slices.DeleteFunc(slices.Clone(rsp.GetResults()), func(r *fnv1.Result) bool { return r.GetReason() == reasonMoved })
 	}
@@ -94,8 +95,8 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdi
 	at := response.FirstFatal(rsp)
 	if at < 0 {
 		at = len(rsp.GetResults())
-		// A move is announced once: not again when it was applied in part, nor at
-		// all if it leaves no record to tell that by.
+		// Announce a move once. If some resource already has the new record, the move was announced then. If there is
+		// no resource to carry the record, the next call could not tell, so the move is not announced at all.
 		if v.moved && !slices.Contains(c.records, version) && len(rsp.GetDesired().GetResources()) > 0 {
 			results = append(results, c.announceMove(v.present, version))
 		}
@@ -104,9 +105,8 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdi
 }
 
 func (c *call) announceMove(from, to string) *fnv1.Result {
-	xr := wire.Read(c.req.GetObserved().GetComposite().GetResource())
 	c.log.Debug("Moving an XR to another logic version", "from", from, "to", to,
-		"kind", xr.At("kind").Text(), "namespace", xr.At("metadata", "namespace").Text(), "name", xr.At("metadata", "name").Text())
+		"kind", c.xr.Kind(), "namespace", c.xr.Namespace(), "name", c.xr.Name())
 	return &fnv1.Result{
 		Severity: fnv1.Severity_SEVERITY_NORMAL,
 		Reason:   new(reasonMoved),
@@ -128,14 +128,14 @@ func (v verdict) condition() *fnv1.Condition {
 // ask makes rsp an answer that Crossplane will follow with another call. That
 // call gets this answer's context, so it must be the one that came in.
 func (c *call) ask(rsp *fnv1.RunFunctionResponse, forVersions *fnv1.Requirements) *fnv1.RunFunctionResponse {
-	c.probe.Decision.Reason, c.probe.Patches = reasonAsked, nil
+	c.report.Reason = reasonAsked
 	rsp.Context = c.req.GetContext()
-	rsp.Requirements = requirement.Merge(forVersions, c.revision.Requirements)
+	rsp.Requirements = requirement.Merge(forVersions, c.known.Requirements(c.lookups.Queries))
 	return rsp
 }
 
-// askForRevision leaves out the desired state, which the next call gets anew.
-func (c *call) askForRevision() *fnv1.RunFunctionResponse {
+// askBeforeRunning leaves out the desired state, which the next call gets anew.
+func (c *call) askBeforeRunning() *fnv1.RunFunctionResponse {
 	rsp := response.To(c.req, c.ttl)
 	rsp.Desired = nil
 	return c.ask(rsp, nil)
@@ -143,17 +143,17 @@ func (c *call) askForRevision() *fnv1.RunFunctionResponse {
 
 // askDuringTrial keeps the present version's resources in the answer, in case
 // a caller should take it as final after all.
-func (c *call) askDuringTrial(present answer) (*fnv1.RunFunctionResponse, error) {
-	rsp, err := c.recorded(present)
+func (c *call) askDuringTrial(present answer) *fnv1.RunFunctionResponse {
+	rsp, err := c.withRecord(present)
 	if err != nil || response.IsFatal(rsp) {
 		rsp = response.To(c.req, c.ttl)
 	}
-	return c.ask(rsp, present.requirements), nil
+	return c.ask(rsp, present.requirements)
 }
 
 // refuse answers a request that no version could be run for.
 func (c *call) refuse(err error) *fnv1.RunFunctionResponse {
-	c.probe.Decision.Reason, c.probe.Decision.Message = reasonRefused, ""
+	c.report.Reason, c.report.Message = reasonRefused, ""
 	return c.fatal(err)
 }
 

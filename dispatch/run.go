@@ -10,54 +10,65 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// An answer is what one version said. The version may keep or share rsp, so it
-// is copied before any change.
+// An answer is what one version said.
 type answer struct {
-	version      string
-	rsp          *fnv1.RunFunctionResponse
-	requirements *fnv1.Requirements // As Crossplane is to see them.
-	patches      []inspect.PatchEvent
+	version string
+	// The version may keep or share rsp, so copy it before changing it.
+	rsp *fnv1.RunFunctionResponse
+	// requirements replace those in rsp. They have the keys that Crossplane is to see.
+	requirements *fnv1.Requirements
+	// failure is set if the version gave no response. The dispatcher has then written a Fatal one.
+	failure error
+	patches []patchtrace.Event
 }
 
-// runAlone runs a version that has Crossplane's requirements loop to itself.
+// runAlone runs a version outside a trial, so that Crossplane answers its requirements directly.
 func (c *call) runAlone(ctx context.Context, version string) answer {
-	rsp := c.run(ctx, version, requirement.ForVersion(c.req))
-	return answer{version: version, rsp: rsp, requirements: requirement.FromVersion(rsp.GetRequirements()), patches: c.probe.Patches}
+	a := c.run(ctx, version, requirement.ForVersion(c.req))
+	a.requirements = requirement.FromVersion(a.rsp.GetRequirements())
+	return a
 }
 
-// run gives a version its input and runs it once. Any failure is a Fatal answer.
-func (c *call) run(ctx context.Context, version string, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
-	c.probe.Patches = nil
-	if err := c.inputs.Lacks(version); err != nil {
-		return c.fatal(fmt.Errorf("cannot run the version recorded on the XR's resources: %w", err))
+// run gives a version its input and runs it once. Any failure becomes a Fatal response.
+func (c *call) run(ctx context.Context, version string, req *fnv1.RunFunctionRequest) answer {
+	if err := c.bundle.CheckVersion(version); err != nil {
+		return answer{version: version, rsp: c.fatal(fmt.Errorf("cannot run the version recorded on the XR's resources: %w", err))}
 	}
 	req = wire.ShallowCopy(req)
-	req.Input = c.directives.InputFor(version)
-	rsp, err := c.contain(ctx, version, req)
+	req.Input, _ = c.directives.InputFor(version)
+	var trace patchtrace.Trace
+	rsp, err := c.callVersion(ctx, version, req, &trace)
 	if err != nil {
 		return c.failed(version, err)
 	}
-	return rsp
+	return answer{version: version, rsp: rsp, patches: trace.Patches}
 }
 
-func (c *call) contain(ctx context.Context, version string, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, err error) {
+// callVersion calls a version's function, and turns a panic or a nil response into an error.
+func (c *call) callVersion(
+	ctx context.Context, version string, req *fnv1.RunFunctionRequest, trace *patchtrace.Trace,
+) (rsp *fnv1.RunFunctionResponse, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	defer c.recoverInto(&err, version)
-	if rsp, err = wire.Call(ctx, c.function(version), req); rsp == nil && err == nil {
+	fn := c.function(version)
+	if tracer, ok := fn.(patchtrace.Tracer); ok && c.options.Trace {
+		return tracer.RunTraced(ctx, req, trace)
+	}
+	if rsp, err = wire.Call(ctx, fn, req); rsp == nil && err == nil {
 		return nil, errors.New("it gave no answer")
 	}
 	return rsp, err
 }
 
-// recoverInto, when deferred, makes an error of a panic. It leaves out a value
-// that the runtime did not write, as that may hold a secret.
+// recoverInto turns a panic into an error. It must be deferred. The error leaves out a panic's value unless the Go
+// runtime wrote it, because the value may hold a secret.
 func (c *call) recoverInto(err *error, version string) {
 	switch cause := recover().(type) {
 	case nil:
@@ -70,19 +81,14 @@ func (c *call) recoverInto(err *error, version string) {
 	c.log.Info("A call panicked", "version", version, "error", (*err).Error(), "stack", string(debug.Stack()))
 }
 
-func (c *call) failed(version string, err error) *fnv1.RunFunctionResponse {
-	return c.fatal(fmt.Errorf("logic version %s failed: %w", version, err))
+func (c *call) failed(version string, err error) answer {
+	return answer{version: version, rsp: c.fatal(fmt.Errorf("logic version %s failed: %w", version, err)), failure: err}
 }
 
 // function returns nil for a version that is not bundled.
 func (d *Dispatcher) function(version string) Function {
-	if i := slices.Index(d.names, version); i >= 0 {
+	if i := slices.Index(d.bundle.Versions(), version); i >= 0 {
 		return d.versions[i].Function
 	}
 	return nil
-}
-
-func (c *call) decodedInput(version string) map[string]any {
-	input, _ := wire.Read(c.directives.InputFor(version)).Decode().(map[string]any)
-	return input
 }

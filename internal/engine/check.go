@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
 )
 
-// Check implements inspect.Checker. Its errors include the mistakes that fail
+// Check implements inputcheck.Checker. Its errors include the mistakes that fail
 // a call only once they are reached.
-func (f *Function) Check(input map[string]any) inspect.Report {
+func (f *Function) Check(input map[string]any) inputcheck.Report {
 	c := newCompiler(&f.rules)
 	c.compile(input)
 	l := lister{seen: map[string]bool{}}
@@ -31,7 +31,7 @@ func (f *Function) Check(input map[string]any) inspect.Report {
 
 // A lister lists the bases and field paths that schemas can vouch for.
 type lister struct {
-	inspect.Report
+	inputcheck.Report
 
 	seen                    map[string]bool
 	owner, apiVersion, kind string         // Of the template at hand.
@@ -42,7 +42,7 @@ func (l *lister) addTemplate(t *template) {
 	l.owner, l.kind, l.items = t.owner, t.Kind, nil
 	l.apiVersion, _ = t.base["apiVersion"].(string)
 	if t.base != nil {
-		l.Bases = append(l.Bases, inspect.Base{At: t.at.Field("base"), Owner: t.owner, Object: t.base})
+		l.Bases = append(l.Bases, inputcheck.Base{At: t.at.Field("base"), Owner: t.owner, Object: t.base})
 	}
 	if t.loop != nil {
 		l.add(inComposite, t.loop.path, t.at.Field("forEach").Field("fromFieldPath"))
@@ -77,7 +77,7 @@ func (l *lister) addBelowItem(path fieldpath.Path, at fieldpath.Path) {
 }
 
 func (l *lister) add(in place, path fieldpath.Path, at fieldpath.Path) {
-	use := inspect.FieldUse{At: at, Owner: l.owner, Path: path.Pattern(), Of: in.object()}
+	use := inputcheck.FieldUse{At: at, Owner: l.owner, Path: path.Pattern(), Of: in.object()}
 	switch {
 	case len(path) == 0:
 		return

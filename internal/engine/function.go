@@ -7,6 +7,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -35,8 +36,13 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 // RunPacked implements wire.Function. It fails only if ctx ends: anything else
 // is a Fatal result, beside the desired state that came in.
 func (f *Function) RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	return f.RunTraced(ctx, req, nil)
+}
+
+// RunTraced implements patchtrace.Tracer. The trace may be nil.
+func (f *Function) RunTraced(ctx context.Context, req *fnv1.RunFunctionRequest, trace *patchtrace.Trace) (*fnv1.RunFunctionResponse, error) {
 	rsp := response.To(req, f.ttl)
-	if err := f.program(wire.Read(req.GetInput())).answer(ctx, req, rsp); err != nil {
+	if err := f.program(wire.Read(req.GetInput())).answer(ctx, req, rsp, trace); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}

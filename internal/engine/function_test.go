@@ -15,7 +15,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
@@ -41,8 +42,8 @@ func TestNeitherPackingNorTracingChangesAnAnswer(t *testing.T) {
 		for seed := range uint64(300) {
 			req := versiontest.Random(seed)
 			want := versiontest.Run(t, v, req)
-			got, err := v.Function.RunFunction(inspect.With(t.Context(), &inspect.Probe{Trace: true}), packed(t, req))
-			if err != nil || !proto.Equal(want, got) || !proto.Equal(req, versiontest.Random(seed)) {
+			got, err := v.Function.(patchtrace.Tracer).RunTraced(t.Context(), packed(t, req), &patchtrace.Trace{})
+			if err = errors.Join(err, wire.UnpackResponse(got)); err != nil || !proto.Equal(want, got) || !proto.Equal(req, versiontest.Random(seed)) {
 				t.Fatalf("%s, seed %d: got %v (%v), want %v", v.Name, seed, got, err, want)
 			}
 		}
@@ -126,12 +127,12 @@ input:
     - {type: FromEnvironmentFieldPath, fromFieldPath: pin}
     - {type: FromValue, value: none, toFieldPath: pin}
 `).Request()
-	probe := &inspect.Probe{Trace: true}
-	if _, err := v2.New(time.Minute).Function.RunFunction(inspect.With(t.Context(), probe), req); err != nil {
+	trace := &patchtrace.Trace{}
+	if _, err := v2.New(time.Minute).Function.(patchtrace.Tracer).RunTraced(t.Context(), req, trace); err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, e := range probe.Patches {
+	for _, e := range trace.Patches {
 		got = append(got, fmt.Sprintf("%s %s %s %v over %v by %q, secret %t: %s", e.Patch, e.Outcome, e.Field, e.Value, e.Previous, e.PreviousBy, e.Secret, e.Why))
 	}
 	want := []string{
@@ -153,12 +154,12 @@ observed: {db: {status: {id: a, manifest: {kind: Secret, data: {pin: sesame}}}}}
 `+patched(`{type: ToCompositeFieldPath, fromFieldPath: status.id},
   {type: ToCompositeFieldPath, fromFieldPath: status.manifest.data.pin, toFieldPath: status.pin},
   {type: FromExpression, expression: observed.resources.db.resource.status.manifest.data.pin.upperAscii(), toFieldPath: pin}`)).Request()
-	probe := &inspect.Probe{Trace: true}
-	if _, err := v2.New(time.Minute).Function.RunFunction(inspect.With(t.Context(), probe), req); err != nil {
+	trace := &patchtrace.Trace{}
+	if _, err := v2.New(time.Minute).Function.(patchtrace.Tracer).RunTraced(t.Context(), req, trace); err != nil {
 		t.Fatal(err)
 	}
 	var got []bool
-	for _, e := range probe.Patches {
+	for _, e := range trace.Patches {
 		got = append(got, e.Secret)
 	}
 	if diff := cmp.Diff([]bool{false, true, true}, got); diff != "" {
@@ -170,7 +171,7 @@ func TestCheckListsTheFieldsOfItems(t *testing.T) {
 	input := versiontest.Parse(t, `input: {resources: [{name: a, forEach: {fromFieldPath: spec.zones, keyFieldPath: id},
   patches: [{type: FromItemFieldPath, fromFieldPath: value.cidr, toFieldPath: a}, {type: FromItemFieldPath, fromFieldPath: key, toFieldPath: a}]}]}`).Input
 	var got []string
-	for _, use := range v2.New(time.Minute).Function.(inspect.Checker).Check(input).Fields {
+	for _, use := range v2.New(time.Minute).Function.(inputcheck.Checker).Check(input).Fields {
 		got = append(got, use.Path.String())
 	}
 	if diff := cmp.Diff([]string{"spec.zones", "spec.zones[*].id", "spec.zones[*].cidr"}, got); diff != "" {
@@ -190,7 +191,7 @@ func checkAnswer(t *testing.T, c versiontest.Case) {
 		if versiontest.Fatal(rsp) != "" && !proto.Equal(rsp.GetDesired(), req.GetDesired()) {
 			t.Fatalf("%s is Fatal, yet changed the desired state: %v", v.Name, rsp)
 		}
-		if report := v.Function.(inspect.Checker).Check(c.Input); strings.HasPrefix(versiontest.Fatal(rsp), "invalid input") && len(report.Errors) == 0 {
+		if report := v.Function.(inputcheck.Checker).Check(c.Input); strings.HasPrefix(versiontest.Fatal(rsp), "invalid input") && len(report.Errors) == 0 {
 			t.Fatalf("%s refuses an input in which it finds no error: %v", v.Name, rsp)
 		}
 	}

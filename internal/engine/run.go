@@ -10,8 +10,8 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
@@ -55,7 +55,7 @@ type run struct {
 	expanded    int // Patches, with the loops so far.
 	heldBack    bool
 	warnings    []error
-	trace       *inspect.Probe // Nil unless a trace is wanted.
+	trace       *patchtrace.Trace // Nil unless a trace is wanted.
 }
 
 // A resource is a composed resource of this step.
@@ -65,7 +65,7 @@ type resource struct {
 }
 
 // answer fills rsp, or leaves it as it is and fails.
-func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, trace *patchtrace.Trace) error {
 	if p.refusal != nil {
 		return p.refusal
 	}
@@ -79,9 +79,7 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 		return err
 	}
 	r := c.newRun()
-	if probe := inspect.From(ctx); probe != nil && probe.Trace {
-		r.trace, probe.Patches = probe, nil
-	}
+	r.trace = trace
 	if err := r.compose(); err != nil {
 		return err
 	}

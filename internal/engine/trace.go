@@ -4,24 +4,24 @@ import (
 	"reflect"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine/conflict"
 )
 
-func (p place) object() inspect.Object {
+func (p place) object() patchtrace.Object {
 	switch p {
 	case inComposite:
-		return inspect.Composite
+		return patchtrace.Composite
 	case inEnvironment:
-		return inspect.Environment
+		return patchtrace.Environment
 	default:
-		return inspect.Composed
+		return patchtrace.Composed
 	}
 }
 
-func (r *run) event(u *unit, p *patch, path fieldpath.Path, outcome inspect.Outcome) inspect.PatchEvent {
-	e := inspect.PatchEvent{Patch: p.at, Resource: u.key, Target: p.to.object(), Field: path, Outcome: outcome}
+func (r *run) event(u *unit, p *patch, path fieldpath.Path, outcome patchtrace.Outcome) patchtrace.Event {
+	e := patchtrace.Event{Patch: p.at, Resource: u.key, Target: p.to.object(), Field: path, Outcome: outcome}
 	if p.to == inSecretReference {
 		e.Resource, e.Field = r.secretKey(), append(fieldpath.Path{{Key: "metadata"}}, path...)
 	}
@@ -32,7 +32,7 @@ func (r *run) traceSkip(u *unit, p *patch, why string) {
 	if r.trace == nil {
 		return
 	}
-	e := r.event(u, p, u.bind(p.target.Path), inspect.Skipped)
+	e := r.event(u, p, u.bind(p.target.Path), patchtrace.Skipped)
 	e.Why = why
 	r.trace.Patches = append(r.trace.Patches, e)
 }
@@ -49,10 +49,10 @@ func (r *run) traceWrite(c *change, doc *document, w conflict.Write, hadOld bool
 	if r.trace == nil {
 		return
 	}
-	e := r.event(c.unit, c.patch, w.Path, inspect.Wrote)
+	e := r.event(c.unit, c.patch, w.Path, patchtrace.Wrote)
 	e.Value, e.Previous, e.HadPrevious = value.Clone(w.New), value.Clone(w.Old), hadOld
 	if hadOld && w.Policy.Keep && reflect.DeepEqual(w.Old, w.New) && !reflect.DeepEqual(w.Old, c.value) {
-		e.Outcome, e.Value, e.Why = inspect.Kept, value.Clone(c.value), "its merge policy keeps what is there"
+		e.Outcome, e.Value, e.Why = patchtrace.Kept, value.Clone(c.value), "its merge policy keeps what is there"
 	}
 	by := doc.ledger.Writer(w.Path)
 	if len(undone) > 0 {
@@ -72,14 +72,14 @@ func (r *run) traceKept(c *change, doc *document, w conflict.Write, kept conflic
 	for _, s := range kept.Path[len(w.Path):] {
 		lost, _ = fieldpath.Child(lost, s)
 	}
-	e := r.event(c.unit, c.patch, kept.Path, inspect.Kept)
+	e := r.event(c.unit, c.patch, kept.Path, patchtrace.Kept)
 	e.Why = "onConflict is Keep"
 	e.Value, e.Previous, e.HadPrevious, e.PreviousBy = value.Clone(lost), value.Clone(kept.Value), true, kept.Writer.at
 	r.addEvent(e, c, doc, kept.Path)
 }
 
 // addEvent marks the event secret if it may show a secret, be it an earlier one.
-func (r *run) addEvent(e inspect.PatchEvent, c *change, doc *document, path fieldpath.Path) {
+func (r *run) addEvent(e patchtrace.Event, c *change, doc *document, path fieldpath.Path) {
 	if c.privacy == value.Secret {
 		doc.secrets = append(doc.secrets, path)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
@@ -30,7 +30,7 @@ input:
     - {type: ToCompositeFieldPath, fromFieldPath: spec.a}
   - {name: db, base: {apiVersion: v1, kind: Thing}}
 `).Input
-	report := v1.New(time.Minute).Function.(inspect.Checker).Check(input)
+	report := v1.New(time.Minute).Function.(inputcheck.Checker).Check(input)
 	paths := func(l problem.List) (paths []string) {
 		for _, p := range l {
 			paths = append(paths, p.Path.String())

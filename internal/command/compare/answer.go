@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
@@ -50,7 +50,7 @@ func Of(outcomes ...*pipeline.Outcome) []*Answer {
 	for i, outcome := range outcomes {
 		answers[i] = newAnswer(outcome, secrets)
 		for _, traced := range outcomes {
-			answers[i].maskPatched(traced.Probes, secrets)
+			answers[i].maskPatched(traced.Reports, secrets)
 		}
 	}
 	return answers
@@ -114,10 +114,10 @@ func removeOurAnnotations(object map[string]any) {
 
 // maskPatched masks the fields that patches filled from Secrets. A transform may
 // have made such a value unlike any known secret.
-func (a *Answer) maskPatched(probes []pipeline.StepProbe, secrets *mask.Set) {
+func (a *Answer) maskPatched(probes []pipeline.StepReport, secrets *mask.Set) {
 	for _, probe := range probes {
 		for _, event := range probe.Patches {
-			if !event.Secret || event.Outcome != inspect.Wrote {
+			if !event.Secret || event.Outcome != patchtrace.Wrote {
 				continue
 			}
 			object, paths := a.patched(event), fieldpath.Rules{}
@@ -128,11 +128,11 @@ func (a *Answer) maskPatched(probes []pipeline.StepProbe, secrets *mask.Set) {
 	}
 }
 
-func (a *Answer) patched(event inspect.PatchEvent) map[string]any {
+func (a *Answer) patched(event patchtrace.Event) map[string]any {
 	switch event.Target {
-	case inspect.Composite:
+	case patchtrace.Composite:
 		return a.Composite.Object
-	case inspect.Environment:
+	case patchtrace.Environment:
 		environment, _ := a.Context[envconfig.ContextKey].(map[string]any)
 		return environment
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/command/compare"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 // A Proposal is the move to preview. It has a Version, an Edit or both.
@@ -40,10 +41,10 @@ func (p Proposal) compare(ctx context.Context, runner *pipeline.Runner, xr *flee
 	if entry.Err = edited.Err; entry.Err != nil {
 		return entry
 	}
-	if edited == xr && (p.Version == "" || len(runner.Steps(xr.Composition, pipeline.Ours)) == 0) {
+	if edited == xr && (p.Version == "" || len(runner.Steps(xr.Composition, steps.Ours)) == 0) {
 		return entry
 	}
-	if entry.Err = cmp.Or(runner.Complete(xr.Composition), runner.Complete(edited.Composition)); entry.Err != nil {
+	if entry.Err = cmp.Or(runner.CheckRunnable(xr.Composition), runner.CheckRunnable(edited.Composition)); entry.Err != nil {
 		return entry
 	}
 	before := today(ctx, runner, xr)
@@ -63,33 +64,22 @@ func (p Proposal) compare(ctx context.Context, runner *pipeline.Runner, xr *flee
 	return entry
 }
 
-// today runs the versions that the XR's resources were composed by. The
-// dispatcher alone would hide a move that is due this very moment.
+// today runs the versions that composed the XR's resources. An ordinary run would hide a move that is due at this moment.
 func today(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) *pipeline.Outcome {
-	next := runner.Run(ctx, xr, pipeline.Options{})
-	present, isRollingOut := map[string]string{}, false
-	for _, probe := range next.Probes {
-		if d := probe.Decision; d.Present != "" && d.Present != d.Version && !xr.IsNew() {
-			present[probe.Step.Name] = d.Present
-			isRollingOut = isRollingOut || d.Reason != d.Rule
-		}
-	}
-	if len(present) == 0 {
-		return next
-	}
-	recorded := runner.Run(ctx, xr, pipeline.Options{StepVersions: present})
-	if recorded.Err != nil && !isRollingOut {
+	outcome := runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
+	isBehindInRollout := func(r pipeline.StepReport) bool { return r.InRollout && r.Version != r.Target }
+	if outcome.Err != nil && !slices.ContainsFunc(outcome.Reports, isBehindInRollout) {
 		// Only a rollout promises that the old version can still read the input.
-		return next
+		return runner.Run(ctx, xr, pipeline.Options{})
 	}
-	return recorded
+	return outcome
 }
 
 // notes returns what is not a difference, but should be known before the move.
 func notes(before, after *pipeline.Outcome) []string {
 	var notes []string
-	for _, probe := range after.Probes {
-		if d := probe.Decision; d.Version != d.Target {
+	for _, d := range after.Reports {
+		if d.Version != d.Target {
 			notes = append(notes, fmt.Sprintf("the rollout keeps %s for now (%s); add --to %s to see the move", d.Version, d.Reason, d.Target))
 		}
 	}

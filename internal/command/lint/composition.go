@@ -6,18 +6,18 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
-	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
-	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A linter checks one Composition.
 type linter struct {
-	*pipeline.Casting
+	*steps.Resolver
 	composition *fleet.Composition
 	findings    []Finding
 }
@@ -34,13 +34,6 @@ func (l *linter) report(severity Severity, inputAt fieldpath.Path, problems prob
 	}
 }
 
-func (l *linter) versionNames() (names []string) {
-	for _, version := range l.Dispatcher.Versions() {
-		names = append(names, version.Name)
-	}
-	return names
-}
-
 func (l *linter) checkComposition() {
 	c := l.composition
 	if c.XRAPIVersion == "" || c.XRKind == "" {
@@ -51,14 +44,14 @@ func (l *linter) checkComposition() {
 		l.reportf(Warning, fieldpath.At("metadata", "annotations", annotation.LogicVersion), "this annotation is ignored: only a label of that name chooses a version")
 	}
 	l.checkPipeline()
-	recorded := map[string]*fleet.Step{}
-	for _, step := range l.Steps(c, pipeline.Ours, pipeline.Incumbent) {
+	writers := map[string]*fleet.Step{}
+	for _, step := range l.Steps(c, steps.Ours, steps.Incumbent) {
 		choice := l.Choice(c, step)
-		if l.Role(c, step) == pipeline.Ours {
+		if l.Role(c, step) == steps.Ours {
 			l.checkChoice(step, choice)
 		}
-		if choice.Rule != pipeline.ByPassthrough {
-			l.checkRecord(step, recorded)
+		if choice.Target.Rule != decision.Passthrough {
+			l.checkRecord(step, choice, writers)
 		}
 		l.checkInputs(step, choice)
 	}
@@ -78,54 +71,53 @@ func (l *linter) checkPipeline() {
 	}
 }
 
-func (l *linter) checkChoice(step *fleet.Step, choice pipeline.Choice) {
+func (l *linter) checkChoice(step *fleet.Step, choice steps.Choice) {
 	labelAt := fieldpath.At("metadata", "labels", annotation.LogicVersion)
-	reader := directive.NewReader(l.versionNames())
-	directives, problems := reader.Read(step.Input, "")
-	if choice.Rule != pipeline.ByInput {
-		problems = append(problems, directives.CheckTarget(choice.Target)...)
-	}
-	l.report(Error, step.InputAt, problems)
+	l.report(Error, step.InputAt, choice.Problems)
 	if why := l.IgnoredLabel(l.composition, step); why != "" {
 		l.reportf(Warning, labelAt, "%s", why)
 		return
 	}
-	remedy := "set logicVersion in its input, or the Composition's label " + annotation.LogicVersion
-	switch {
-	case choice.Rule == pipeline.ByRevision && reader.Lacks(choice.Target) != nil:
-		l.reportf(Error, labelAt, "%v", reader.Lacks(choice.Target))
-	case choice.Rule == pipeline.ByDefault && choice.Target == "":
-		l.reportf(Error, step.InputAt, "step %q chooses no logic version, and this build has no default: %s, to one of %s", step.Name, remedy, strings.Join(l.versionNames(), ", "))
-	case choice.Rule == pipeline.ByDefault:
-		l.reportf(Warning, step.InputAt, "step %q pins no logic version, so it runs the default, %s: %s", step.Name, choice.Target, remedy)
-	case choice.Rule == pipeline.ByPassthrough:
-		l.reportf(Warning, step.InputAt, "step %q pins no logic version, so it runs %s: set logicVersion in its input", step.Name, choice.Target)
-	}
-}
-
-func (l *linter) checkRecord(step *fleet.Step, recorded map[string]*fleet.Step) {
-	name := step.InputField("recordName").Text()
-	if earlier := recorded[name]; earlier == nil {
-		recorded[name] = step
-	} else if step.InputField("rollout").Kind() == wire.Object {
-		l.reportf(Error, step.InputAt.Field("rollout"), "a rollout needs a record of its own, but step %q writes the same one: give this step a recordName that no other has", earlier.Name)
-	}
-}
-
-// checkInputs has each version that the step may run judge the input it would get.
-func (l *linter) checkInputs(step *fleet.Step, choice pipeline.Choice) {
+	const remedy = "set logicVersion in its input, or the Composition's label " + annotation.LogicVersion
 	target := choice.Target
-	if names := l.versionNames(); !slices.Contains(names, target) {
+	switch err := l.Dispatcher.Bundle().CheckTarget(target); {
+	case target.Rule == decision.ByRevision && err != nil:
+		l.reportf(Error, labelAt, "%v", l.Dispatcher.Bundle().CheckVersion(target.Version))
+	case target.Rule == decision.ByDefault && err != nil:
+		l.reportf(Error, step.InputAt, "step %q chooses no logic version, and this build has no default: %s, to one of %s",
+			step.Name, remedy, strings.Join(l.Dispatcher.Bundle().Versions(), ", "))
+	case target.Rule == decision.ByDefault:
+		l.reportf(Warning, step.InputAt, "step %q pins no logic version, so it runs the default, %s: %s", step.Name, target.Version, remedy)
+	case target.Rule == decision.Passthrough:
+		l.reportf(Warning, step.InputAt, "step %q pins no logic version, so it runs %s: set logicVersion in its input", step.Name, target.Version)
+	}
+}
+
+// checkRecord finds a rollout whose record an earlier step writes. Writers holds the first step with each recordName.
+func (l *linter) checkRecord(step *fleet.Step, choice steps.Choice, writers map[string]*fleet.Step) {
+	name := choice.Directives.RecordName
+	if earlier := writers[name]; earlier == nil {
+		writers[name] = step
+	} else if choice.Directives.Rollout != nil {
+		l.reportf(Error, step.InputAt.Field("rollout"), "a rollout needs a record of its own, but step %q writes the same one: "+
+			"give this step a recordName that no other has", earlier.Name)
+	}
+}
+
+// checkInputs has each version that the step may run check the input that it would get.
+func (l *linter) checkInputs(step *fleet.Step, choice steps.Choice) {
+	target := choice.Target.Version
+	if names := l.Dispatcher.Bundle().Versions(); !slices.Contains(names, target) {
 		// That is reported already. The newest version finds the input's other mistakes.
 		target = names[len(names)-1]
 	}
-	report, at := l.judge(step, target)
+	report, at := l.checkInput(step, choice, target)
 	l.report(Error, at, report.Errors)
 	l.report(Warning, at, report.Warnings)
 	l.checkSchemas(at, report)
 
-	for _, version := range choice.Others {
-		older, olderAt := l.judge(step, version)
+	for _, version := range choice.OtherVersions() {
+		older, olderAt := l.checkInput(step, choice, version)
 		if !slices.Equal(olderAt, at) {
 			l.report(Error, olderAt, older.Errors)
 			l.checkSchemas(olderAt, older)
@@ -140,15 +132,15 @@ func (l *linter) checkInputs(step *fleet.Step, choice pipeline.Choice) {
 	}
 }
 
-// judge returns a version's report on its input, and where that input is. The
-// report is empty for a version that cannot judge, such as anyone else's.
-func (l *linter) judge(step *fleet.Step, name string) (inspect.Report, fieldpath.Path) {
-	input, at := step.InputFor(name)
+// checkInput returns a version's report on its input, and where that input is. Only the built-in logic can check an
+// input, so the report is empty for any other version.
+func (l *linter) checkInput(step *fleet.Step, choice steps.Choice, name string) (inputcheck.Report, fieldpath.Path) {
+	input, at := choice.Directives.InputFor(name)
 	at = slices.Concat(step.InputAt, at)
 	for _, version := range l.Dispatcher.Versions() {
-		if checker, ok := version.Function.(inspect.Checker); ok && version.Name == name {
-			return checker.Check(input), at
+		if checker, ok := version.Function.(inputcheck.Checker); ok && version.Name == name {
+			return checker.Check(wire.Read(input).DecodeObject()), at
 		}
 	}
-	return inspect.Report{}, at
+	return inputcheck.Report{}, at
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
-	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 // A Severity tells a mistake from a risk.
@@ -46,10 +46,10 @@ func Subjects(f *fleet.Fleet) []*fleet.Composition {
 }
 
 // Compositions checks each of the given Compositions and revisions.
-func Compositions(casting *pipeline.Casting, compositions []*fleet.Composition) *Report {
+func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition) *Report {
 	r := &Report{Findings: []Finding{}}
 	for _, composition := range compositions {
-		l := &linter{Casting: casting, composition: composition}
+		l := &linter{Resolver: resolver, composition: composition}
 		l.checkComposition()
 		r.Findings = append(r.Findings, l.findings...)
 	}

@@ -6,17 +6,18 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
 )
 
 // checkSchemas holds an input's paths and bases against the XRDs and CRDs given.
-func (l *linter) checkSchemas(inputAt fieldpath.Path, report inspect.Report) {
+func (l *linter) checkSchemas(inputAt fieldpath.Path, report inputcheck.Report) {
 	var problems problem.List
 	for _, use := range report.Fields {
 		apiVersion, kind := use.APIVersion, use.Kind
-		if use.Of == inspect.Composite {
+		if use.Of == patchtrace.Composite {
 			apiVersion, kind = l.composition.XRAPIVersion, l.composition.XRKind
 		}
 		if err := l.schemaOf(apiVersion, kind, nil).CheckPath(use.Path); err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -44,20 +44,20 @@ type Step struct {
 
 // A Field is one field of one object, with the patches aimed at it, in order.
 type Field struct {
-	Object   inspect.Object `json:"object"`
-	Resource string         `json:"resource,omitempty"` // The key of a composed one.
-	Path     string         `json:"path"`
-	Patches  []Patch        `json:"patches"`
+	Object   patchtrace.Object `json:"object"`
+	Resource string            `json:"resource,omitempty"` // The key of a composed one.
+	Path     string            `json:"path"`
+	Patches  []Patch           `json:"patches"`
 }
 
 // A Patch is what one patch did to a field.
 type Patch struct {
-	Patch    string            `json:"patch"` // Its path in the input.
-	Position manifest.Position `json:"position"`
-	Outcome  inspect.Outcome   `json:"outcome"`
-	Why      string            `json:"why,omitempty"`
-	Value    any               `json:"value"`
-	Previous *Previous         `json:"previous,omitempty"`
+	Patch    string             `json:"patch"` // Its path in the input.
+	Position manifest.Position  `json:"position"`
+	Outcome  patchtrace.Outcome `json:"outcome"`
+	Why      string             `json:"why,omitempty"`
+	Value    any                `json:"value"`
+	Previous *Previous          `json:"previous,omitempty"`
 }
 
 // Previous is what a patch found in its field.
@@ -89,13 +89,11 @@ func explainXR(xr *fleet.XR, outcome *pipeline.Outcome) ExplainedXR {
 	if outcome.Err != nil {
 		explained.Error = outcome.Err.Error()
 	}
-	for _, probe := range outcome.Probes {
-		d := probe.Decision
-		trace := trace{composition: xr.Composition, step: probe.Step, outcome: outcome}
-		_, trace.inputAt = probe.Step.InputFor(d.Version)
+	for _, d := range outcome.Reports {
+		trace := trace{composition: xr.Composition, step: d.Step, inputAt: d.InputAt, outcome: outcome}
 		explained.Steps = append(explained.Steps, Step{
-			Name: probe.Step.Name, Version: d.Version, Target: d.Target, Rule: d.Rule, Reason: d.Reason, Message: d.Message,
-			Fields: trace.fields(probe.Patches),
+			Name: d.Step.Name, Version: d.Version, Target: d.Target, Rule: string(d.Rule), Reason: d.Reason, Message: d.Message,
+			Fields: trace.fields(d.Patches),
 		})
 	}
 	return explained
@@ -109,11 +107,11 @@ type trace struct {
 	outcome     *pipeline.Outcome
 }
 
-func (t trace) fields(events []inspect.PatchEvent) []Field {
+func (t trace) fields(events []patchtrace.Event) []Field {
 	var each []Field
 	for _, event := range events {
 		field := Field{Object: event.Target, Path: event.Field.String(), Patches: []Patch{t.patch(event)}}
-		if event.Target == inspect.Composed {
+		if event.Target == patchtrace.Composed {
 			field.Resource = event.Resource
 		}
 		each = append(each, field)
@@ -134,7 +132,7 @@ func compareFields(a, b Field) int {
 	return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Path, b.Path))
 }
 
-func (t trace) patch(event inspect.PatchEvent) Patch {
+func (t trace) patch(event patchtrace.Event) Patch {
 	hide := t.outcome.Secrets.Secrets
 	if t.isSecret(event) {
 		hide = t.outcome.Secrets.All
@@ -155,8 +153,8 @@ func (t trace) patch(event inspect.PatchEvent) Patch {
 	return patch
 }
 
-func (t trace) isSecret(event inspect.PatchEvent) bool {
-	if event.Secret || event.Target != inspect.Composed {
+func (t trace) isSecret(event patchtrace.Event) bool {
+	if event.Secret || event.Target != patchtrace.Composed {
 		return event.Secret
 	}
 	// With no object to look at, as after a Fatal result, the path alone must tell.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 )
@@ -57,9 +57,9 @@ func (s Step) print(p *terminal.Printer) {
 
 func (f Field) heading() string {
 	switch f.Object {
-	case inspect.Composite:
+	case patchtrace.Composite:
 		return "The XR"
-	case inspect.Environment:
+	case patchtrace.Environment:
 		return "The environment"
 	default:
 		return "Resource " + f.Resource
@@ -68,11 +68,11 @@ func (f Field) heading() string {
 
 func (p Patch) account() string {
 	switch {
-	case p.Outcome == inspect.Skipped:
+	case p.Outcome == patchtrace.Skipped:
 		return "skipped: " + p.Why
-	case p.Outcome == inspect.Kept && p.Previous != nil:
+	case p.Outcome == patchtrace.Kept && p.Previous != nil:
 		return fmt.Sprintf("lost with %s to %s: %s", terminal.Value(p.Value), p.Previous.account(), p.Why)
-	case p.Outcome == inspect.Kept:
+	case p.Outcome == patchtrace.Kept:
 		return fmt.Sprintf("lost with %s: %s", terminal.Value(p.Value), p.Why)
 	case p.Previous != nil:
 		return fmt.Sprintf("wrote %s over %s", terminal.Value(p.Value), p.Previous.account())

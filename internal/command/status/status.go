@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 // A Report is the state of a fleet at one time.
@@ -68,7 +69,7 @@ func rows(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome) []Ro
 	if xr.Composition == nil {
 		rows = append(rows, Row{Ref: xr.Ref(), title: xr.Title})
 	} else {
-		for _, step := range runner.Steps(xr.Composition, pipeline.Ours) {
+		for _, step := range runner.Steps(xr.Composition, steps.Ours) {
 			rows = append(rows, row(xr, step, outcome))
 		}
 	}
@@ -82,8 +83,8 @@ func rows(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome) []Ro
 
 func row(xr *fleet.XR, step *fleet.Step, outcome *pipeline.Outcome) Row {
 	row := Row{Ref: xr.Ref(), Step: step.Name, title: xr.Title}
-	for _, probe := range outcome.Probes {
-		if d := probe.Decision; probe.Step == step {
+	for _, d := range outcome.Reports {
+		if d.Step == step {
 			row.Version, row.Present, row.Target, row.Reason, row.Message = d.Version, d.Present, d.Target, d.Reason, d.Message
 			row.NextWindow, row.needs = d.NextWindow.UTC(), d.Needs
 		}
@@ -119,8 +120,9 @@ func unneeded(runner *pipeline.Runner, rows []Row) []string {
 		need(row.needs)
 	}
 	for _, composition := range runner.Fleet.Compositions {
-		for _, step := range runner.Steps(composition, pipeline.Ours) {
-			need(runner.Choice(composition, step).Versions())
+		for _, step := range runner.Steps(composition, steps.Ours) {
+			choice := runner.Choice(composition, step)
+			need(append(choice.OtherVersions(), choice.Target.Version))
 		}
 	}
 	unneeded := []string{}

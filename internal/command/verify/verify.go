@@ -104,7 +104,7 @@ func (v Verifier) take(ctx context.Context, c *check) (*snapshot, error) {
 	if c.XR.Err != nil {
 		return nil, c.XR.Err
 	}
-	if err := v.Runner.Complete(c.XR.Composition); err != nil {
+	if err := v.Runner.CheckRunnable(c.XR.Composition); err != nil {
 		return nil, err
 	}
 	s := &snapshot{Format: currentFormat, Version: c.version, XR: c.XR.Ref()}

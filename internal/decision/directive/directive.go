@@ -31,13 +31,26 @@ const (
 
 // Directives are what an input tells the dispatcher.
 type Directives struct {
-	LogicVersion string // Empty if the input does not choose.
-	RecordName   string
-	Rollout      *rollout.Plan // Nil if there is none.
+	LogicVersion string
+	// HasLogicVersion is true even if the field has a mistake, which leaves LogicVersion empty.
+	HasLogicVersion bool
+	// Forced is whether a command's flag has replaced LogicVersion.
+	Forced bool
+
+	RecordName string
+	Rollout    *rollout.Plan // It is nil if there is no rollout.
 
 	input  *structpb.Struct
-	inputs map[string]wire.Value
+	inputs map[string]wire.Value // The entries of rollout.inputs.
 }
+
+// AnyIn reports whether an input sets any of the dispatcher's fields.
+func AnyIn(input wire.Value) bool {
+	return input.At(fieldLogicVersion).IsSet() || input.At(fieldRollout).IsSet() || input.At(fieldRecordName).Exists()
+}
+
+// APIVersion returns the input's apiVersion.
+func (d Directives) APIVersion() string { return wire.Read(d.input).At("apiVersion").Text() }
 
 // A Reader reads inputs for one bundle. It is safe for concurrent use.
 type Reader struct {
@@ -57,31 +70,27 @@ func NewReader(versions []string) *Reader {
 	return &Reader{versions: versions, compiler: rollout.NewCompiler(), plans: cache.New[compiled](maxBytes)}
 }
 
-// Check returns every mistake in the dispatcher's fields of an input.
-func Check(input map[string]any, versions []string) problem.List {
-	packed, err := wire.Pack(input)
-	if err != nil {
-		return problem.List{{Message: err.Error()}}
-	}
-	_, problems := NewReader(versions).Read(packed, "")
-	return problems
-}
+// Versions returns the names of the bundle's versions, oldest first. The caller must not change them.
+func (r *Reader) Versions() []string { return r.versions }
 
-// Read returns the directives of an input, which may be nil, and their
-// mistakes. An override stands in for the input's choice of version.
-func (r *Reader) Read(input *structpb.Struct, override string) (Directives, problem.List) {
+// Read returns the directives of an input, which may be nil, and their mistakes. If force is not empty, it replaces the
+// input's logicVersion.
+func (r *Reader) Read(input *structpb.Struct, force string) (Directives, problem.List) {
 	var problems problem.List
 	fields := wire.Read(input)
-	d := Directives{input: input, LogicVersion: override}
+	d := Directives{input: input, LogicVersion: force, Forced: force != ""}
 
-	if v, at := fields.At(fieldLogicVersion), fieldpath.At(fieldLogicVersion); override == "" && v.IsSet() && isText(v, at, &problems) {
-		d.LogicVersion = v.Text()
-		r.checkVersion(d.LogicVersion, at, &problems)
+	if v, at := fields.At(fieldLogicVersion), fieldpath.At(fieldLogicVersion); !d.Forced && v.IsSet() {
+		if d.HasLogicVersion = true; isText(v, at, &problems) {
+			d.LogicVersion = v.Text()
+			r.checkField(d.LogicVersion, at, &problems)
+		}
 	}
 	if v, at := fields.At(fieldRecordName), fieldpath.At(fieldRecordName); v.IsSet() && isText(v, at, &problems) {
 		d.RecordName = v.Text()
 		if len(validation.IsQualifiedName(string(record.KeyFor(d.RecordName)))) > 0 {
-			problems.Addf(at, "%.100q cannot end an annotation's key: use up to 49 letters, digits, '-', '_' or '.', and end with a letter or digit", d.RecordName)
+			problems.Addf(at, "%.100q cannot end an annotation's key: "+
+				"use up to 49 letters, digits, '-', '_' or '.', and end with a letter or digit", d.RecordName)
 		}
 	}
 	if v := fields.At(fieldRollout); v.IsSet() {
@@ -89,14 +98,11 @@ func (r *Reader) Read(input *structpb.Struct, override string) (Directives, prob
 		d.Rollout, problems = c.plan, append(problems, c.problems...)
 		r.readInputs(&d, v.At(fieldInputs), &problems)
 	}
-	if override == "" {
-		problems = append(problems, d.CheckTarget(d.LogicVersion)...)
-	}
 	return d, problems
 }
 
-// compile leaves the rollout's inputs aside, as they can be far larger than the
-// rest and do not bear on the plan.
+// compile returns the plan of a rollout, from the cache if it can. It leaves rollout.inputs out of the cache key, because
+// they can be far larger than the rest and do not change the plan.
 func (r *Reader) compile(v wire.Value) compiled {
 	if v.At(fieldInputs).Kind() == wire.Object {
 		v = wire.Read(wire.Without(v.Struct(), fieldInputs))
@@ -112,9 +118,9 @@ func (r *Reader) compile(v wire.Value) compiled {
 	if in.From == "" {
 		problems.Addf(at.Field("from"), "is required: name the version that an XR with no record runs today")
 	} else {
-		r.checkVersion(in.From, at.Field("from"), &problems)
+		r.checkField(in.From, at.Field("from"), &problems)
 	}
-	// A field of the wrong type was left empty, which is no second mistake.
+	// A field of the wrong type was left empty. Do not report it a second time, as missing.
 	problems = slices.DeleteFunc(problems, func(p problem.Problem) bool {
 		return slices.ContainsFunc(unreadable, func(u problem.Problem) bool { return isWithin(p.Path, u.Path) })
 	})
@@ -124,16 +130,16 @@ func (r *Reader) compile(v wire.Value) compiled {
 	return c
 }
 
-// Lacks returns an error, which lists the bundle, if it lacks this version.
-func (r *Reader) Lacks(version string) error {
+// CheckVersion returns an error if the bundle does not have this version.
+func (r *Reader) CheckVersion(version string) error {
 	if slices.Contains(r.versions, version) {
 		return nil
 	}
 	return fmt.Errorf("logic version %.100q is not in this build, which has %s", version, strings.Join(r.versions, ", "))
 }
 
-func (r *Reader) checkVersion(version string, at fieldpath.Path, problems *problem.List) {
-	if err := r.Lacks(version); err != nil {
+func (r *Reader) checkField(version string, at fieldpath.Path, problems *problem.List) {
+	if err := r.CheckVersion(version); err != nil {
 		problems.Addf(at, "%v", err)
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"sigs.k8s.io/yaml"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-func TestCheck(t *testing.T) {
+func TestMistakes(t *testing.T) {
 	// Each input, with the paths of its mistakes.
 	cases := map[string][]string{
 		"{anything: else, logicVersion: null, recordName: null, rollout: null}": nil,
@@ -52,7 +54,12 @@ func TestCheck(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(doc), &input); err != nil {
 			t.Fatal(err)
 		}
-		problems := Check(input, []string{"v1", "v2"})
+		packed, err := wire.Pack(input)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d, problems := NewReader([]string{"v1", "v2"}).Read(packed, "")
+		problems = append(problems, d.CheckInputs(d.LogicVersion)...)
 		var got []string
 		for _, p := range problems {
 			got = append(got, p.Path.String())

@@ -11,30 +11,35 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// InputFor returns the input as a version is to see it: its entry of
-// rollout.inputs if it has one, and without the dispatcher's fields.
-func (d Directives) InputFor(version string) *structpb.Struct {
-	input := d.input
+// InputFor returns the input as a version is to see it, without the dispatcher's fields. That is the version's entry of
+// rollout.inputs, if it has one. The path says where in the step's input it lies.
+func (d Directives) InputFor(version string) (*structpb.Struct, fieldpath.Path) {
 	if own, ok := d.inputs[version]; ok {
-		input = own.Struct()
+		return withoutDirectives(own.Struct()), fieldpath.At(fieldRollout, fieldInputs, version)
 	}
+	return withoutDirectives(d.input), nil
+}
+
+func withoutDirectives(input *structpb.Struct) *structpb.Struct {
 	return wire.Without(input, fieldLogicVersion, fieldRecordName, fieldRollout)
 }
 
-// Named returns the versions that the rollout names, which must all be bundled.
-func (d Directives) Named() []string {
-	if d.Rollout == nil {
-		return nil
+// RolloutVersions returns the versions that the rollout names in from and inputs, sorted.
+func (d Directives) RolloutVersions() []string {
+	versions := slices.Collect(maps.Keys(d.inputs))
+	if d.Rollout != nil && d.Rollout.From() != "" {
+		versions = append(versions, d.Rollout.From())
 	}
-	return slices.AppendSeq([]string{d.Rollout.From()}, maps.Keys(d.inputs))
+	slices.Sort(versions)
+	return slices.Compact(versions)
 }
 
-// CheckTarget refuses a second input for the target. Whichever of the two were
-// used, the other would be ignored, or take over when the rollout is removed.
-func (d Directives) CheckTarget(target string) problem.List {
+// CheckInputs refuses an entry of rollout.inputs for the target. The target would then have two inputs. Whichever of them
+// it used, the other would be ignored, or would take over when the rollout is removed.
+func (d Directives) CheckInputs(target string) problem.List {
 	var problems problem.List
-	if _, ok := d.inputs[target]; ok {
-		problems.Addf(fieldpath.At(fieldRollout).Field(fieldInputs).Field(target), "%s is the target, which reads the input itself: remove this entry", target)
+	if _, ok := d.inputs[target]; ok && !d.Forced {
+		problems.Addf(fieldpath.At(fieldRollout, fieldInputs, target), "%s is the target, which reads the input itself: remove this entry", target)
 	}
 	return problems
 }
@@ -42,12 +47,12 @@ func (d Directives) CheckTarget(target string) problem.List {
 func (r *Reader) readInputs(d *Directives, inputs wire.Value, problems *problem.List) {
 	for version, input := range inputs.Fields() {
 		at := fieldpath.At(fieldRollout).Field(fieldInputs).Field(version)
-		r.checkVersion(version, at, problems)
+		r.checkField(version, at, problems)
 		if input.Kind() != wire.Object {
 			problems.Addf(at, "must be an object: a whole input")
 			continue
 		}
-		// An old input may be pasted in whole, but it directs nothing here.
+		// An old input may be pasted in whole, but the dispatcher's fields in it have no effect.
 		if v := input.At(fieldLogicVersion); v.IsSet() && v.Text() != version {
 			problems.Addf(at.Field(fieldLogicVersion), "must be %s, or left out", version)
 		}

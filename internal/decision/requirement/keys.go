@@ -1,49 +1,35 @@
-// Package requirement shares Crossplane's requirements loop between the
-// dispatcher and the versions that it runs.
+// Package requirement keeps a version's requirements apart from the dispatcher's own.
 //
-// Crossplane calls a function until two answers in a row require the same, and
-// takes the last as final. It feeds each call the context of the one before,
-// stops at a Fatal result, and from 2.4 starts with what the step required in
-// the last reconcile, under the same keys.
+// The two share one map of requirements in a response, and one map of answers in a request. Every key that is not a
+// version's starts with annotation.Prefix, and a version never sees those.
 //
 //nolint:staticcheck // Crossplane 1.x knows only the deprecated extra_resources.
 package requirement
 
 import (
-	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// The keys that are not a version's own all start with annotation.Prefix.
-const (
-	revisionPrefix = annotation.Prefix + "revision/"
-	trialPrefix    = annotation.Prefix + "trial/"
-	// escapedPrefix goes before a version's key that looks like one of ours, as
-	// those of a version that is itself a bundle do.
-	escapedPrefix = annotation.Prefix + "version/"
-)
+// escapedPrefix goes before a version's key that looks like one of the dispatcher's. A version that is itself a bundle
+// has such keys.
+const escapedPrefix = annotation.Prefix + "version/"
 
-// CanAsk reports whether the caller is sure to call again with what an answer
-// requires. One that uses the v1beta1 service may take that answer as final.
-func CanAsk(ctx context.Context) bool {
-	method, _ := grpc.Method(ctx)
-	return !strings.HasPrefix(method, "/apiextensions.fn.proto.v1beta1.")
-}
-
-func can(req *fnv1.RunFunctionRequest, c fnv1.Capability) bool {
+// Supports reports whether the caller says that it has a capability. Before 2.2, Crossplane advertises none.
+func Supports(req *fnv1.RunFunctionRequest, c fnv1.Capability) bool {
 	return slices.Contains(req.GetMeta().GetCapabilities(), c)
 }
 
-// ForVersion returns a shallow copy of req without what was fetched for the
-// dispatcher or for a trial.
+// ForVersion returns a shallow copy of req without what was fetched for the dispatcher or for a trial.
 func ForVersion(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {
 	return renameAnswers(req, func(key string) (string, bool) {
 		if own, ok := strings.CutPrefix(key, escapedPrefix); ok {
@@ -53,8 +39,12 @@ func ForVersion(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {
 	})
 }
 
-// FromVersion returns the requirements of a version that runs alone, as
-// Crossplane is to see them.
+// Without returns a shallow copy of req without what was fetched under these keys.
+func Without(req *fnv1.RunFunctionRequest, keys map[string]bool) *fnv1.RunFunctionRequest {
+	return renameAnswers(req, func(key string) (string, bool) { return key, !keys[key] })
+}
+
+// FromVersion returns a version's requirements as Crossplane is to see them, outside a trial.
 func FromVersion(r *fnv1.Requirements) *fnv1.Requirements {
 	if r == nil {
 		return nil
@@ -66,13 +56,15 @@ func FromVersion(r *fnv1.Requirements) *fnv1.Requirements {
 		return key, true
 	}
 	r = wire.ShallowCopy(r)
-	r.ExtraResources, r.Resources, r.Schemas = rename(r.GetExtraResources(), escape), rename(r.GetResources(), escape), rename(r.GetSchemas(), escape)
+	r.ExtraResources = rename(r.GetExtraResources(), escape)
+	r.Resources = rename(r.GetResources(), escape)
+	r.Schemas = rename(r.GetSchemas(), escape)
 	return r
 }
 
 // Merge returns the requirements of both a and b, and changes neither.
 func Merge(a, b *fnv1.Requirements) *fnv1.Requirements {
-	if isEmpty(b) {
+	if IsEmpty(b) {
 		return a
 	}
 	a = wire.ShallowCopy(a)
@@ -82,8 +74,17 @@ func Merge(a, b *fnv1.Requirements) *fnv1.Requirements {
 	return a
 }
 
-func isEmpty(r *fnv1.Requirements) bool {
+// IsEmpty reports whether r, which may be nil, requires nothing.
+func IsEmpty(r *fnv1.Requirements) bool {
 	return len(r.GetExtraResources())+len(r.GetResources())+len(r.GetSchemas()) == 0
+}
+
+// Digest returns a short text that differs for different selectors, for use in a key.
+func Digest(selector proto.Message) string {
+	// A selector that cannot be encoded fails the call later, when the response is sent.
+	b, _ := proto.MarshalOptions{Deterministic: true}.Marshal(selector)
+	sum := sha256.Sum256(b)
+	return hex.EncodeToString(sum[:8])
 }
 
 // A renaming gives a key's new name, or false to drop it.
@@ -98,26 +99,27 @@ func renameAnswers(req *fnv1.RunFunctionRequest, to renaming) *fnv1.RunFunctionR
 }
 
 func rename[V any](m map[string]V, to renaming) map[string]V {
-	var renamed map[string]V
+	if len(m) == 0 {
+		return nil
+	}
+	renamed := make(map[string]V, len(m))
 	for key, v := range m {
 		if key, ok := to(key); ok {
-			put(&renamed, key, v)
+			renamed[key] = v
 		}
 	}
 	return renamed
 }
 
 func union[V any](a, b map[string]V) map[string]V {
-	both := maps.Clone(a)
-	for key, v := range b {
-		put(&both, key, v)
+	if len(b) == 0 {
+		return a
+	}
+	both := maps.Clone(b)
+	for key, v := range a {
+		if _, ok := both[key]; !ok {
+			both[key] = v
+		}
 	}
 	return both
-}
-
-func put[V any](m *map[string]V, key string, v V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[key] = v
 }

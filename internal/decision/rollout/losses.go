@@ -9,27 +9,27 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Resources are composed resources by key.
-type Resources = map[string]*fnv1.Resource
-
-// A Move is what two versions make of one XR.
+// A Move holds what two versions compose for one XR.
 type Move struct {
 	To       string
-	Observed Resources
-	Kept     Resources // By the present version.
-	Proposed Resources // By To.
+	Kept     composite.Resources // By the present version.
+	Proposed composite.Resources // By To.
+
+	observed composite.Resources
 }
 
 // maxListed keeps an objection within what an event can hold.
 const maxListed = 10
 
-// Judge says what the move would destroy that neither the plan nor the XR allows.
-func (p *Plan) Judge(xr XR, m Move) Trial {
-	allowed := slices.Concat(p.allowDeletions, xr.allowedDeletions())
+// Judge objects to a move that would delete a resource or change its kind, unless the plan or the XR allows that.
+func (p *Plan) Judge(xr composite.XR, m Move) Trial {
+	m.observed = xr.Resources
+	allowed := slices.Concat(p.allowDeletions, xr.AllowedDeletions())
 	var losses []string
 	for _, key := range slices.Sorted(maps.Keys(m.Kept)) {
 		if loss := m.loss(key); loss != "" && !m.allows(allowed, key) {
@@ -49,7 +49,7 @@ func (p *Plan) Judge(xr XR, m Move) Trial {
 }
 
 func (m Move) loss(key string) string {
-	observed, exists := m.Observed[key]
+	observed, exists := m.observed[key]
 	if !exists || wire.Read(observed.GetResource()).IsBeingDeleted() {
 		return ""
 	}
@@ -57,7 +57,7 @@ func (m Move) loss(key string) string {
 	if !stays {
 		return fmt.Sprintf("delete resource %q", key)
 	}
-	// A change that the present version makes too is not the move's doing.
+	// If the present version changes the kind too, staying would not prevent it.
 	if kind := kindOf(proposed); kind != kindOf(observed) && kind != kindOf(m.Kept[key]) {
 		return fmt.Sprintf("change the kind of resource %q from %s to %s", key, kindOf(observed), kind)
 	}
@@ -66,7 +66,7 @@ func (m Move) loss(key string) string {
 
 func (m Move) allows(allowed []string, key string) bool {
 	names, inLoop := []string{"*", key}, false
-	for _, r := range []*fnv1.Resource{m.Observed[key], m.Kept[key], m.Proposed[key]} {
+	for _, r := range []*fnv1.Resource{m.observed[key], m.Kept[key], m.Proposed[key]} {
 		object := wire.Read(r.GetResource())
 		names = append(names, object.Annotation(annotation.Template), object.Annotation(annotation.Loop))
 		inLoop = inLoop || object.At("metadata", "annotations", annotation.Loop).Exists()
@@ -76,7 +76,8 @@ func (m Move) allows(allowed []string, key string) bool {
 	})
 }
 
-// proposesLoop finds the loop that templates of their own have become.
+// proposesLoop reports whether the new version has a loop of this name. The loop may replace templates whose resources
+// have no loop annotation yet.
 func (m Move) proposesLoop(name string) bool {
 	for _, r := range m.Proposed {
 		if wire.Read(r.GetResource()).Annotation(annotation.Loop) == name {
@@ -86,7 +87,7 @@ func (m Move) proposesLoop(name string) bool {
 	return false
 }
 
-// kindOf leaves out the API version, as a new one serves the same object.
+// kindOf leaves out the API version, because every version of a kind serves the same objects.
 func kindOf(r *fnv1.Resource) schema.GroupKind {
 	object := wire.Read(r.GetResource())
 	return schema.FromAPIVersionAndKind(object.At("apiVersion").Text(), object.At("kind").Text()).GroupKind()

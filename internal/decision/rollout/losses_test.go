@@ -5,6 +5,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -18,8 +19,8 @@ func TestDeletionsAreAllowedByTheTargetsNames(t *testing.T) {
 		return &fnv1.Resource{Resource: object}
 	}
 	m := Move{
-		Kept:     Resources{"subnet-private-a": marked(annotation.Loop, "subnet-private")},
-		Proposed: Resources{"subnet-a": marked(annotation.Loop, "subnet"), "db": marked(annotation.Template, "db-primary")},
+		Kept:     composite.Resources{"subnet-private-a": marked(annotation.Loop, "subnet-private")},
+		Proposed: composite.Resources{"subnet-a": marked(annotation.Loop, "subnet"), "db": marked(annotation.Template, "db-primary")},
 	}
 	for _, c := range []struct {
 		allowed, key string

@@ -36,15 +36,6 @@ func bucket(xr filter.Subject) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:8]) % everyone)
 }
 
-// opens returns when the wave opens for an XR whose revision was created then,
-// and false if that depends on a time that is not known.
-func (w *wave) opens(revisionCreated time.Time) (time.Time, bool) {
-	if w.minAge == 0 {
-		return w.notBefore, true
-	}
-	return later(w.notBefore, revisionCreated.Add(w.minAge)), !revisionCreated.IsZero()
-}
-
 func later(a, b time.Time) time.Time {
 	if a.After(b) {
 		return a

@@ -73,22 +73,6 @@ func (s *Step) InputMap() map[string]any {
 	return input
 }
 
-// InputFor returns a copy of the input that the dispatcher gives a version, and
-// where that lies in the step's input.
-func (s *Step) InputFor(version string) (map[string]any, fieldpath.Path) {
-	if own, ok := s.InputField("rollout").At("inputs", version).Decode().(map[string]any); ok {
-		return withoutDirectives(own), fieldpath.Path{}.Field("rollout").Field("inputs").Field(version)
-	}
-	return withoutDirectives(s.InputMap()), nil
-}
-
-func withoutDirectives(input map[string]any) map[string]any {
-	for _, field := range []string{"logicVersion", "recordName", "rollout"} {
-		delete(input, field)
-	}
-	return input
-}
-
 func newComposition(d *manifest.Document) (*Composition, error) {
 	c := &Composition{
 		Document:     d,

@@ -14,14 +14,18 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 // A Runner runs the XRs of a fleet. It is safe for concurrent use.
 type Runner struct {
-	*Casting
+	*steps.Resolver
+
+	// Clients call the steps or functions that are in Remotes, by the same names.
+	Clients map[string]*Client
 
 	// At is the time that rollouts see.
 	At time.Time
@@ -43,8 +47,8 @@ type Progress interface {
 type Options struct {
 	// Version is run by each of our steps, whatever the Composition says.
 	Version string
-	// StepVersions does the same for single steps, by name.
-	StepVersions map[string]string
+	// Stay runs what the XR runs today, even if it is due to move.
+	Stay bool
 	// Trace asks for what each patch did.
 	Trace bool
 }
@@ -57,8 +61,8 @@ type Outcome struct {
 	Results    []Result // None of them is Fatal.
 	TTL        time.Duration
 
-	// Probes are those of our steps, as far as the pipeline got.
-	Probes  []StepProbe
+	// Reports are those of our steps, as far as the pipeline got.
+	Reports []StepReport
 	Secrets *mask.Set
 
 	// Err is why Crossplane would apply nothing. It is a *FatalError if a
@@ -77,9 +81,9 @@ type Result struct {
 // Warning is the Severity of a Result that needs attention.
 const Warning = "Warning"
 
-// A StepProbe is a look inside one of our steps.
-type StepProbe struct {
-	inspect.Probe
+// A StepReport is the dispatcher's report on one of our steps.
+type StepReport struct {
+	decision.Report
 	Step *fleet.Step
 }
 
@@ -106,8 +110,8 @@ func (o *Outcome) hideSecrets() {
 	for i := range o.Results {
 		o.Results[i].Message = o.Secrets.Message(o.Results[i].Message)
 	}
-	for i := range o.Probes {
-		o.Probes[i].Decision.Message = o.Secrets.Message(o.Probes[i].Decision.Message)
+	for i := range o.Reports {
+		o.Reports[i].Message = o.Secrets.Message(o.Reports[i].Message)
 	}
 	if fatal, ok := errors.AsType[*FatalError](o.Err); ok {
 		fatal.Message = o.Secrets.Message(fatal.Message)

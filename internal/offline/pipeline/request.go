@@ -12,12 +12,10 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
+	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
-
-// maxCalls is how often Crossplane calls a step whose requirements keep changing.
-const maxCalls = 6
 
 // observe returns the XR and its resources, with the connection details of
 // those whose Secrets are among the files.
@@ -82,30 +80,26 @@ func (r *run) firstRequest(step *fleet.Step) (*fnv1.RunFunctionRequest, error) {
 	return req, nil
 }
 
-// settle calls a step until it asks for the same things twice running.
+// settle calls a step until its requirements stop changing.
 func (r *run) settle(ctx context.Context, step *fleet.Step, call call) (*fnv1.RunFunctionResponse, error) {
-	req, err := r.firstRequest(step)
+	first, err := r.firstRequest(step)
 	if err != nil {
 		return nil, err
 	}
-	declared := req.GetRequiredResources()
-	var answered *fnv1.Requirements
-	for range maxCalls {
-		rsp, err := call(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		wanted := rsp.GetRequirements()
-		if response.IsFatal(rsp) || proto.Equal(wanted, answered) {
-			return rsp, nil
-		}
-		answered = wanted
-		req.Context = rsp.GetContext()
-		req.RequiredResources = r.fetchAll(maps.Clone(declared), wanted.GetResources())
-		req.ExtraResources = r.fetchAll(map[string]*fnv1.Resources{}, wanted.GetExtraResources()) //nolint:staticcheck // Functions written for Crossplane 1.x use it.
-		req.RequiredSchemas = r.schemas(wanted.GetSchemas())
-	}
-	return nil, fmt.Errorf("its requirements were still changing after %d calls", maxCalls)
+	return exchange.Loop{
+		Call: func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) { return call(ctx, req) },
+		IsFinal: func(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool {
+			return response.IsFatal(rsp) || proto.Equal(rsp.GetRequirements(), previous)
+		},
+		Fetch: func(next *fnv1.RunFunctionRequest, wanted *fnv1.Requirements) error {
+			next.RequiredResources = r.fetchAll(maps.Clone(first.GetRequiredResources()), wanted.GetResources())
+			//nolint:staticcheck // Functions written for Crossplane 1.x use it.
+			next.ExtraResources = r.fetchAll(map[string]*fnv1.Resources{}, wanted.GetExtraResources())
+			next.RequiredSchemas = r.schemas(wanted.GetSchemas())
+			return nil
+		},
+		Fetches: exchange.MaxFetches,
+	}.Run(first)
 }
 
 func (r *run) fetchAll(into map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) map[string]*fnv1.Resources {

@@ -9,9 +9,10 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/base/inspect"
+	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -57,27 +58,28 @@ func (r *run) all(ctx context.Context) error {
 // step returns the step's final answer, or nil if it calls no function.
 func (r *run) step(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionResponse, error) {
 	switch role := r.Role(r.xr.Composition, step); role {
-	case Remote:
-		return r.settle(ctx, step, r.remote(step).RunFunction)
-	case Ours, Incumbent:
+	case steps.Remote:
+		return r.settle(ctx, step, cmp.Or(r.Clients[step.FunctionRef.Name], r.Clients[step.Name]).RunFunction)
+	case steps.Ours, steps.Incumbent:
 		return r.dispatch(ctx, step, role)
-	case Environment:
+	case steps.Environment:
 		return nil, r.selectEnvironment(step)
 	default:
 		return nil, nil
 	}
 }
 
-func (r *run) dispatch(ctx context.Context, step *fleet.Step, role Role) (*fnv1.RunFunctionResponse, error) {
-	probe := StepProbe{Step: step}
-	defer func() { r.outcome.Probes = append(r.outcome.Probes, probe) }()
-	return r.settle(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (*fnv1.RunFunctionResponse, error) {
+	report := StepReport{Step: step}
+	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
+	return r.settle(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
 		// The trace is also how a secret is followed through a transform.
-		probe.Probe = inspect.Probe{At: r.At, Trace: r.options.Trace || !r.outcome.Secrets.Empty()}
-		if role == Ours {
-			probe.Force = cmp.Or(r.options.Version, r.options.StepVersions[step.Name])
+		options := decision.Options{At: r.At, Trace: r.options.Trace || !r.outcome.Secrets.Empty()}
+		if role == steps.Ours {
+			options.Force, options.Stay = r.options.Version, r.options.Stay
 		}
-		return r.Dispatcher.RunFunction(inspect.With(ctx, &probe.Probe), req)
+		rsp, report.Report = r.Dispatcher.Preview(ctx, req, options)
+		return rsp, nil
 	})
 }
 

@@ -201,6 +201,12 @@ func (v Value) Text() string {
 	return string(v.content)
 }
 
+// DecodeObject is Decode for an object. It gives nil for another kind.
+func (v Value) DecodeObject() map[string]any {
+	object, _ := v.Decode().(map[string]any)
+	return object
+}
+
 // Decode builds the value as structpb's AsInterface does, and gives nil for a
 // Missing one. The result shares no memory with packed bytes.
 func (v Value) Decode() any {

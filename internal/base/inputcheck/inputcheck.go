@@ -1,7 +1,10 @@
-package inspect
+// Package inputcheck describes what a version finds when it checks an input without running it. The built-in logic can
+// do that, for lint.
+package inputcheck
 
 import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 )
 
@@ -21,10 +24,10 @@ type Report struct {
 
 // A FieldUse is a field path that can be held against a schema.
 type FieldUse struct {
-	At    fieldpath.Path // The input field that spells the path.
-	Owner string         // As in problem.Problem.
-	Path  fieldpath.Path // A field "*" stands for any key or index.
-	Of    Object         // Composite or Composed.
+	At    fieldpath.Path    // The input field that spells the path.
+	Owner string            // As in problem.Problem.
+	Path  fieldpath.Path    // A field "*" stands for any key or index.
+	Of    patchtrace.Object // Composite or Composed.
 	// APIVersion and Kind are those of a Composed object.
 	APIVersion, Kind string
 }

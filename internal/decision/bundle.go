@@ -1,0 +1,84 @@
+// Package decision chooses which logic an XR runs. This package chooses the target, which is the version that a
+// Composition asks for. Package rollout then decides when each XR takes it.
+//
+// Everything here and in the packages below is a pure function of its arguments, and returns plain values. The server
+// and the commands both use them, so they cannot disagree. Released decisions are frozen: see docs/compatibility.md.
+package decision
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// A Bundle describes the versions in one build.
+type Bundle struct {
+	// Reader knows the versions' names, and reads the dispatcher's fields of an input.
+	*directive.Reader
+
+	// Default is the version for an XR whose Composition chooses none. It may be empty.
+	Default string
+	// Passthrough maps an older function's apiVersion to the version that stands in for that function.
+	Passthrough map[string]string
+}
+
+// A Rule says what chose the target. Without a rollout, it is the reason of the LogicVersion condition.
+type Rule string
+
+// The rules, in the order in which they are tried.
+const (
+	Forced      Rule = "Forced" // By a command's flag.
+	ByInput     Rule = "Input"
+	Passthrough Rule = "Passthrough"
+	ByRevision  Rule = "Revision"
+	ByDefault   Rule = "Default"
+)
+
+// A Target is the version that a Composition asks for.
+type Target struct {
+	// Version is empty if nothing chooses one and the bundle has no default.
+	Version string
+	Rule    Rule
+	// Why says in words what chose the version.
+	Why string
+}
+
+// NeedsRevision reports whether the target depends on the XR's CompositionRevision.
+func (b *Bundle) NeedsRevision(d directive.Directives) bool {
+	return b.Choose(d, wire.Value{}).Rule == ByDefault
+}
+
+// Choose returns the target of a pipeline step. The revision may be missing. The version that it returns may not be in
+// the bundle, so call CheckTarget before running it.
+func (b *Bundle) Choose(d directive.Directives, revision wire.Value) Target {
+	switch {
+	case d.Forced:
+		return Target{d.LogicVersion, Forced, "chosen on the command line"}
+	case d.HasLogicVersion:
+		return Target{d.LogicVersion, ByInput, "chosen by the input's logicVersion"}
+	}
+	if version, ok := b.Passthrough[d.APIVersion()]; ok && d.Rollout == nil {
+		return Target{Version: version, Rule: Passthrough}
+	}
+	metadata := revision.At("metadata")
+	if label := metadata.At("labels", annotation.LogicVersion); label.Exists() {
+		return Target{label.Text(), ByRevision, fmt.Sprintf("chosen by the label of CompositionRevision %q", metadata.At("name").Text())}
+	}
+	return Target{b.Default, ByDefault, "the default, as neither the input nor the revision chooses a version"}
+}
+
+// CheckTarget returns an error if the bundle cannot run the target.
+func (b *Bundle) CheckTarget(t Target) error {
+	err := b.CheckVersion(t.Version)
+	switch {
+	case err != nil && t.Rule == ByDefault:
+		return fmt.Errorf("no logic version is chosen, and this build has no default: "+
+			"set the input's logicVersion, or the Composition's label %s, to one of %s", annotation.LogicVersion, strings.Join(b.Versions(), ", "))
+	case err != nil && t.Rule == ByRevision:
+		return fmt.Errorf("cannot run the version %s: %w", t.Why, err)
+	}
+	return err
+}

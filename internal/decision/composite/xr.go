@@ -1,0 +1,82 @@
+// Package composite reads what a decision needs to know about a composite resource (XR). It hides the difference between
+// Crossplane 2's XRs, whose Crossplane fields are under spec.crossplane, and older ones, which have them under spec.
+package composite
+
+import (
+	"strings"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// Resources are composed resources by key.
+type Resources = map[string]*fnv1.Resource
+
+// An XR is an observed composite resource.
+type XR struct {
+	Object    wire.Value
+	Resources Resources
+}
+
+// Read returns the XR in a request's observed state.
+func Read(observed *fnv1.State) XR {
+	return XR{Object: wire.Read(observed.GetComposite().GetResource()), Resources: observed.GetResources()}
+}
+
+// Kind returns the XR's kind.
+func (x XR) Kind() string { return x.Object.At("kind").Text() }
+
+// Namespace returns the XR's namespace, or "" if it is cluster scoped.
+func (x XR) Namespace() string { return x.Object.At("metadata", "namespace").Text() }
+
+// Name returns the XR's name.
+func (x XR) Name() string { return x.Object.At("metadata", "name").Text() }
+
+// Composition returns the name of the XR's Composition, or "".
+func (x XR) Composition() string { return x.text("compositionRef", "name") }
+
+// Revision returns the name of the XR's CompositionRevision. It is empty under "crossplane render".
+func (x XR) Revision() string { return x.text("compositionRevisionRef", "name") }
+
+// text reads one of the fields that Crossplane adds to an XR's spec.
+func (x XR) text(keys ...string) string {
+	spec := x.Object.At("spec")
+	if text := spec.At("crossplane").At(keys...).Text(); text != "" {
+		return text
+	}
+	return spec.At(keys...).Text()
+}
+
+// ResourceRefs returns how many composed resources the XR refers to. It may be more than were observed.
+func (x XR) ResourceRefs() (count int) {
+	spec := x.Object.At("spec")
+	for _, refs := range []wire.Value{spec.At("crossplane", "resourceRefs"), spec.At("resourceRefs")} {
+		for range refs.Items() {
+			count++
+		}
+	}
+	return count
+}
+
+// IsNew reports whether the XR has composed nothing yet. An XR that has resourceRefs is not new, even if none of its
+// resources can be found at the moment.
+func (x XR) IsNew() bool { return len(x.Resources) == 0 && x.ResourceRefs() == 0 }
+
+// Pin returns the value of the XR's pin annotation, and whether it has one.
+func (x XR) Pin() (string, bool) {
+	pin := x.Object.At("metadata", "annotations", annotation.Pin)
+	return pin.Text(), pin.Exists()
+}
+
+// AllowedDeletions returns the names in the XR's allow-deletions annotation.
+func (x XR) AllowedDeletions() []string {
+	var names []string
+	for name := range strings.SplitSeq(x.Object.Annotation(annotation.AllowDeletions), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}

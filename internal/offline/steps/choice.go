@@ -1,0 +1,35 @@
+package steps
+
+import (
+	"slices"
+
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// A Choice is what one of our steps asks for, as the dispatcher reads it with no XR at hand.
+type Choice struct {
+	Directives directive.Directives
+	Target     decision.Target
+	// Problems are the mistakes in the dispatcher's fields. The other fields are filled as far as they can be, so that
+	// lint can go on to find more. They may name versions that the build lacks.
+	Problems problem.List
+}
+
+// Choice returns what one of our steps asks for.
+func (r *Resolver) Choice(composition *fleet.Composition, step *fleet.Step) Choice {
+	bundle := r.Dispatcher.Bundle()
+	var c Choice
+	c.Directives, c.Problems = bundle.Read(step.Input, "")
+	c.Target = bundle.Choose(c.Directives, wire.Read(composition.Revision))
+	c.Problems = append(c.Problems, c.Directives.CheckInputs(c.Target.Version)...)
+	return c
+}
+
+// OtherVersions returns the versions that the step's rollout names, less the target.
+func (c Choice) OtherVersions() []string {
+	return slices.DeleteFunc(c.Directives.RolloutVersions(), func(version string) bool { return version == c.Target.Version })
+}

@@ -1,0 +1,64 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+)
+
+// Notes returns what a reader should know about how a Composition is run.
+func (r *Resolver) Notes(composition *fleet.Composition) []string {
+	var notes []string
+	for _, step := range r.Steps(composition, Skipped) {
+		notes = append(notes, fmt.Sprintf("step %q (%s) is skipped", step.Name, step.FunctionRef.Name))
+	}
+	for _, step := range r.Steps(composition, Ours) {
+		if why := r.IgnoredLabel(composition, step); why != "" {
+			notes = append(notes, why)
+		}
+	}
+	return notes
+}
+
+// IgnoredLabel says why a step will not run the version in its Composition's
+// label, or returns "".
+func (r *Resolver) IgnoredLabel(composition *fleet.Composition, step *fleet.Step) string {
+	choice := r.Choice(composition, step)
+	label, target := composition.Label(annotation.LogicVersion), choice.Target
+	ignored := fmt.Sprintf("the label %s=%s is ignored by step %q", annotation.LogicVersion, label, step.Name)
+	switch {
+	case label != "" && target.Rule == decision.ByInput && target.Version != label:
+		return fmt.Sprintf("%s, whose logicVersion is %s", ignored, target.Version)
+	case label != "" && target.Rule == decision.Passthrough:
+		return fmt.Sprintf("%s: an input of %s runs %s unless it has a logicVersion", ignored, choice.Directives.APIVersion(), target.Version)
+	}
+	return ""
+}
+
+// CheckRunnable returns an error if a step cannot be run, and the user has not said to skip it. A comparison without
+// that step could miss a difference.
+func (r *Resolver) CheckRunnable(composition *fleet.Composition) error {
+	skipped := r.Steps(composition, Skipped)
+	i := slices.IndexFunc(skipped, func(step *fleet.Step) bool { return !r.isSkippedByUser(step) && !r.isAutoReady(step) })
+	if i < 0 {
+		return nil
+	}
+	return fmt.Errorf("step %q cannot be run here: call it with --function %s=ADDRESS, or leave it out with --skip-step %s",
+		skipped[i].Name, skipped[i].FunctionRef.Name, skipped[i].Name)
+}
+
+// SplitXRs returns the XRs whose pipelines have a step of ours, and the others. An XR whose Composition is unknown
+// counts as ours.
+func (r *Resolver) SplitXRs() (ours, others []*fleet.XR) {
+	for _, xr := range r.Fleet.XRs {
+		if xr.Composition == nil || len(r.Steps(xr.Composition, Ours)) > 0 {
+			ours = append(ours, xr)
+		} else {
+			others = append(others, xr)
+		}
+	}
+	return ours, others
+}
