@@ -4,6 +4,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -65,6 +66,27 @@ func TestLayersImportOneWay(t *testing.T) {
 			if _, ours := packages[imported]; ours && layerOf(imported) != layer && !slices.Contains(allowed, layerOf(imported)) {
 				t.Errorf("%s imports %s, but the layer %s may import only %v", pkg, imported, layer, allowed)
 			}
+		}
+	}
+}
+
+// A version starts from its predecessor's rules. If it could also import a later version, an edit there could reach it.
+func TestAVersionImportsOnlyItsPredecessor(t *testing.T) {
+	for pkg, imports := range list(t, "Imports") {
+		if layerOf(pkg) != "versions" {
+			continue
+		}
+		var got, want []string
+		for _, imported := range imports {
+			if strings.HasPrefix(imported, "versions/v") {
+				got = append(got, imported)
+			}
+		}
+		if n, err := strconv.Atoi(strings.TrimPrefix(pkg, "versions/v")); err == nil && n > 1 {
+			want = []string{"versions/v" + strconv.Itoa(n-1)}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s imports the versions %v, want %v", pkg, got, want)
 		}
 	}
 }

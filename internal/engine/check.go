@@ -11,7 +11,7 @@ import (
 // Check implements inputcheck.Checker. Its errors include the mistakes that fail
 // a call only once they are reached.
 func (f *Function) Check(input map[string]any) inputcheck.Report {
-	c := newCompiler(&f.rules)
+	c := f.newCompiler()
 	c.compile(input)
 	l := lister{seen: map[string]bool{}}
 	l.Errors, l.Warnings = append(c.Rejections, c.RuntimeFailures...), c.Warnings //nolint:gocritic // The compiler is done with them.

@@ -21,6 +21,7 @@ type compiler struct {
 	problem.Collector
 
 	rules      *Rules
+	language   *expression.Language
 	input      v1beta1.Resources
 	program    *program
 	transforms transform.Compiler
@@ -38,9 +39,11 @@ type expressionKey struct {
 	want   expression.Result
 }
 
-func newCompiler(rules *Rules) *compiler {
+func (f *Function) newCompiler() *compiler {
+	rules := &f.rules
 	c := &compiler{
 		rules:       rules,
+		language:    f.language,
 		program:     &program{rules: rules},
 		sets:        map[string]*setInProgress{},
 		patchTypes:  map[scope]map[string]patchType{},
@@ -102,7 +105,7 @@ func (c *compiler) compileTemplates(raw map[string]any) {
 		c.program.templates, names[i] = append(c.program.templates, t), t.Template
 	}
 	c.Owner = ""
-	if len(c.input.Moved) > 0 && !c.extension(fieldpath.At("moved"), "moved") {
+	if len(c.input.Moved) > 0 && !c.requireFeature(Moves, fieldpath.At("moved"), "moved") {
 		c.input.Moved = nil
 	}
 	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Collector)
@@ -114,14 +117,6 @@ func (c *compiler) duplicate(at fieldpath.Path, what, name string) {
 		return
 	}
 	c.Warnf(at, "there is already a %s named %q, which this version drops in silence", what, name)
-}
-
-// extension reports whether this version has a feature, and refuses it if not.
-func (c *compiler) extension(at fieldpath.Path, what string) bool {
-	if c.rules.ExtensionsNeed != "" {
-		c.AlwaysRejectf(at, "%s needs %s: set logicVersion: %[2]s", what, c.rules.ExtensionsNeed)
-	}
-	return c.rules.ExtensionsNeed == ""
 }
 
 // path parses the field path that the named field of parent spells.
@@ -144,14 +139,14 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 
 // expression gives nil for an expression that is absent or has a mistake.
 func (c *compiler) expression(source *string, at fieldpath.Path, want expression.Result) *expression.Program {
-	if source == nil || !c.extension(at, at[len(at)-1].Key) || c.codeWeight() > limit.CodeWeight {
+	if source == nil || !c.requireFeature(Expressions, at, at[len(at)-1].Key) || c.codeWeight() > limit.CodeWeight {
 		return nil
 	}
 	key := expressionKey{*source, want}
 	if p, ok := c.expressions[key]; ok {
 		return p
 	}
-	p, err := expression.Compile(*source, want)
+	p, err := c.language.Compile(*source, want)
 	if err != nil {
 		c.AlwaysRejectf(at, "%v", err)
 		return nil

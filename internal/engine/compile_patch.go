@@ -40,7 +40,7 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 		p.failsAtOnce, p.need = c.wrongType(name, at.Field("type")), required
 		return p
 	}
-	if t.isExtension && !c.extension(at.Field("type"), name) {
+	if t.feature != 0 && !c.requireFeature(t.feature, at.Field("type"), name) {
 		return p
 	}
 	p.from, p.to = t.from, t.to
@@ -69,7 +69,7 @@ func (c *compiler) wrongType(name string, at fieldpath.Path) error {
 
 func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
 	p.set = &patchSet{}
-	if s == setScope && !c.extension(p.at.Field("type"), "using a patch set in a patch set") {
+	if s == setScope && !c.requireFeature(NestedPatchSets, p.at.Field("type"), "using a patch set in a patch set") {
 		return
 	}
 	p.set = c.setNamed(in.PatchSetName, p.at)
@@ -82,7 +82,7 @@ func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
 }
 
 func (c *compiler) filter(in *v1beta1.Filter, at fieldpath.Path, name string) *filter.Filter {
-	if in == nil || !c.extension(at.Field(name), name) {
+	if in == nil || !c.requireFeature(Filters, at.Field(name), name) {
 		return nil
 	}
 	f, problems := filter.Compile(in, at.Field(name))
@@ -94,10 +94,10 @@ func (c *compiler) filter(in *v1beta1.Filter, at fieldpath.Path, name string) *f
 
 // checkStrayFields finds the fields that the patch's type would ignore.
 func (c *compiler) checkStrayFields(in *v1beta1.Patch, at fieldpath.Path, reads reading) {
-	if in.Value != nil && reads != readsValue && c.extension(at.Field("value"), "value") {
+	if in.Value != nil && reads != readsValue && c.requireFeature(FixedValues, at.Field("value"), "value") {
 		c.AlwaysRejectf(at.Field("value"), "value needs type: FromValue")
 	}
-	if in.Expression != nil && reads != readsExpression && c.extension(at.Field("expression"), "expression") {
+	if in.Expression != nil && reads != readsExpression && c.requireFeature(Expressions, at.Field("expression"), "expression") {
 		c.AlwaysRejectf(at.Field("expression"), "expression needs type: FromExpression")
 	}
 	report := c.Warnf // Inputs that have these mistakes must go on working.

@@ -34,7 +34,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 			p.failsOnceRead = c.unknownPolicy(p, at.Field("toFieldPath"), *in.ToFieldPath, slices.Sorted(maps.Keys(policies))...)
 		}
 	}
-	if in.OnConflict != nil && c.extension(at.Field("onConflict"), "onConflict") {
+	if in.OnConflict != nil && c.requireFeature(ConflictPolicies, at.Field("onConflict"), "onConflict") {
 		p.onConflict = map[string]onConflict{"Overwrite": overwrite, "Keep": keep, "Warn": warn, "Fail": fail}[*in.OnConflict]
 		if p.onConflict == unstated {
 			c.AlwaysRejectf(at.Field("onConflict"), "%s", problem.Unknown("onConflict", *in.OnConflict, "Overwrite", "Keep", "Warn", "Fail"))

@@ -29,7 +29,7 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 		t.baseSize = value.Size(t.base)
 	}
 	t.condition = c.expression(in.Condition, at.Field("condition"), expression.Boolean)
-	if in.ForEach != nil && c.extension(at.Field("forEach"), "forEach") {
+	if in.ForEach != nil && c.requireFeature(Loops, at.Field("forEach"), "forEach") {
 		t.loop = c.compileLoop(in.ForEach, at.Field("forEach"))
 	}
 	t.patches = c.compilePatches(in.Patches, at.Field("patches"), templateScope)

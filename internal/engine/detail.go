@@ -61,7 +61,7 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at fieldpath.Path
 	if d.name == "" {
 		c.AlwaysRejectf(at, "name is required")
 	}
-	if len(in.Transforms) > 0 && c.extension(at.Field("transforms"), "a connection detail with transforms") {
+	if len(in.Transforms) > 0 && c.requireFeature(DetailTransforms, at.Field("transforms"), "a connection detail with transforms") {
 		d.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))
 	}
 	return d

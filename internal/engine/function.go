@@ -8,6 +8,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
+	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -15,16 +16,20 @@ import (
 // A Function is a logic version: the engine under one set of Rules.
 type Function struct {
 	rules    Rules
+	language *expression.Language
 	ttl      time.Duration
 	identity string // Keeps its programs apart from other Functions'.
 }
 
 // New returns a Function whose answers last ttl, unless an input says otherwise.
 func New(rules Rules, ttl time.Duration) *Function {
-	return &Function{rules: rules, ttl: ttl, identity: rand.Text()}
+	return &Function{rules: rules, language: expression.NewLanguage(rules.CEL), ttl: ttl, identity: rand.Text()}
 }
 
-// RunFunction gives an ordinary answer.
+// Rules returns a copy of the Function's rules, for the next version to start from.
+func (f *Function) Rules() Rules { return f.rules }
+
+// RunFunction returns an answer whose protobuf Structs are fully decoded, so any caller can read it.
 func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	rsp, err := f.RunPacked(ctx, req)
 	if err != nil {

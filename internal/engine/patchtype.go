@@ -26,9 +26,9 @@ const (
 )
 
 type patchType struct {
-	from, to    place
-	reads       reading
-	isExtension bool
+	from, to place
+	reads    reading
+	feature  Feature // Zero if every version has the type.
 }
 
 const (
@@ -42,8 +42,8 @@ func (r *Rules) patchTypes(s scope) map[string]patchType {
 	types := map[string]patchType{
 		defaultPatchType:       {from: inComposite, to: own},
 		"CombineFromComposite": {from: inComposite, to: own, reads: readsCombination},
-		"FromValue":            {to: own, reads: readsValue, isExtension: true},
-		"FromExpression":       {to: own, reads: readsExpression, isExtension: true},
+		"FromValue":            {to: own, reads: readsValue, feature: FixedValues},
+		"FromExpression":       {to: own, reads: readsExpression, feature: Expressions},
 	}
 	if s == secretScope {
 		return types
@@ -62,7 +62,7 @@ func (r *Rules) patchTypes(s scope) map[string]patchType {
 	types["ToEnvironmentFieldPath"] = patchType{from: own, to: inEnvironment}
 	types["CombineFromEnvironment"] = patchType{from: inEnvironment, to: own, reads: readsCombination}
 	types["CombineToEnvironment"] = patchType{from: own, to: inEnvironment, reads: readsCombination}
-	types["FromItemFieldPath"] = patchType{from: inItem, to: own, isExtension: true}
+	types["FromItemFieldPath"] = patchType{from: inItem, to: own, feature: Loops}
 	return types
 }
 

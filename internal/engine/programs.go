@@ -32,7 +32,7 @@ func (f *Function) program(input wire.Value) *program {
 		return p
 	}
 	raw, _ := input.Decode().(map[string]any)
-	c := newCompiler(&f.rules)
+	c := f.newCompiler()
 	p := c.compile(raw)
 	programs.Add(*key, p, c.programWeight(raw))
 	return p

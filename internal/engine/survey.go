@@ -26,7 +26,7 @@ func (c *compiler) survey() {
 		c.AlwaysRejectf(nil, "%v", limit.ErrPatches)
 		return
 	}
-	if c.rules.ExtensionsNeed == "" {
+	if c.rules.Features.Has(Loops) {
 		c.refuseStrayItems()
 	}
 	if c.rules.SeesLaterWrites {

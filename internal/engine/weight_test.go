@@ -27,7 +27,9 @@ func TestWeightIsAnUpperBound(t *testing.T) {
 		}
 		return "[" + b.String() + "]"
 	}
-	rules := &Rules{Transforms: transform.Rules{Format: func(string, int) (transform.Printer, error) { return nil, nil }}}
+	rules := Rules{Transforms: transform.Rules{Format: func(string, int) (transform.Printer, error) { return nil, nil }}}
+	rules.Features.Enable(Expressions, Filters, FixedValues)
+	f := New(rules, 0)
 	for name, fields := range map[string]string{
 		"Text":        "patches: [{type: FromValue, toFieldPath: a, value: " + strings.Repeat("a", 1<<19) + "}]",
 		"Objects":     "patches: [{type: FromValue, toFieldPath: a, value: " + repeat(2000, "{a: {b: %d}}") + "}]",
@@ -43,7 +45,7 @@ func TestWeightIsAnUpperBound(t *testing.T) {
 	} {
 		input := versiontest.Parse(t, "input: {resources: [{name: db, "+fields+"}]}").Request().GetInput()
 		compile := func() (*program, int) {
-			c, raw := newCompiler(rules), input.AsMap()
+			c, raw := f.newCompiler(), input.AsMap()
 			return c.compile(raw), c.programWeight(raw)
 		}
 		compile() // What all programs share is made once.

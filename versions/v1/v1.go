@@ -45,8 +45,7 @@ func rules() engine.Rules {
 			NonEmpty:     func(any) bool { return true },
 			MatchInteger: neverAnInteger,
 		},
-		ExtensionsNeed: "v2",
-		Pitfalls:       pitfalls,
+		Pitfalls: pitfalls,
 	}
 }
 

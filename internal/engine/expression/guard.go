@@ -14,9 +14,10 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/limit"
 )
 
-// guard makes the functions whose work is the product of two sizes check them
-// first. CEL charges for a call only once it has returned.
-func guard(env *cel.Env) (*cel.Env, error) {
+// addSizeChecks wraps the functions whose work grows with the product of two
+// sizes, so that they check their arguments first. CEL's cost limit cannot stop
+// them, because CEL charges for a call only after it has returned.
+func addSizeChecks(env *cel.Env) (*cel.Env, error) {
 	checks := map[string]func([]ref.Val) error{
 		"replace":         checkReplace,
 		"join":            checkJoin,

@@ -109,7 +109,7 @@ func (s *Session) explain(p *Program, err error) error {
 	if cause, quoted, _ := strings.Cut(detail, ": "); s.privacy > value.Public && !isHarmless(cause, quoted, p.source) {
 		detail = "the details are withheld, as they may show a secret"
 	}
-	if reflect.TypeOf(rootCause(err)) == p.language.missing && s.mayMiss && !s.missedLiteral {
+	if reflect.TypeOf(rootCause(err)) == p.compiler.missingKeyError && s.mayMiss && !s.missedLiteral {
 		failed, ok := errors.AsType[*types.Err](err)
 		return &MissingError{ForAnItem: ok && p.perItem[failed.NodeID()], detail: detail}
 	}
