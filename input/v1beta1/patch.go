@@ -2,7 +2,7 @@ package v1beta1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// A Patch writes one value to one field, or stands for a patch set.
+// A Patch writes one value to one field, or applies a patch set.
 type Patch struct {
 	// Type says what is read and what is written. The default is
 	// FromCompositeFieldPath. FromValue, FromExpression and FromItemFieldPath
@@ -24,7 +24,7 @@ type Patch struct {
 	// Expression is the CEL expression of a FromExpression patch.
 	Expression *string `json:"expression,omitempty"`
 
-	// PatchSetName is the set that a PatchSet patch stands for.
+	// PatchSetName is the patch set that a patch of type PatchSet applies.
 	PatchSetName *string `json:"patchSetName,omitempty"`
 
 	// ToFieldPath is the field to write. It defaults to FromFieldPath.
@@ -33,7 +33,7 @@ type Patch struct {
 	// Transforms apply to the value in order.
 	Transforms []Transform `json:"transforms,omitempty"`
 
-	// Policy says what a missing source and an existing value lead to.
+	// Policy says what to do when the source is missing, or the target has a value.
 	Policy *PatchPolicy `json:"policy,omitempty"`
 
 	// Condition is a CEL expression that must be true for the patch to apply.
@@ -43,11 +43,12 @@ type Patch struct {
 	// Include limits the patch to some XRs. It needs v2.
 	Include *Filter `json:"include,omitempty"`
 
-	// Exclude keeps the patch from some XRs, included or not. It needs v2.
+	// Exclude skips the patch for some XRs, even if Include matches them. It
+	// needs v2.
 	Exclude *Filter `json:"exclude,omitempty"`
 }
 
-// Combine makes one value of several fields.
+// Combine combines several fields into one value.
 type Combine struct {
 	// Variables are the fields to read. If one is missing, so is the result.
 	// +kubebuilder:validation:MinItems=1
@@ -73,19 +74,20 @@ type StringCombine struct {
 	Format string `json:"fmt"`
 }
 
-// PatchPolicy says what a missing source and an existing value lead to.
+// PatchPolicy says what to do when the source is missing, or the target has a value.
 type PatchPolicy struct {
 	// FromFieldPath says whether the source may be missing. The default is
 	// Optional.
 	// +kubebuilder:validation:Enum=Optional;Required
 	FromFieldPath *string `json:"fromFieldPath,omitempty"`
 
-	// ToFieldPath says how the value meets one that is there. The default is
-	// Replace.
+	// ToFieldPath says whether the value replaces an existing one, or is merged
+	// into it. The default is Replace.
 	// +kubebuilder:validation:Enum=Replace;MergeObjects;MergeObjectsAppendArrays;ForceMergeObjects;ForceMergeObjectsAppendArrays;MergeObject;AppendArray
 	ToFieldPath *string `json:"toFieldPath,omitempty"`
 
-	// MergeOptions is how mode: Resources spelt ToFieldPath.
+	// MergeOptions is the older form of ToFieldPath, from Crossplane's
+	// mode: Resources.
 	MergeOptions *MergeOptions `json:"mergeOptions,omitempty"`
 
 	// OnConflict says what happens when an earlier patch wrote a different

@@ -27,7 +27,8 @@ type Resources struct {
 	// versioned.fn.crossplane.io/logic-version of the XR's revision does.
 	LogicVersion string `json:"logicVersion,omitempty"`
 
-	// RecordName keeps this step's record apart from those of other steps.
+	// RecordName is a suffix for the annotation that records which version ran.
+	// It keeps this step's annotation apart from those of other steps.
 	RecordName string `json:"recordName,omitempty"`
 
 	// Rollout moves each XR to the chosen version at its own time.
@@ -89,7 +90,7 @@ type Template struct {
 	// ForEach composes a resource for each item. It needs v2.
 	ForEach *ForEach `json:"forEach,omitempty"`
 
-	// Patches apply one by one, as written.
+	// Patches apply in order.
 	Patches []Patch `json:"patches,omitempty"`
 
 	// ConnectionDetails are passed on from the resource to the XR.
@@ -113,7 +114,7 @@ type ForEach struct {
 	KeyFieldPath *string `json:"keyFieldPath,omitempty"`
 }
 
-// A Move gives the resource of one name to another.
+// A Move renames a template, or an item of a loop, and keeps its resource.
 type Move struct {
 	// From is the old name of a template, or of a loop's item.
 	From string `json:"from"`

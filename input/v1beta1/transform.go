@@ -19,7 +19,7 @@ type Transform struct {
 	// Math multiplies or clamps a number.
 	Math *MathTransform `json:"math,omitempty"`
 
-	// String makes text of the value.
+	// String formats or edits the value as text.
 	String *StringTransform `json:"string,omitempty"`
 
 	// Convert changes the value's type.
@@ -68,14 +68,14 @@ type MathTransform struct {
 	// Multiply is the factor.
 	Multiply *int64 `json:"multiply,omitempty"`
 
-	// ClampMin is the least result.
+	// ClampMin is the lower bound of the result.
 	ClampMin *int64 `json:"clampMin,omitempty"`
 
-	// ClampMax is the greatest result.
+	// ClampMax is the upper bound of the result.
 	ClampMax *int64 `json:"clampMax,omitempty"`
 }
 
-// StringTransform makes text of a value.
+// StringTransform formats or edits a value as text.
 type StringTransform struct {
 	// Type of the operation. The default is Format.
 	// +kubebuilder:validation:Enum=Format;Convert;TrimPrefix;TrimSuffix;Regexp;Join;Replace
@@ -121,7 +121,7 @@ type StringReplace struct {
 	// Search is the text to find.
 	Search string `json:"search"`
 
-	// Replace takes its place.
+	// Replace is the text to put in its place.
 	Replace string `json:"replace"`
 }
 

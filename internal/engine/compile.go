@@ -15,7 +15,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
-// A compiler compiles one input. It goes on after a mistake, so that all are
+// A compiler compiles one input. It continues after a mistake, so that all are
 // reported together.
 type compiler struct {
 	problem.Collector
@@ -31,7 +31,7 @@ type compiler struct {
 
 	expressions      map[expressionKey]*expression.Program
 	expressionWeight int
-	segments         int // Of all field paths.
+	segments         int // The total over all field paths, for estimating memory.
 }
 
 type expressionKey struct {
@@ -70,9 +70,10 @@ func (c *compiler) compile(raw map[string]any) *program {
 	}
 	c.survey()
 
-	c.Rejections = append(c.attribute(undecodable), withoutEchoes(c.Rejections, undecodable)...)
+	c.Rejections = append(c.attribute(undecodable), withoutFollowOnErrors(c.Rejections, undecodable)...)
 	if len(c.Rejections) > 0 {
-		return &program{refusal: errors.New("invalid input: " + c.Rejections.Error())} // As text, so that the cache keeps no more.
+		// Keep only the text, so that the cache does not retain the list of problems.
+		return &program{refusal: errors.New("invalid input: " + c.Rejections.Error())}
 	}
 	return p
 }
@@ -119,7 +120,7 @@ func (c *compiler) duplicate(at fieldpath.Path, what, name string) {
 	c.Warnf(at, "there is already a %s named %q, which this version drops in silence", what, name)
 }
 
-// path parses the field path that the named field of parent spells.
+// path parses a field path. Parent and name say where in the input it is written.
 func (c *compiler) path(text string, parent fieldpath.Path, name string, parse func(string) (fieldpath.Path, error)) source {
 	s := source{parent: parent, name: name}
 	s.Path, s.Mistake = parse(text)
@@ -137,7 +138,7 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 	return s
 }
 
-// expression gives nil for an expression that is absent or has a mistake.
+// expression compiles a CEL expression. It returns nil if there is none, or if it has a mistake.
 func (c *compiler) expression(source *string, at fieldpath.Path, want expression.Result) *expression.Program {
 	if source == nil || !c.requireFeature(Expressions, at, at[len(at)-1].Key) || c.codeWeight() > limit.CodeWeight {
 		return nil
@@ -167,7 +168,7 @@ func templateOwner(name string) string {
 
 func setOwner(name string) string { return fmt.Sprintf("patch set %q", name) }
 
-// attribute names the template or set that each problem is in.
+// attribute sets the Owner of each problem to the template or patch set that it is in.
 func (c *compiler) attribute(problems problem.List) problem.List {
 	for i, p := range problems {
 		if len(p.Path) < 2 || p.Owner != "" {
@@ -183,20 +184,20 @@ func (c *compiler) attribute(problems problem.List) problem.List {
 	return problems
 }
 
-// withoutEchoes drops what follows from a field that could not be decoded: with
-// fromFieldPath misspelt, it does not help to hear that it is also required.
-func withoutEchoes(problems, undecodable problem.List) problem.List {
+// withoutFollowOnErrors drops the problems that are caused by a field that could not be
+// decoded. If fromFieldPath is misspelt, it does not help to also hear that it is required.
+func withoutFollowOnErrors(problems, undecodable problem.List) problem.List {
 	if len(undecodable) == 0 {
 		return problems
 	}
-	echoes := map[string]bool{}
+	explained := map[string]bool{}
 	for _, p := range undecodable {
-		echoes[p.Path.String()] = true
-		echoes[p.Path[:max(len(p.Path)-1, 0)].String()] = true
+		explained[p.Path.String()] = true
+		explained[p.Path[:max(len(p.Path)-1, 0)].String()] = true
 	}
 	var kept problem.List
 	for _, p := range problems {
-		if !echoes[p.Path.String()] {
+		if !explained[p.Path.String()] {
 			kept = append(kept, p)
 		}
 	}

@@ -32,7 +32,7 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 	}
 	name := cmp.Or(in.Type, defaultPatchType)
 	if name == patchSetType && (s == templateScope || s == setScope) {
-		c.compileUse(p, in, s)
+		c.compilePatchSetUse(p, in, s)
 		return p
 	}
 	t, ok := c.patchTypes[s][name]
@@ -52,7 +52,8 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 	wasDeferred := c.FailOnlyWhenReached
 	c.FailOnlyWhenReached = wasDeferred || t.reads == readsCombination
 	c.compilePolicy(p, in.Policy)
-	// Where a failing patch is passed over, reading more spellings would change answers.
+	// Where v1 skips a patch that fails, a transform with no type has always been skipped.
+	// Giving it a default type would change answers.
 	c.transforms.RequireTypes = c.rules.ignoresFailure(p)
 	p.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))
 	c.FailOnlyWhenReached, c.transforms.RequireTypes = wasDeferred, false
@@ -67,7 +68,7 @@ func (c *compiler) wrongType(name string, at fieldpath.Path) error {
 	return c.Rejectf(at, "%s", problem.Unknown("patch type", name, known...))
 }
 
-func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
+func (c *compiler) compilePatchSetUse(p *patch, in *v1beta1.Patch, s scope) {
 	p.set = &patchSet{}
 	if s == setScope && !c.requireFeature(NestedPatchSets, p.at.Field("type"), "using a patch set in a patch set") {
 		return
@@ -76,7 +77,8 @@ func (c *compiler) compileUse(p *patch, in *v1beta1.Patch, s scope) {
 	c.checkStrayFields(in, p.at, readsField)
 	c.compilePolicy(p, in.Policy)
 	c.transforms.Compile(in.Transforms, p.at.Field("transforms"))
-	if in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0 || p.policy.Merge || p.need == required && p.condition == nil {
+	hasFieldsOfAPatch := in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0
+	if hasFieldsOfAPatch || p.policy.Merge || p.need == required && p.condition == nil {
 		c.Warnf(p.at, "field paths, transforms and their policies have no effect on the use of a patch set")
 	}
 }
@@ -126,7 +128,7 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 	switch reads {
 	case readsField:
 		if textOf(in.FromFieldPath) == "" {
-			_ = c.Rejectf(p.at, "fromFieldPath is required for this type") // If it runs, it reads null.
+			_ = c.Rejectf(p.at, "fromFieldPath is required for this type") // If it runs anyway, it reads null.
 		}
 		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", fieldpath.Parse)}
 	case readsCombination:
@@ -152,12 +154,12 @@ func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 	}
 	at := p.at.Field("combine")
 	if len(in.Variables) == 0 {
-		_ = c.Rejectf(at, "it needs at least one variable") // If it runs, it gives its format.
+		_ = c.Rejectf(at, "it needs at least one variable") // If it runs anyway, it gives its format.
 	}
 	for i, v := range in.Variables {
 		at := at.Field("variables").Index(i)
 		if v.FromFieldPath == "" {
-			_ = c.Rejectf(at, "fromFieldPath is required") // If it runs, it reads null.
+			_ = c.Rejectf(at, "fromFieldPath is required") // If it runs anyway, it reads null.
 		}
 		p.sources = append(p.sources, c.path(v.FromFieldPath, at, "fromFieldPath", fieldpath.Parse))
 	}
@@ -182,7 +184,7 @@ func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
 	case reads == readsField && text == "":
 		c.Warnf(p.at.Field(name), "the path is empty, so the patch writes nothing")
 	case reads == readsCombination && text == "":
-		_ = c.Rejectf(p.at, "toFieldPath is required for this type") // If it runs, it writes nothing.
+		_ = c.Rejectf(p.at, "toFieldPath is required for this type") // If it runs anyway, it writes nothing.
 	case text == "":
 		c.AlwaysRejectf(p.at, "toFieldPath is required for this type")
 	}

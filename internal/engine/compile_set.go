@@ -9,10 +9,11 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 )
 
-// maxUses bounds the time spent going through sets that only use other sets.
+// maxUses bounds the time spent expanding patch sets that contain nothing but other patch sets.
 const maxUses = 10 * limit.Patches
 
-// Sets stay a tree, so using one costs no memory however much it expands to.
+// A setInProgress is a patch set that is being compiled. A patch refers to the set that
+// it uses and does not copy it, so a use costs no memory however large the set is.
 type setInProgress struct {
 	patchSet
 	measuring, measured bool
@@ -50,7 +51,7 @@ func (c *compiler) setNamed(name *string, at fieldpath.Path) *patchSet {
 		c.AlwaysRejectf(at, "patchSetName is required for a patch of type PatchSet")
 	case c.sets[*name] != nil:
 		return &c.sets[*name].patchSet
-	case len(c.sets) == 0 || len(c.Rejections) > 100: // Past that, no more are shown.
+	case len(c.sets) == 0 || len(c.Rejections) > 100: // Only 100 are shown, so skip the search for a similar name.
 		c.AlwaysRejectf(at.Field("patchSetName"), "there is no patch set named %q", *name)
 	default:
 		c.AlwaysRejectf(at.Field("patchSetName"), "%s", problem.Unknown("patch set", *name, slices.Sorted(maps.Keys(c.sets))...))
@@ -58,7 +59,7 @@ func (c *compiler) setNamed(name *string, at fieldpath.Path) *patchSet {
 	return &patchSet{}
 }
 
-// measureSet sizes a set, and cuts any cycle that it is part of.
+// measureSet counts the patches that a set expands to. It reports and breaks any cycle that it finds.
 func (c *compiler) measureSet(s *setInProgress) {
 	if s.measured {
 		return
@@ -99,7 +100,7 @@ func (s size) plus(t size) size {
 	return size{patches: min(s.patches+t.patches, limit.Patches+1), uses: min(s.uses+t.uses, maxUses+1)}
 }
 
-// cost is what s counts for against the limit on patches.
+// cost returns how much s counts towards limit.Patches.
 func (s size) cost() int {
 	const usesPerPatch = maxUses / limit.Patches
 	return max(s.patches, (s.uses+usesPerPatch-1)/usesPerPatch)

@@ -13,12 +13,12 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A Function is a logic version: the engine under one set of Rules.
+// A Function runs the engine with one set of Rules. Each logic version has its own.
 type Function struct {
 	rules    Rules
 	language *expression.Language
 	ttl      time.Duration
-	identity string // Keeps its programs apart from other Functions'.
+	identity string // Starts its keys in the program cache, which all Functions share.
 }
 
 // New returns a Function whose answers last ttl, unless an input says otherwise.
@@ -38,8 +38,8 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 	return rsp, wire.UnpackResponse(rsp)
 }
 
-// RunPacked implements wire.Function. It fails only if ctx ends: anything else
-// is a Fatal result, beside the desired state that came in.
+// RunPacked implements wire.Function. It returns an error only if ctx ends. Any other
+// failure is a Fatal result, in an answer that has the request's desired state.
 func (f *Function) RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	return f.RunTraced(ctx, req, nil)
 }

@@ -18,7 +18,7 @@ type item struct {
 	key     string
 	value   any
 	privacy value.Privacy
-	rank    int // In order of key.
+	rank    int // Its position when the items are sorted by key.
 }
 
 func (i *item) object() map[string]any { return map[string]any{"key": i.key, "value": i.value} }
@@ -40,7 +40,7 @@ func (i *item) String() string {
 
 var errLoopIsOff = errors.New("the loop's condition is false")
 
-// unitsOf returns the one unit of a template, or those of its loop by key.
+// unitsOf returns one unit for a plain template, or one for each item of a loop, sorted by key.
 func (r *run) unitsOf(t *template) ([]*unit, error) {
 	whole := &unit{template: t, name: t.Name, key: t.Name}
 	if t.loop == nil {
@@ -58,7 +58,7 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 		if !r.index.LoopHasResources(t.Template) {
 			r.traceTemplate(whole, "the source of its loop is not set")
 			if missing, ok := errors.AsType[*expression.MissingError](err); ok && missing.ForAnItem {
-				// The source is there, so this is no mere absence.
+				// The source exists, but one of its items lacks a field. Warn about that.
 				return nil, r.holdBack(whole.errorAt(t.at.Field("forEach"), err))
 			}
 			return nil, nil
@@ -90,7 +90,7 @@ func (r *run) itemsOf(u *unit) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	// In order of key, so that the order of a list changes nothing.
+	// Sort by key, so that reordering a list changes nothing.
 	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.key, b.key) })
 	for i := range items {
 		switch items[i].privacy, items[i].rank = privacy, i; {
@@ -133,7 +133,7 @@ func (l *loop) split(source any, paths fieldpath.Rules) ([]item, error) {
 	for i, v := range list {
 		key, err := l.keyOf(v, paths)
 		if err != nil {
-			// Not wrapped: a missing key must not pass for a missing source.
+			// Do not wrap err, or the caller would mistake a missing key for a missing source.
 			return nil, fmt.Errorf("item %d: %s", i, err.Error())
 		}
 		items = append(items, item{key: key, value: v})

@@ -7,13 +7,13 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// cacheBytes leaves room under 256 MiB for large calls in flight, and for as
-// much again in garbage.
+// cacheBytes is chosen for a memory limit of 256 MiB. It leaves room for large calls
+// in flight, and for the heap to double between garbage collections.
 const cacheBytes = 44 << 20
 
 // All versions share one cache, so that its bound does not grow with each release.
 //
-//nolint:gochecknoglobals // The bound is the process's. No answer depends on what is cached.
+//nolint:gochecknoglobals // The bound applies to the whole process. No answer depends on what is cached.
 var (
 	programs = cache.New[*program](cacheBytes)
 	keys     sync.Pool // Of *[]byte.

@@ -38,8 +38,8 @@ spec:
               patches:
                 description: Patches apply in order.
                 items:
-                  description: A Patch writes one value to one field, or stands for
-                    a patch set.
+                  description: A Patch writes one value to one field, or applies a
+                    patch set.
                   properties:
                     combine:
                       description: Combine joins several fields, in a patch of a Combine
@@ -84,8 +84,9 @@ spec:
                         It needs v2.
                       type: string
                     exclude:
-                      description: Exclude keeps the patch from some XRs, included
-                        or not. It needs v2.
+                      description: |-
+                        Exclude skips the patch for some XRs, even if Include matches them. It
+                        needs v2.
                       properties:
                         names:
                           description: Names are "name" or "namespace/name", of an
@@ -205,12 +206,12 @@ spec:
                           x-kubernetes-map-type: atomic
                       type: object
                     patchSetName:
-                      description: PatchSetName is the set that a PatchSet patch stands
-                        for.
+                      description: PatchSetName is the patch set that a patch of type
+                        PatchSet applies.
                       type: string
                     policy:
-                      description: Policy says what a missing source and an existing
-                        value lead to.
+                      description: Policy says what to do when the source is missing,
+                        or the target has a value.
                       properties:
                         fromFieldPath:
                           description: |-
@@ -221,8 +222,9 @@ spec:
                           - Required
                           type: string
                         mergeOptions:
-                          description: 'MergeOptions is how mode: Resources spelt
-                            ToFieldPath.'
+                          description: |-
+                            MergeOptions is the older form of ToFieldPath, from Crossplane's
+                            mode: Resources.
                           properties:
                             appendSlice:
                               description: AppendSlice appends to lists.
@@ -244,8 +246,8 @@ spec:
                           type: string
                         toFieldPath:
                           description: |-
-                            ToFieldPath says how the value meets one that is there. The default is
-                            Replace.
+                            ToFieldPath says whether the value replaces an existing one, or is merged
+                            into it. The default is Replace.
                           enum:
                           - Replace
                           - MergeObjects
@@ -342,11 +344,11 @@ spec:
                             description: Math multiplies or clamps a number.
                             properties:
                               clampMax:
-                                description: ClampMax is the greatest result.
+                                description: ClampMax is the upper bound of the result.
                                 format: int64
                                 type: integer
                               clampMin:
-                                description: ClampMin is the least result.
+                                description: ClampMin is the lower bound of the result.
                                 format: int64
                                 type: integer
                               multiply:
@@ -363,7 +365,7 @@ spec:
                                 type: string
                             type: object
                           string:
-                            description: String makes text of the value.
+                            description: String formats or edits the value as text.
                             properties:
                               convert:
                                 description: Convert names a conversion.
@@ -409,7 +411,8 @@ spec:
                                   some text.
                                 properties:
                                   replace:
-                                    description: Replace takes its place.
+                                    description: Replace is the text to put in its
+                                      place.
                                     type: string
                                   search:
                                     description: Search is the text to find.
@@ -492,7 +495,8 @@ spec:
             description: Moved lets a template take a new name and keep its resource.
               It needs v2.
             items:
-              description: A Move gives the resource of one name to another.
+              description: A Move renames a template, or an item of a loop, and keeps
+                its resource.
               properties:
                 from:
                   description: From is the old name of a template, or of a loop's
@@ -519,8 +523,8 @@ spec:
                     Patches apply in order, where the set is used. From v2 they may use
                     other sets.
                   items:
-                    description: A Patch writes one value to one field, or stands
-                      for a patch set.
+                    description: A Patch writes one value to one field, or applies
+                      a patch set.
                     properties:
                       combine:
                         description: Combine joins several fields, in a patch of a
@@ -566,8 +570,9 @@ spec:
                           It needs v2.
                         type: string
                       exclude:
-                        description: Exclude keeps the patch from some XRs, included
-                          or not. It needs v2.
+                        description: |-
+                          Exclude skips the patch for some XRs, even if Include matches them. It
+                          needs v2.
                         properties:
                           names:
                             description: Names are "name" or "namespace/name", of
@@ -687,12 +692,12 @@ spec:
                             x-kubernetes-map-type: atomic
                         type: object
                       patchSetName:
-                        description: PatchSetName is the set that a PatchSet patch
-                          stands for.
+                        description: PatchSetName is the patch set that a patch of
+                          type PatchSet applies.
                         type: string
                       policy:
-                        description: Policy says what a missing source and an existing
-                          value lead to.
+                        description: Policy says what to do when the source is missing,
+                          or the target has a value.
                         properties:
                           fromFieldPath:
                             description: |-
@@ -703,8 +708,9 @@ spec:
                             - Required
                             type: string
                           mergeOptions:
-                            description: 'MergeOptions is how mode: Resources spelt
-                              ToFieldPath.'
+                            description: |-
+                              MergeOptions is the older form of ToFieldPath, from Crossplane's
+                              mode: Resources.
                             properties:
                               appendSlice:
                                 description: AppendSlice appends to lists.
@@ -726,8 +732,8 @@ spec:
                             type: string
                           toFieldPath:
                             description: |-
-                              ToFieldPath says how the value meets one that is there. The default is
-                              Replace.
+                              ToFieldPath says whether the value replaces an existing one, or is merged
+                              into it. The default is Replace.
                             enum:
                             - Replace
                             - MergeObjects
@@ -824,11 +830,13 @@ spec:
                               description: Math multiplies or clamps a number.
                               properties:
                                 clampMax:
-                                  description: ClampMax is the greatest result.
+                                  description: ClampMax is the upper bound of the
+                                    result.
                                   format: int64
                                   type: integer
                                 clampMin:
-                                  description: ClampMin is the least result.
+                                  description: ClampMin is the lower bound of the
+                                    result.
                                   format: int64
                                   type: integer
                                 multiply:
@@ -845,7 +853,7 @@ spec:
                                   type: string
                               type: object
                             string:
-                              description: String makes text of the value.
+                              description: String formats or edits the value as text.
                               properties:
                                 convert:
                                   description: Convert names a conversion.
@@ -891,7 +899,8 @@ spec:
                                     some text.
                                   properties:
                                     replace:
-                                      description: Replace takes its place.
+                                      description: Replace is the text to put in its
+                                        place.
                                       type: string
                                     search:
                                       description: Search is the text to find.
@@ -959,8 +968,9 @@ spec:
               type: object
             type: array
           recordName:
-            description: RecordName keeps this step's record apart from those of other
-              steps.
+            description: |-
+              RecordName is a suffix for the annotation that records which version ran.
+              It keeps this step's annotation apart from those of other steps.
             type: string
           resources:
             description: Resources are the templates of the composed resources.
@@ -1079,11 +1089,13 @@ spec:
                               description: Math multiplies or clamps a number.
                               properties:
                                 clampMax:
-                                  description: ClampMax is the greatest result.
+                                  description: ClampMax is the upper bound of the
+                                    result.
                                   format: int64
                                   type: integer
                                 clampMin:
-                                  description: ClampMin is the least result.
+                                  description: ClampMin is the lower bound of the
+                                    result.
                                   format: int64
                                   type: integer
                                 multiply:
@@ -1100,7 +1112,7 @@ spec:
                                   type: string
                               type: object
                             string:
-                              description: String makes text of the value.
+                              description: String formats or edits the value as text.
                               properties:
                                 convert:
                                   description: Convert names a conversion.
@@ -1146,7 +1158,8 @@ spec:
                                     some text.
                                   properties:
                                     replace:
-                                      description: Replace takes its place.
+                                      description: Replace is the text to put in its
+                                        place.
                                       type: string
                                     search:
                                       description: Search is the text to find.
@@ -1218,10 +1231,10 @@ spec:
                     have one or none has.
                   type: string
                 patches:
-                  description: Patches apply one by one, as written.
+                  description: Patches apply in order.
                   items:
-                    description: A Patch writes one value to one field, or stands
-                      for a patch set.
+                    description: A Patch writes one value to one field, or applies
+                      a patch set.
                     properties:
                       combine:
                         description: Combine joins several fields, in a patch of a
@@ -1267,8 +1280,9 @@ spec:
                           It needs v2.
                         type: string
                       exclude:
-                        description: Exclude keeps the patch from some XRs, included
-                          or not. It needs v2.
+                        description: |-
+                          Exclude skips the patch for some XRs, even if Include matches them. It
+                          needs v2.
                         properties:
                           names:
                             description: Names are "name" or "namespace/name", of
@@ -1388,12 +1402,12 @@ spec:
                             x-kubernetes-map-type: atomic
                         type: object
                       patchSetName:
-                        description: PatchSetName is the set that a PatchSet patch
-                          stands for.
+                        description: PatchSetName is the patch set that a patch of
+                          type PatchSet applies.
                         type: string
                       policy:
-                        description: Policy says what a missing source and an existing
-                          value lead to.
+                        description: Policy says what to do when the source is missing,
+                          or the target has a value.
                         properties:
                           fromFieldPath:
                             description: |-
@@ -1404,8 +1418,9 @@ spec:
                             - Required
                             type: string
                           mergeOptions:
-                            description: 'MergeOptions is how mode: Resources spelt
-                              ToFieldPath.'
+                            description: |-
+                              MergeOptions is the older form of ToFieldPath, from Crossplane's
+                              mode: Resources.
                             properties:
                               appendSlice:
                                 description: AppendSlice appends to lists.
@@ -1427,8 +1442,8 @@ spec:
                             type: string
                           toFieldPath:
                             description: |-
-                              ToFieldPath says how the value meets one that is there. The default is
-                              Replace.
+                              ToFieldPath says whether the value replaces an existing one, or is merged
+                              into it. The default is Replace.
                             enum:
                             - Replace
                             - MergeObjects
@@ -1525,11 +1540,13 @@ spec:
                               description: Math multiplies or clamps a number.
                               properties:
                                 clampMax:
-                                  description: ClampMax is the greatest result.
+                                  description: ClampMax is the upper bound of the
+                                    result.
                                   format: int64
                                   type: integer
                                 clampMin:
-                                  description: ClampMin is the least result.
+                                  description: ClampMin is the lower bound of the
+                                    result.
                                   format: int64
                                   type: integer
                                 multiply:
@@ -1546,7 +1563,7 @@ spec:
                                   type: string
                               type: object
                             string:
-                              description: String makes text of the value.
+                              description: String formats or edits the value as text.
                               properties:
                                 convert:
                                   description: Convert names a conversion.
@@ -1592,7 +1609,8 @@ spec:
                                     some text.
                                   properties:
                                     replace:
-                                      description: Replace takes its place.
+                                      description: Replace is the text to put in its
+                                        place.
                                       type: string
                                     search:
                                       description: Search is the text to find.
@@ -1916,8 +1934,8 @@ spec:
               patches:
                 description: Patches from the XR to the fields "name" and "namespace".
                 items:
-                  description: A Patch writes one value to one field, or stands for
-                    a patch set.
+                  description: A Patch writes one value to one field, or applies a
+                    patch set.
                   properties:
                     combine:
                       description: Combine joins several fields, in a patch of a Combine
@@ -1962,8 +1980,9 @@ spec:
                         It needs v2.
                       type: string
                     exclude:
-                      description: Exclude keeps the patch from some XRs, included
-                        or not. It needs v2.
+                      description: |-
+                        Exclude skips the patch for some XRs, even if Include matches them. It
+                        needs v2.
                       properties:
                         names:
                           description: Names are "name" or "namespace/name", of an
@@ -2083,12 +2102,12 @@ spec:
                           x-kubernetes-map-type: atomic
                       type: object
                     patchSetName:
-                      description: PatchSetName is the set that a PatchSet patch stands
-                        for.
+                      description: PatchSetName is the patch set that a patch of type
+                        PatchSet applies.
                       type: string
                     policy:
-                      description: Policy says what a missing source and an existing
-                        value lead to.
+                      description: Policy says what to do when the source is missing,
+                        or the target has a value.
                       properties:
                         fromFieldPath:
                           description: |-
@@ -2099,8 +2118,9 @@ spec:
                           - Required
                           type: string
                         mergeOptions:
-                          description: 'MergeOptions is how mode: Resources spelt
-                            ToFieldPath.'
+                          description: |-
+                            MergeOptions is the older form of ToFieldPath, from Crossplane's
+                            mode: Resources.
                           properties:
                             appendSlice:
                               description: AppendSlice appends to lists.
@@ -2122,8 +2142,8 @@ spec:
                           type: string
                         toFieldPath:
                           description: |-
-                            ToFieldPath says how the value meets one that is there. The default is
-                            Replace.
+                            ToFieldPath says whether the value replaces an existing one, or is merged
+                            into it. The default is Replace.
                           enum:
                           - Replace
                           - MergeObjects
@@ -2220,11 +2240,11 @@ spec:
                             description: Math multiplies or clamps a number.
                             properties:
                               clampMax:
-                                description: ClampMax is the greatest result.
+                                description: ClampMax is the upper bound of the result.
                                 format: int64
                                 type: integer
                               clampMin:
-                                description: ClampMin is the least result.
+                                description: ClampMin is the lower bound of the result.
                                 format: int64
                                 type: integer
                               multiply:
@@ -2241,7 +2261,7 @@ spec:
                                 type: string
                             type: object
                           string:
-                            description: String makes text of the value.
+                            description: String formats or edits the value as text.
                             properties:
                               convert:
                                 description: Convert names a conversion.
@@ -2287,7 +2307,8 @@ spec:
                                   some text.
                                 properties:
                                   replace:
-                                    description: Replace takes its place.
+                                    description: Replace is the text to put in its
+                                      place.
                                     type: string
                                   search:
                                     description: Search is the text to find.

@@ -12,9 +12,9 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/merge"
 )
 
-// pitfalls lists what v1 gets wrong in an input, as far as the input alone tells.
+// pitfalls lists what v1 gets wrong in an input, as far as that can be seen without an XR.
 func pitfalls(in *v1beta1.Resources) problem.List {
-	var s scout
+	var s pitfallFinder
 	var top fieldpath.Path
 	if in.Environment != nil {
 		s.patches(in.Environment.Patches, top.Field("environment").Field("patches"), nil)
@@ -37,13 +37,13 @@ func pitfalls(in *v1beta1.Resources) problem.List {
 	return s.List
 }
 
-type scout struct{ problem.List }
+type pitfallFinder struct{ problem.List }
 
-func (s *scout) found(at fieldpath.Path, change, what string) {
+func (s *pitfallFinder) found(at fieldpath.Path, change, what string) {
 	s.Addf(at, "in v1 %s; v2 differs (%s)", what, change)
 }
 
-func (s *scout) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[string]any) {
+func (s *pitfallFinder) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[string]any) {
 	for i := range patches {
 		p, at := &patches[i], at.Index(i)
 		if c := p.Combine; c != nil && c.String != nil && strings.HasPrefix(p.Type, "Combine") {
@@ -59,7 +59,7 @@ func (s *scout) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[str
 	}
 }
 
-func (s *scout) transforms(transforms []v1beta1.Transform, at fieldpath.Path) {
+func (s *pitfallFinder) transforms(transforms []v1beta1.Transform, at fieldpath.Path) {
 	isInteger := false
 	for i, t := range transforms {
 		switch at := at.Index(i); {
@@ -77,7 +77,7 @@ func (s *scout) transforms(transforms []v1beta1.Transform, at fieldpath.Path) {
 	}
 }
 
-func (s *scout) text(t *v1beta1.StringTransform, isInteger bool, at fieldpath.Path) {
+func (s *pitfallFinder) text(t *v1beta1.StringTransform, isInteger bool, at fieldpath.Path) {
 	switch {
 	case (t.Type == "Format" || t.Type == "") && t.Format != nil:
 		s.format(*t.Format, 1, isInteger, at.Field("fmt"))
@@ -88,23 +88,24 @@ func (s *scout) text(t *v1beta1.StringTransform, isInteger bool, at fieldpath.Pa
 
 var integerVerb = regexp.MustCompile(`%[-+# 0-9.\[\]]*d`)
 
-// silent prints nothing, whatever the verb, so that only fmt's own complaints show.
+// silent prints nothing, whatever the verb, so that the output has only fmt's error markers.
 type silent struct{}
 
 func (silent) Format(fmt.State, rune) {}
 
-func (s *scout) format(format string, values int, isInteger bool, at fieldpath.Path) {
+func (s *pitfallFinder) format(format string, values int, isInteger bool, at fieldpath.Path) {
 	format = strings.ReplaceAll(format, "%%", "")
 	switch {
 	case strings.Contains(fmt.Sprintf(format, slices.Repeat([]any{silent{}}, values)...), "%!"):
-		s.found(at, "broken-text", fmt.Sprintf("this format writes an error such as %%!s(MISSING) into the field, as it does not fit %d value(s)", values))
+		const what = "this format writes an error such as %%!s(MISSING) into the field, as it does not fit %d value(s)"
+		s.found(at, "broken-text", fmt.Sprintf(what, values))
 	case !isInteger && integerVerb.MatchString(format):
 		s.found(at, "number-text", "%d of 20 gives %!d(float64=20) unless the number was converted to int")
 	}
 }
 
-// target holds a patch's toFieldPath against the base that it writes to.
-func (s *scout) target(p *v1beta1.Patch, at fieldpath.Path, base map[string]any) {
+// target checks a patch's toFieldPath against the base that it writes to.
+func (s *pitfallFinder) target(p *v1beta1.Patch, at fieldpath.Path, base map[string]any) {
 	path, err := fieldpath.Parse(*p.ToFieldPath)
 	if err != nil || base == nil {
 		return
@@ -125,7 +126,10 @@ func (s *scout) target(p *v1beta1.Patch, at fieldpath.Path, base map[string]any)
 }
 
 func keeps(p *v1beta1.PatchPolicy) bool {
-	return p != nil && (p.MergeOptions != nil && p.MergeOptions.KeepMapValues || p.ToFieldPath != nil && merge.Policies()[*p.ToFieldPath].Keep)
+	if p == nil {
+		return false
+	}
+	return p.MergeOptions != nil && p.MergeOptions.KeepMapValues || p.ToFieldPath != nil && merge.Policies()[*p.ToFieldPath].Keep
 }
 
 func holdsFalseOrZero(v any) bool {

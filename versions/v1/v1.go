@@ -73,7 +73,8 @@ func onlyStrings(v any) (string, bool) {
 	return s, ok
 }
 
-// truncate gives on every processor what amd64 gives beyond 64 bits.
+// truncate converts a float to an integer. Go's result for a float that is out of range
+// depends on the processor, so this always returns what amd64 does.
 func truncate(f float64) int64 {
 	if math.Abs(f) < 1<<63 {
 		return int64(f)

@@ -66,7 +66,8 @@ func changes() []successor.Change {
 	}, {
 		Name:   "readiness",
 		Before: `MatchInteger never passes. NonEmpty passes on "" and null. Readiness from earlier steps is erased.`,
-		After:  `MatchInteger works. NonEmpty fails on "" and null. The XR, and a template with no base and no checks, keep earlier readiness.`,
+		After: `MatchInteger works. NonEmpty fails on "" and null. ` +
+			`The XR, and a template with no base and no checks, keep earlier readiness.`,
 		Apply: func(r *engine.Rules) {
 			r.Readiness.MatchInteger = matchInteger
 			r.Readiness.NonEmpty = func(v any) bool { return v != nil && v != "" }

@@ -19,13 +19,15 @@ func plainText(v any) string {
 	return fmt.Sprint(operand{value: v, misfit: new(error)})
 }
 
-// checkedFormat leaves parsing to fmt, and keeps its error markers out of the text.
+// checkedFormat returns an error where fmt would write an error marker, such as
+// %!s(MISSING), into the text. Parsing the format is left to fmt.
 func checkedFormat(format string, values int) (transform.Printer, error) {
-	// With no literal % and nothing printed, what is left of fmt's own is a
-	// complaint, or the operand's type from %T.
+	// Try the format with operands that print nothing, and without its literal percent
+	// signs. Whatever fmt then adds is an error marker, or the operand's type from %T.
 	dry := fmt.Sprintf(strings.ReplaceAll(format, "%%", " "), slices.Repeat([]any{operand{}}, values)...)
 	if strings.Contains(dry, "%!") || strings.Contains(dry, fmt.Sprintf("%T", operand{})) {
-		return nil, fmt.Errorf("the format %.200q does not fit %d value(s): each needs a verb, each verb a value, and a literal %% is %%%%", format, values)
+		return nil, fmt.Errorf("the format %.200q does not fit %d value(s): "+
+			"each needs a verb, each verb a value, and a literal %% is %%%%", format, values)
 	}
 	return func(values ...any) (string, error) {
 		var misfit error
@@ -38,7 +40,7 @@ func checkedFormat(format string, values int) (transform.Printer, error) {
 	}, nil
 }
 
-// An operand prints a JSON value, or notes that the verb cannot.
+// An operand prints a JSON value, or records an error if the verb does not suit the value.
 type operand struct {
 	value  any
 	misfit *error // Nil in a dry run.

@@ -36,7 +36,8 @@ input:
 		t.Run(day3, func(t *testing.T) {
 			forB.Check(t, versiontest.Run(t, version, versiontest.Parse(t, fmt.Sprintf(input, "b", "{memory: 8Gi}", day3)).Request()))
 			for _, other := range []string{"a", "c"} {
-				versiontest.Case{Want: memory("6Gi")}.Check(t, versiontest.Run(t, version, versiontest.Parse(t, fmt.Sprintf(input, other, "{}", day3)).Request()))
+				req := versiontest.Parse(t, fmt.Sprintf(input, other, "{}", day3)).Request()
+				versiontest.Case{Want: memory("6Gi")}.Check(t, versiontest.Run(t, version, req))
 			}
 		})
 	}

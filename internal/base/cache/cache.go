@@ -22,7 +22,7 @@ type entry[V any] struct {
 	bytes int
 }
 
-// entryBytes is about what the map and the list spend on one entry.
+// entryBytes estimates the memory that the map and the list use for one entry.
 const entryBytes = 160
 
 // New returns a cache that holds at most maxBytes.
@@ -43,9 +43,9 @@ func (c *Cache[V]) Get(key []byte) (V, bool) {
 	return entryOf[V](e).value, true
 }
 
-// Add keeps a value that takes about bytes of memory, and a copy of key. It
-// makes room by dropping the least recently used, and passes over a value that
-// could never fit.
+// Add stores a value under a copy of key. Bytes estimates the value's memory use.
+// Add makes room by evicting the least recently used entries. A value that is
+// larger than the whole cache is not stored.
 func (c *Cache[V]) Add(key []byte, value V, bytes int) {
 	bytes += len(key) + entryBytes
 	c.mu.Lock()

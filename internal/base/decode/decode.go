@@ -1,5 +1,5 @@
-// Package decode fills structs from JSON values. Unlike encoding/json it goes
-// on after a mistake, and gives each one's path.
+// Package decode fills structs from JSON values. Unlike encoding/json it
+// continues after a mistake, and reports the field path of each one.
 package decode
 
 import (
@@ -157,8 +157,8 @@ func (d *decoder) scalar(v any, into reflect.Value) {
 	}
 }
 
-// describe names a JSON value's type for a message, and shows a scalar that
-// YAML may have made of unquoted text.
+// describe names a JSON value's type for a message. It also shows a number or
+// boolean, because YAML may have produced it from text that was not quoted.
 func describe(v any) string {
 	switch v := v.(type) {
 	case nil:

@@ -8,11 +8,12 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Rules are what logic versions disagree on about paths.
+// Rules hold what logic versions do differently with field paths.
 type Rules struct {
-	// NullIsMissing lets a path be written below null, and read by index into it.
+	// NullIsMissing treats a null on the way as a missing field. Otherwise it is an
+	// error to write below null, or to read an index of it.
 	NullIsMissing bool
-	// WildcardMayBeIdle lets a wildcard over an empty list or object do nothing.
+	// WildcardMayBeIdle makes a wildcard over an empty list or object do nothing. Otherwise it is an error.
 	WildcardMayBeIdle bool
 	// WildcardKeysAreText visits each key as it is. Otherwise the expanded path
 	// is printed and parsed again, and quotes and brackets in a key are syntax.
@@ -48,7 +49,7 @@ func (r Rules) Read(v wire.Value, p Path) (any, error) {
 	return v.Decode(), err
 }
 
-// Get returns the value at p, which it shares with v.
+// Get returns the value at p, without copying it.
 func (r Rules) Get(v any, p Path) (any, error) {
 	if len(p) == 0 {
 		return nil, nil
@@ -109,7 +110,7 @@ type writer struct {
 	made  int
 }
 
-// into writes below parent, from segment i on, and returns what takes parent's place.
+// into writes the rest of the path, from segment i on, below parent. It returns the value that replaces parent.
 func (w *writer) into(parent any, i int) (any, error) {
 	if i == len(w.path) {
 		return w.value, nil

@@ -27,7 +27,8 @@ type Segment struct {
 // A Path is immutable. The empty Path reads as null, and writing it does nothing.
 type Path []Segment
 
-// A Ref is a path as an input spells it, which fails only once it is used.
+// A Ref is a path from an input, with any error from parsing it. The error is
+// returned only when the path is used.
 type Ref struct {
 	Path    Path
 	Mistake error
@@ -77,8 +78,8 @@ func (p Path) Bind(key string) Path {
 // Below returns the path of a field or item of the value at p.
 func (p Path) Below(s Segment) Path { return slices.Concat(p, Path{s}) }
 
-// MayOverlap reports whether one path may lead through the other, once
-// wildcards are expanded and keys bound.
+// MayOverlap reports whether one path may equal the other or be a prefix of it,
+// once wildcards are expanded and $(key) is replaced.
 func (p Path) MayOverlap(q Path) bool {
 	for i := range min(len(p), len(q)) {
 		if p[i] != q[i] && !p[i].varies() && !q[i].varies() {
@@ -101,7 +102,7 @@ func (p Path) Pattern() Path {
 	return pattern
 }
 
-// A MissingError says that a path leads nowhere, which a policy may allow.
+// A MissingError says that a field does not exist. A patch's policy may allow that.
 type MissingError struct{ Path Path }
 
 func (e *MissingError) Error() string { return e.Path.String() + " is not set" }
@@ -112,7 +113,7 @@ func IsMissing(err error) bool {
 	return ok
 }
 
-// mismatch says that p's last segment does not suit what comes before it.
+// mismatch returns the error for a last segment that does not fit its parent, such as an index into an object.
 func mismatch(p Path) error {
 	parent := p[:len(p)-1].String()
 	if len(p) == 1 {

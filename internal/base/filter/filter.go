@@ -15,7 +15,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A Subject is what a filter sees of an XR.
+// A Subject holds the parts of an XR that a filter can match.
 type Subject struct {
 	Namespace, Name           string
 	ClaimNamespace, ClaimName string
@@ -47,7 +47,7 @@ type Filter struct {
 	selector labels.Selector
 }
 
-// Compile checks a filter. It gives nil for nil.
+// Compile validates a filter. A nil input gives a nil Filter.
 func Compile(in *v1beta1.Filter, at fieldpath.Path) (*Filter, problem.List) {
 	if in == nil {
 		return nil, nil
@@ -75,7 +75,7 @@ func compileSelector(in *metav1.LabelSelector, at fieldpath.Path, problems *prob
 		problems.Addf(at, "the selector is empty: give it matchLabels or matchExpressions")
 		return labels.Nothing()
 	}
-	// As expressions, several bad labels give the same error every time.
+	// Labels become sorted expressions, so that several invalid ones give the same error every time.
 	ordered := &metav1.LabelSelector{MatchExpressions: slices.Clone(in.MatchExpressions)}
 	for _, key := range slices.Sorted(maps.Keys(in.MatchLabels)) {
 		ordered.MatchExpressions = append(ordered.MatchExpressions, metav1.LabelSelectorRequirement{

@@ -1,21 +1,21 @@
-// Package limit bounds what one input can make one call do.
+// Package limit bounds the time and memory that one call can use.
 package limit
 
 import "errors"
 
 // The limits. They are part of every released version, so they may only rise.
 const (
-	Bytes      = 16 << 20    // Of values built in one call.
-	Steps      = 200_000_000 // Of matching and merging in one call, which build little.
-	Patches    = 100_000     // Once sets and loops are expanded.
-	Items      = 1_000       // In one loop.
-	Segments   = 100         // In one field path.
-	Index      = 1_024       // In a path that is written to.
-	Cost       = 1_000_000   // Of all CEL expressions in one call.
+	Bytes      = 16 << 20    // Size of the values built in one call.
+	Steps      = 200_000_000 // Work in one call that builds little, such as matching and merging.
+	Patches    = 100_000     // Patches in one input, once patch sets and loops are expanded.
+	Items      = 1_000       // Items in one loop.
+	Segments   = 100         // Segments in one field path.
+	Index      = 1_024       // Highest list index that a patch may write to.
+	Cost       = 1_000_000   // CEL cost of all expressions in one call.
 	CodeWeight = 64 << 20    // Bytes of compiled regular and CEL expressions in one input.
 )
 
-// An Error says that a limit was passed. No policy lets a patch ignore one.
+// An Error says that a limit was exceeded. It is always Fatal, whatever the policy of the patch.
 type Error string
 
 func (e Error) Error() string { return string(e) }
@@ -40,7 +40,7 @@ func Passed(err error) bool {
 // A Budget counts the bytes that one call has built, and the steps it has taken.
 type Budget struct{ spent, steps int }
 
-// Scan fails once more than Steps have been asked for. Call it before the work.
+// Scan counts steps of work, and fails if the total exceeds Steps. Call it before doing the work.
 func (b *Budget) Scan(steps int) error {
 	if b.steps += steps; b.steps > Steps {
 		return ErrSteps
@@ -48,7 +48,7 @@ func (b *Budget) Scan(steps int) error {
 	return nil
 }
 
-// Spend fails once more than Bytes have been spent.
+// Spend counts bytes built, and fails if the total exceeds Bytes.
 func (b *Budget) Spend(bytes int) error {
 	if b.spent += bytes; b.spent > Bytes {
 		return ErrBytes
@@ -56,5 +56,5 @@ func (b *Budget) Spend(bytes int) error {
 	return nil
 }
 
-// Left returns how much may still be spent.
+// Left returns how many bytes may still be built.
 func (b *Budget) Left() int { return Bytes - b.spent }

@@ -1,4 +1,4 @@
-// Package problem locates mistakes in a function input.
+// Package problem describes the mistakes in a function input, and where each one is.
 package problem
 
 import (
@@ -61,8 +61,8 @@ func (l List) Error() string {
 // maxCompared bounds the quadratic cost of comparing a very long name.
 const maxCompared = 100
 
-// Nearest returns the known name that is fewest edits from name, letter case
-// aside, or "" if none is known. Of equals, the first wins.
+// Nearest returns the known name with the smallest edit distance from name, ignoring
+// case. If several are equally near it returns the first, and if none is known, "".
 func Nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), maxCompared)])
 	nearest, least := "", 0

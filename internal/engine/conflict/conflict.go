@@ -12,8 +12,8 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/merge"
 )
 
-// A Ledger is a tree of fields and their writers. A field that is not in it
-// belongs to the nearest writer above it. The zero Ledger is empty.
+// A Ledger is a tree that records which patch wrote each field. A field that is not
+// in the tree belongs to the writer of its nearest parent. The zero Ledger is empty.
 type Ledger[W any] struct {
 	writer   *W
 	children map[fieldpath.Segment]*Ledger[W]
@@ -101,8 +101,8 @@ func segmentsOf(v any) []fieldpath.Segment {
 	return segments
 }
 
-// Record notes a write of source, the patch's own value. Of a merge, the writer
-// gets only the fields that it supplied.
+// Record notes that a patch wrote source, which is its value before any merge.
+// In a merge, the writer owns only the fields that it supplied.
 func (l *Ledger[W]) Record(w Write, source any, writer *W) {
 	supplied, isObject := source.(map[string]any)
 	if !isObject || !w.mergesObjects() {
@@ -122,7 +122,7 @@ func (l *Ledger[W]) Record(w Write, source any, writer *W) {
 	}
 }
 
-// Assign makes writer the owner of all that is at p.
+// Assign makes writer the owner of the whole value at p.
 func (l *Ledger[W]) Assign(p fieldpath.Path, writer *W) {
 	for _, s := range p {
 		if l.children == nil {

@@ -1,5 +1,9 @@
-// Package expression compiles and evaluates CEL over a request, and decodes
-// only the fields that an expression reads.
+// Package expression compiles and evaluates CEL expressions over a request. It
+// decodes only the fields that an expression reads.
+//
+// Evaluation tells two kinds of failure apart. Reading a field that is not set,
+// such as xr.spec.absent, gives a MissingError, which a patch's policy may allow.
+// Any other failure, such as 1 / 0, is an ordinary error.
 package expression
 
 import (
@@ -13,7 +17,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/limit"
 )
 
-// A Result is what an expression must give.
+// A Result is the type of value that an expression must produce.
 type Result uint8
 
 // The kinds of Result.
@@ -23,7 +27,7 @@ const (
 	Collection
 )
 
-// A Program is immutable, and may be evaluated by many calls at once.
+// A Program is a compiled expression. It is immutable, so many calls may evaluate it at once.
 type Program struct {
 	source    string
 	compiler  *celEnvironment
@@ -72,5 +76,5 @@ func (e *celEnvironment) compile(source string, want Result) (*Program, error) {
 // Uses reports whether the expression reads a variable. A nil Program reads none.
 func (p *Program) Uses(variable string) bool { return p != nil && p.variables[variable] }
 
-// Weight returns about how many bytes the Program takes.
+// Weight estimates how many bytes of memory the Program uses.
 func (p *Program) Weight() int { return 20<<10 + 256*len(p.source) }

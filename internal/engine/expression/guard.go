@@ -67,8 +67,8 @@ func checked(check func([]ref.Val) error, b *functions.Overload) cel.OverloadOpt
 	})
 }
 
-// abort ends an evaluation as CEL's own limits do, so that || and && cannot
-// absorb the error.
+// abort ends an evaluation in the way that CEL's own limits do. An ordinary error
+// would not be enough, because || and && ignore one if the other operand decides the result.
 func abort(err error) {
 	cause := interpreter.CostLimitExceeded
 	if errors.Is(err, limit.ErrBytes) {

@@ -10,8 +10,9 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 )
 
-// A literal is a map that an expression spells out. It iterates in order of
-// key: in Go's order, a list made from it would differ on every call.
+// A literal is a map that is written in the expression itself, such as {'a': 1}.
+// It iterates in key order. In Go's random map order, a list built from it would
+// differ on every call.
 type literal struct {
 	traits.Mapper
 	session *Session

@@ -7,9 +7,10 @@ import (
 	"cel.dev/cel-go/interpreter"
 )
 
-// meter charges the session for all that calls and literals build. CEL's cost
-// misses it: [a, a] costs the same however large a is. CEL's own memory limit
-// measures a comprehension's list again for every item.
+// meter counts the size of every value that a function call or a literal builds.
+// CEL's cost limit does not cover this: [a, a] costs the same however large a is.
+// CEL's own memory limit is too slow, because it measures the whole list of a
+// comprehension again for every item.
 func meter(i interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 	switch i := i.(type) {
 	case interpreter.InterpretableConstructor:
@@ -37,9 +38,9 @@ func (s *Session) returned(v ref.Val) ref.Val {
 	default:
 	}
 	switch list := v.(type) {
-	case traits.MutableLister: // A comprehension's list, whose items have been paid for.
+	case traits.MutableLister: // A comprehension's list. Its items have been counted already.
 	case traits.Lister:
-		// A sum of lists is a view, which gets slower to read with each addition.
+		// Adding lists gives a view of both, which gets slower to read with each addition. Copy it instead.
 		items := make([]ref.Val, length(list))
 		for i := range items {
 			items[i] = list.Get(types.Int(i))
@@ -85,7 +86,7 @@ func (s *Session) charge(v ref.Val) {
 		abort(err)
 	}
 	switch v := v.(type) {
-	case *lazyMap: // It is in the request already.
+	case *lazyMap: // It is part of the request, so nothing was built.
 	case *types.Optional:
 		if v.HasValue() {
 			s.charge(v.GetValue())

@@ -13,11 +13,11 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// An Object is a map that is read on demand. Its values are whatever a variable
-// may be, or bytes.
+// An Object is a map whose values are decoded on demand. A value may be a []byte,
+// or of any type that NewSession accepts for a variable.
 type Object interface {
 	Get(key string) (any, bool)
-	Keys() []string // In order.
+	Keys() []string // Sorted.
 }
 
 // Guarded is a value, all of which is at least so private.

@@ -10,13 +10,13 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 )
 
-// A pricer prices the calls that CEL would charge 1 for, however long they take:
-// deep comparisons, and all whose overload is not known until they run.
+// A pricer sets the cost of calls that CEL would count as 1, however long they take.
+// These are deep comparisons, and calls whose overload is known only at run time.
 type pricer struct{}
 
 const (
 	bytesPerCost = 100
-	timeZoneCost = 200 // It is read from the database each time.
+	timeZoneCost = 200 // The time zone database is read for each call.
 )
 
 func (pricer) CallCost(function, overload string, args []ref.Val, _ ref.Val) *uint64 {
@@ -52,7 +52,7 @@ func comparisonCost(a, b ref.Val) int {
 	return walkCost(a)
 }
 
-// walkCost is that of going through all of v.
+// walkCost returns the cost of visiting every value in v.
 func walkCost(v ref.Val) int { return walkBytes(v) / bytesPerCost }
 
 func walkBytes(v ref.Val) int {

@@ -21,13 +21,13 @@ type Session struct {
 	fixed  map[string]ref.Val
 	budget *limit.Budget
 	cost   uint64
-	built  limit.Budget // On the way to results, which the caller pays for.
+	built  limit.Budget // Counts intermediate values. The caller counts the results.
 
-	// These are of the evaluation in progress.
+	// These fields describe the evaluation in progress.
 	scope         Scope
 	privacy       value.Privacy
 	mayMiss       bool // A field was absent, null or a list, so a lookup may fail for that.
-	missedLiteral bool // The last lookup failed, in a map that the expression spelt out.
+	missedLiteral bool // The last lookup failed, and was in a map literal.
 }
 
 // A Scope holds the variables that change within a call.
@@ -43,7 +43,7 @@ func NewSession(ctx context.Context, variables map[string]any, budget *limit.Bud
 	return s
 }
 
-// sessionVariable is no identifier, so no expression can read it.
+// sessionVariable is not a valid identifier, so no expression can read it.
 const sessionVariable = "#session"
 
 type activation struct{ *Session }
@@ -87,7 +87,7 @@ func (s *Session) Evaluate(p *Program, scope Scope) (any, value.Privacy, error) 
 	if err != nil {
 		return nil, s.privacy, s.explain(p, err)
 	}
-	// The caller pays for what it keeps of the result.
+	// Use a copy of the budget, because the caller counts the part of the result that it keeps.
 	room := *s.budget
 	v, err := toJSON(result, &room)
 	return v, s.privacy, err

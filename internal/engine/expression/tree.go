@@ -2,8 +2,8 @@ package expression
 
 import "cel.dev/cel-go/common/ast"
 
-// loosenKeys hides the types of computed keys from the checker. Otherwise each
-// .map(x, {x: x}) would double the size of the type that it has to work out.
+// loosenKeys wraps computed map keys in dyn(), which hides their types from the type
+// checker. Otherwise each .map(x, {x: x}) would double the size of the type to infer.
 func loosenKeys(tree *ast.AST) {
 	factory, next := ast.NewExprFactory(), ast.MaxID(tree)
 	for _, m := range ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.MapKind)) {
@@ -26,8 +26,8 @@ func nodesInLoops(tree *ast.AST) map[int64]bool {
 	return nodes
 }
 
-// freeVariables leaves out what a comprehension binds: in list.map(item,
-// item.id), item is not the loop's item.
+// freeVariables returns the variables that an expression reads, except those that a
+// comprehension defines. In list.map(item, item.id), item is not the item of a forEach.
 func freeVariables(tree *ast.AST) map[string]bool {
 	names := map[string]bool{}
 	for _, ident := range ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.IdentKind)) {
@@ -48,7 +48,7 @@ func isBound(ident ast.NavigableExpr) bool {
 		if parent.Kind() == ast.ComprehensionKind {
 			c := parent.AsComprehension()
 			outside := child.ID() == c.IterRange().ID() || child.ID() == c.AccuInit().ID()
-			if !outside && (c.IterVar() == name || c.AccuVar() == name) {
+			if !outside && (c.IterVar() == name || c.IterVar2() == name || c.AccuVar() == name) {
 				return true
 			}
 		}

@@ -12,8 +12,8 @@ import (
 // A Policy says how to merge. The zero Policy replaces.
 type Policy struct {
 	Merge  bool
-	Keep   bool // What is there wins, unless it is blank.
-	Append bool // Lists are joined.
+	Keep   bool // An existing value is kept, unless it is blank.
+	Append bool // Lists are concatenated.
 }
 
 // Policies returns the values of policy.toFieldPath.
@@ -29,10 +29,10 @@ func Policies() map[string]Policy {
 	}
 }
 
-// Rules are what logic versions disagree on about merging.
+// Rules hold what logic versions do differently when they merge.
 type Rules struct {
-	// IsBlank says which strings, numbers and booleans a keeping policy fills
-	// in, as it does null and empty lists and objects.
+	// IsBlank reports whether a Keep policy may overwrite this string, number or
+	// boolean. It may always overwrite null, and an empty list or object.
 	IsBlank func(scalar any) bool
 }
 
@@ -50,8 +50,8 @@ func (r Rules) Apply(dst, src any, p Policy) (any, error) {
 	return r.merge(dst, src, p)
 }
 
-// appendNew skips the items that are there already. Only the list that a patch
-// names gets this: lists within objects are appended whole.
+// appendNew appends the items that the list does not have yet. It is used only for
+// the list at the patch's toFieldPath. Lists nested in objects keep their duplicates.
 func appendNew(have, more []any) any {
 	if len(have)+len(more) == 0 {
 		return nil

@@ -30,8 +30,8 @@ func conditionCheck(kind, status string) Check {
 	}}
 }
 
-// conditionStatus reads a condition as Crossplane's own types do: one that is
-// absent is Unknown, and one malformed condition leaves all with no status.
+// conditionStatus reads a condition in the way that Crossplane's own types do. An
+// absent condition is Unknown. If any condition is malformed, none has a status.
 func conditionStatus(status wire.Value, kind string) string {
 	conditions := status.At("conditions")
 	if !status.Exists() || !status.IsUnsetOr(wire.Object) || !conditions.IsUnsetOr(wire.List) {

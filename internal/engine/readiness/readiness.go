@@ -12,21 +12,21 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Rules are what logic versions disagree on about readiness.
+// Rules hold what logic versions do differently in readiness checks.
 type Rules struct {
-	// NonEmpty tests a field that exists.
+	// NonEmpty implements the check of that name. It is called only if the field exists.
 	NonEmpty func(v any) bool
-	// MatchInteger tests a field that exists.
+	// MatchInteger implements the check of that name. It is called only if the field exists.
 	MatchInteger func(v any, want int64) (bool, error)
-	// RefusesBareMatchCondition refuses a MatchCondition with nothing to match
-	// at once, rather than when it is reached.
+	// RefusesBareMatchCondition rejects an input whose MatchCondition check has no
+	// matchCondition. Otherwise a call fails only when it reaches the check.
 	RefusesBareMatchCondition bool
 }
 
-// ErrNothingToMatch is the one failure of a check that fails the call.
+// ErrNothingToMatch is the only error from a check that makes the call Fatal. The others are warnings.
 var ErrNothingToMatch = errors.New("matchCondition is required for this type")
 
-// A Check is immutable.
+// A Check is a compiled readiness check. It is immutable.
 type Check struct {
 	// Field is the path to test, or nil for a test of the whole resource.
 	Field *fieldpath.Ref
@@ -34,11 +34,14 @@ type Check struct {
 	test func(wire.Value) (bool, error)
 }
 
-// Default returns the checks of a template that states none.
+// Default returns the checks of a template that has none of its own.
 func Default() []Check { return []Check{conditionCheck("Ready", "True")} }
 
-// Compile compiles one check. It leaves its field path to parse.
-func Compile(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, problems *problem.Collector, parse func(string, fieldpath.Path) *fieldpath.Ref) Check {
+// A PathParser parses the fieldPath of the check at a place in the input, and reports its mistakes.
+type PathParser func(text string, at fieldpath.Path) *fieldpath.Ref
+
+// Compile compiles one check.
+func Compile(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, problems *problem.Collector, parse PathParser) Check {
 	switch in.Type {
 	case "None":
 		return Check{test: func(wire.Value) (bool, error) { return true, nil }}
@@ -94,7 +97,7 @@ func equals[T string | bool](want T) func(any) (bool, error) {
 	}
 }
 
-// Passes runs the check. In a loop, bind gives the item's own path.
+// Passes runs the check. In a loop, bind replaces $(key) in the field path.
 func (c Check) Passes(observed wire.Value, paths fieldpath.Rules, bind func(fieldpath.Path) fieldpath.Path) (bool, error) {
 	switch {
 	case c.Field == nil:

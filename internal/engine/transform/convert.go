@@ -57,7 +57,7 @@ func (c conversion) apply(v any, _ *limit.Budget) (any, error) {
 		return result, nil
 	}
 	if number, ok := errors.AsType[*strconv.NumError](err); ok {
-		err = number.Err // The rest quotes the value.
+		err = number.Err // The outer error quotes the value, which may be a secret.
 	}
 	return nil, fmt.Errorf("cannot convert %s to %s with format %s: %w", value.TypeName(v), c.to, c.format, err)
 }
@@ -122,7 +122,7 @@ func (c conversion) fromString(s string) (any, error) {
 }
 
 func (c conversion) quantity(s string) (float64, error) {
-	// Parsing works out every digit, so 1e-999999999 would take minutes.
+	// Parsing computes every digit, so 1e-999999999 would take minutes.
 	const longest, longestExponent = 1000, len("e-9999")
 	if e := strings.LastIndexAny(s, "eE"); len(s) > longest || e >= 0 && len(s)-e > longestExponent {
 		return 0, errors.New("it is not a quantity within range")

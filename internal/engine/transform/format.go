@@ -8,7 +8,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/value"
 )
 
-// A Format is a Go format that will not build much more than it has room for.
+// A Format is a compiled Go format. It fails early if its result would be far over the size limit.
 type Format struct {
 	print   Printer
 	mistake error
@@ -31,7 +31,7 @@ func (c *Compiler) Format(format string, values int, at fieldpath.Path) *Format 
 	return f
 }
 
-// padding bounds what the flags at the start of spec add to each scalar.
+// padding returns the most bytes that the width and precision at the start of spec can add to one scalar.
 func padding(spec string) int {
 	const (
 		widestStated = 10_000_009 // Past these, fmt writes an error instead.
@@ -56,7 +56,7 @@ func padding(spec string) int {
 	return total
 }
 
-// Apply formats the values.
+// Apply formats the values. Room is the number of bytes left in the budget.
 func (f *Format) Apply(room int, values ...any) (string, error) {
 	if f.mistake != nil {
 		return "", f.mistake

@@ -34,7 +34,7 @@ func (c *Compiler) lookup(entries map[string]any, at fieldpath.Path) step {
 
 type pattern struct {
 	literal string
-	regexp  *matcher // In place of literal.
+	regexp  *matcher // If it is set, literal is not used.
 	result  any
 	mistake error
 }
@@ -43,7 +43,7 @@ func (p *pattern) matches(text string, budget *limit.Budget) (bool, error) {
 	if p.regexp == nil {
 		return text == p.literal, budget.Scan(1)
 	}
-	if err := p.regexp.afford(text, budget); err != nil {
+	if err := p.regexp.chargeFor(text, budget); err != nil {
 		return false, err
 	}
 	return p.regexp.MatchString(text), nil
@@ -51,7 +51,7 @@ func (p *pattern) matches(text string, budget *limit.Budget) (bool, error) {
 
 func (c *Compiler) match(in *v1beta1.MatchTransform, at fieldpath.Path) step {
 	if len(in.Patterns) == 0 {
-		_ = c.Collector.Rejectf(at, "a match transform needs at least one pattern") // If it runs, it falls back.
+		_ = c.Collector.Rejectf(at, "a match transform needs at least one pattern") // If it runs anyway, it gives the fallback.
 	}
 	patterns := make([]pattern, len(in.Patterns))
 	for i := range in.Patterns {

@@ -35,7 +35,7 @@ func (c *Compiler) multiply(by *int64, _ fieldpath.Path) step {
 	}
 }
 
-// clamp gives bound for the numbers that compare to it as beyond.
+// clamp replaces a number with bound if it is beyond it. Beyond is -1 for a minimum and +1 for a maximum.
 func (c *Compiler) clamp(bound int64, beyond int) step {
 	rules := c.Rules
 	return func(v any, _ *limit.Budget) (any, error) {

@@ -13,8 +13,8 @@ type matcher struct {
 	instructions int
 }
 
-// afford charges for the worst case: every instruction for every byte.
-func (m *matcher) afford(text string, budget *limit.Budget) error {
+// chargeFor counts the worst case of a match against the budget: every instruction runs for every byte.
+func (m *matcher) chargeFor(text string, budget *limit.Budget) error {
 	return budget.Scan(len(text) * m.instructions)
 }
 
@@ -23,7 +23,7 @@ func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
 		return re, nil
 	}
 	if c.Weight > limit.CodeWeight {
-		return nil, limit.ErrCodeWeight // Reported when it was passed.
+		return nil, limit.ErrCodeWeight // It was reported when the limit was first exceeded.
 	}
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
@@ -45,8 +45,8 @@ func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
 	return c.regexps[pattern], nil
 }
 
-// size estimates a compiled expression, in which x{1000} is a thousand copies of
-// x, from what an instruction and a rune of a class count for.
+// size estimates the size of a compiled regular expression, given the size of one
+// instruction and of one rune in a character class. x{1000} compiles to a thousand copies of x.
 func size(re *syntax.Regexp, instruction, classRune int) int {
 	total := instruction + classRune*len(re.Rune)
 	if re.Op == syntax.OpLiteral {

@@ -110,7 +110,7 @@ func hexSum(start func() hash.Hash) func([]byte) string {
 
 func (c *Compiler) extract(in *v1beta1.StringRegexp, at fieldpath.Path) step {
 	if in.Match == "" {
-		_ = c.Collector.Rejectf(at, "match is required") // If it runs, it matches.
+		_ = c.Collector.Rejectf(at, "match is required") // If it runs anyway, the empty pattern matches.
 	}
 	re, err := c.regexp(in.Match, at.Field("match"))
 	if err != nil {
@@ -124,7 +124,7 @@ func (c *Compiler) extract(in *v1beta1.StringRegexp, at fieldpath.Path) step {
 	}
 	return func(v any, budget *limit.Budget) (any, error) {
 		s := text(v)
-		if err := re.afford(s, budget); err != nil {
+		if err := re.chargeFor(s, budget); err != nil {
 			return nil, err
 		}
 		groups := re.FindStringSubmatch(s)
@@ -155,7 +155,7 @@ func (c *Compiler) join(in *v1beta1.StringJoin, _ fieldpath.Path) step {
 
 func (c *Compiler) replace(in *v1beta1.StringReplace, at fieldpath.Path) step {
 	if in.Search == "" {
-		_ = c.Collector.Rejectf(at, "search is required") // If it runs, it is found everywhere.
+		_ = c.Collector.Rejectf(at, "search is required") // If it runs anyway, it matches at every position.
 	}
 	search, with, text := in.Search, in.Replace, c.Rules.Text
 	return func(v any, budget *limit.Budget) (any, error) {

@@ -1,5 +1,5 @@
-// Package transform compiles and applies a patch's transforms. No error from
-// here holds the value that was transformed, which may be a secret.
+// Package transform compiles and applies a patch's transforms. Its error
+// messages never include the value being transformed, which may be a secret.
 package transform
 
 import (
@@ -14,22 +14,22 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/value"
 )
 
-// Rules are what logic versions disagree on about transforms.
+// Rules hold what logic versions do differently in transforms.
 type Rules struct {
-	// Text gives what a string transform works on.
+	// Text converts a value to the text that a string transform works on.
 	Text func(v any) string
-	// Format prepares a Go format for a number of values. An error is a latent
-	// mistake in the input.
+	// Format prepares a Go format for a number of values. If it returns an
+	// error, a call fails when it reaches the format.
 	Format func(format string, values int) (Printer, error)
-	// Join joins texts.
+	// Join implements the Join string transform.
 	Join func(items []string, separator string) string
 
-	// LookupKey gives the text that map and match look up, if v has any.
+	// LookupKey returns the text that map and match look up, or false if v cannot be looked up.
 	LookupKey func(v any) (string, bool)
 	// MapsToNull lets a map's entry be null.
 	MapsToNull bool
 
-	// Compare orders a number and a clamp's bound.
+	// Compare compares a number with a clamp's bound, and returns -1, 0 or +1.
 	Compare func(number float64, bound int64) int
 	// Multiply multiplies integers.
 	Multiply func(a, b int64) (int64, error)
@@ -38,17 +38,18 @@ type Rules struct {
 	// Quantity converts a quantity to a float.
 	Quantity func(q resource.Quantity) float64
 
-	// RefusesUnknownFallback refuses a fallbackTo that would act as Value.
+	// RefusesUnknownFallback rejects an unknown fallbackTo. Otherwise it is treated as Value.
 	RefusesUnknownFallback bool
-	// RefusesNegativeGroup refuses one at once, rather than when it is reached.
+	// RefusesNegativeGroup rejects an input with a negative regexp group.
+	// Otherwise a call fails only when it reaches the transform.
 	RefusesNegativeGroup bool
 }
 
 // A Printer applies a format.
 type Printer func(values ...any) (string, error)
 
-// A step need only look at the budget where its result, or its work, can be many
-// times the size of its input.
+// A step is one compiled transform. It has to check the budget only if its result,
+// or the work to produce it, can be many times the size of its input.
 type step func(v any, budget *limit.Budget) (any, error)
 
 func failing(err error) step { return func(any, *limit.Budget) (any, error) { return nil, err } }
@@ -67,8 +68,9 @@ func (e *Error) Error() string { return fmt.Sprintf("transforms[%d]: %v", e.Inde
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Apply leaves v as it is, and may return something that must not be changed.
-// It charges the budget for each transform's input: the caller pays for the result.
+// Apply runs the transforms in order. It does not modify v. The caller must not
+// modify the result, which may be part of the compiled input. Each transform's
+// input is counted against the budget, and the caller counts the final result.
 func (c Chain) Apply(v any, budget *limit.Budget) (any, error) {
 	for i, apply := range c {
 		if err := budget.Spend(value.Size(v)); err != nil {
@@ -87,15 +89,16 @@ func (c Chain) Apply(v any, budget *limit.Budget) (any, error) {
 type Compiler struct {
 	Rules     *Rules
 	Collector *problem.Collector
-	// RequireTypes takes an omitted string, math or pattern type for a mistake.
+	// RequireTypes makes it a mistake to omit the type of a string transform, math transform or pattern.
 	RequireTypes bool
-	// Weight is about how many bytes the compiled regular expressions take.
+	// Weight estimates the bytes of memory that the compiled regular expressions use.
 	Weight int
 
 	regexps map[string]*matcher
 }
 
-// Compile always gives a Chain: a transform with a mistake fails when applied.
+// Compile reports mistakes to the Collector, and always returns a Chain. A
+// transform with a mistake fails when it is applied.
 func (c *Compiler) Compile(in []v1beta1.Transform, at fieldpath.Path) Chain {
 	chain := make(Chain, len(in))
 	for i := range in {
@@ -120,7 +123,7 @@ func (c *Compiler) compile(in *v1beta1.Transform, at fieldpath.Path) step {
 	return c.unknown(at.Field("type"), "transform type", in.Type, "map", "match", "math", "string", "convert")
 }
 
-// configured compiles the field that a type calls for, which must be there.
+// configured compiles the field that a transform's type requires, or reports that it is missing.
 func configured[T any](c *Compiler, in *T, at fieldpath.Path, name string, compile func(*T, fieldpath.Path) step) step {
 	if in == nil {
 		return failing(c.Collector.Rejectf(at, "%s is required for this type", name))
@@ -132,7 +135,7 @@ func (c *Compiler) unknown(at fieldpath.Path, what, got string, known ...string)
 	return failing(c.Collector.Rejectf(at, "%s", problem.Unknown(what, got, known...)))
 }
 
-// typeOr returns a stated type, or the one that mode: Resources assumed.
+// typeOr returns the stated type, or else the default that Crossplane's mode: Resources used.
 func (c *Compiler) typeOr(stated, native string) string {
 	if stated == "" && !c.RequireTypes {
 		return native
