@@ -68,7 +68,7 @@ func (c *compiler) compile(raw map[string]any) *program {
 	if len(p.templates)+len(p.environmentPatches) == 0 {
 		c.AlwaysRejectf(nil, "it needs resources or environment.patches")
 	}
-	c.survey()
+	c.checkExpandedPatches()
 
 	c.Rejections = append(c.attribute(undecodable), withoutFollowOnErrors(c.Rejections, undecodable)...)
 	if len(c.Rejections) > 0 {

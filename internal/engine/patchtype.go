@@ -38,7 +38,9 @@ const (
 
 // patchTypes returns the types that a scope takes, PatchSet aside.
 func (r *Rules) patchTypes(s scope) map[string]patchType {
-	own := map[scope]place{templateScope: inComposed, setScope: inComposed, environmentScope: inEnvironment, secretScope: inSecretReference}[s]
+	own := map[scope]place{
+		templateScope: inComposed, setScope: inComposed, environmentScope: inEnvironment, secretScope: inSecretReference,
+	}[s]
 	types := map[string]patchType{
 		defaultPatchType:       {from: inComposite, to: own},
 		"CombineFromComposite": {from: inComposite, to: own, reads: readsCombination},

@@ -24,7 +24,8 @@ func templates(t *testing.T, spec string) *fnv1.RunFunctionRequest {
 			name, rest = "null", word
 		}
 		kind, id, _ := strings.Cut(rest, ":")
-		list = append(list, strings.Replace(fmt.Sprintf("{name: %s, base: {apiVersion: v1, kind: %s, id: %s}}", name, kind, id), "name: null, ", "", 1))
+		template := fmt.Sprintf("{name: %s, base: {apiVersion: v1, kind: %s, id: %s}}", name, kind, id)
+		list = append(list, strings.Replace(template, "name: null, ", "", 1))
 	}
 	return versiontest.Parse(t, "input: {resources: ["+strings.Join(list, ", ")+"]}").Request()
 }
@@ -37,9 +38,12 @@ func TestEditsToAnonymousTemplates(t *testing.T) {
 		want  map[string]string // The id of each key, in the end.
 		fatal string
 	}{
-		"Appended":        {edits: []string{start + " Queue:jobs"}, want: ids("logs", "data", "users", "jobs")},
-		"Edited":          {edits: []string{"Bucket:audit Bucket:data Table:users"}, want: ids("audit", "data", "users")},
-		"OneOfTwinsEdits": {edits: []string{"Bucket:same Bucket:same Table:users", "Bucket:own Bucket:same Table:users"}, want: ids("own", "same", "users")},
+		"Appended": {edits: []string{start + " Queue:jobs"}, want: ids("logs", "data", "users", "jobs")},
+		"Edited":   {edits: []string{"Bucket:audit Bucket:data Table:users"}, want: ids("audit", "data", "users")},
+		"OneOfTwinsEdits": {
+			edits: []string{"Bucket:same Bucket:same Table:users", "Bucket:own Bucket:same Table:users"},
+			want:  ids("own", "same", "users"),
+		},
 		"LastRemoved":     {edits: []string{"Bucket:logs Bucket:data"}, fatal: "can only be appended to"},
 		"KindsSwapped":    {edits: []string{"Bucket:logs Table:orders Bucket:files"}, fatal: "would be replaced by a Table"},
 		"SameKindSwapped": {edits: []string{"Bucket:data Bucket:logs Table:users"}, fatal: "moved from index 0 to 1"},
@@ -51,9 +55,18 @@ func TestEditsToAnonymousTemplates(t *testing.T) {
 			want:  map[string]string{"resource-0": "logs", "resource-2": "orders", "new": "jobs"},
 		},
 		"NamedAndReordered": {edits: []string{"data=Bucket:data logs=Bucket:logs db=Table:users"}, fatal: "change nothing else"},
-		"NamedAndEdited":    {edits: []string{"logs=Bucket:audit data=Bucket:data db=Table:users"}, fatal: `or name that template "resource-0"`},
-		"NamedAndThinned":   {edits: []string{"logs=Bucket:logs data=Bucket:data"}, fatal: "resource-2 was composed by a template with no name"},
-		"NamedByKey":        {edits: []string{"resource-0=Bucket:audit data=Bucket:data db=Table:users"}, want: ids("audit", "data", "users")},
+		"NamedAndEdited": {
+			edits: []string{"logs=Bucket:audit data=Bucket:data db=Table:users"},
+			fatal: `or name that template "resource-0"`,
+		},
+		"NamedAndThinned": {
+			edits: []string{"logs=Bucket:logs data=Bucket:data"},
+			fatal: "resource-2 was composed by a template with no name",
+		},
+		"NamedByKey": {
+			edits: []string{"resource-0=Bucket:audit data=Bucket:data db=Table:users"},
+			want:  ids("audit", "data", "users"),
+		},
 		"NamedByAnothersKey": {
 			edits: []string{named, named + " resource-0=Queue:jobs"},
 			fatal: `is now called "logs"`,

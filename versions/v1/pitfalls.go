@@ -34,13 +34,13 @@ func pitfalls(in *v1beta1.Resources) problem.List {
 	if in.WriteConnectionSecretToRef != nil {
 		s.patches(in.WriteConnectionSecretToRef.Patches, top.Field("writeConnectionSecretToRef").Field("patches"), nil)
 	}
-	return s.List
+	return s.problems
 }
 
-type pitfallFinder struct{ problem.List }
+type pitfallFinder struct{ problems problem.List }
 
 func (s *pitfallFinder) found(at fieldpath.Path, change, what string) {
-	s.Addf(at, "in v1 %s; v2 differs (%s)", what, change)
+	s.problems.Addf(at, "in v1 %s; v2 differs (%s)", what, change)
 }
 
 func (s *pitfallFinder) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[string]any) {

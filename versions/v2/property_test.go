@@ -91,7 +91,8 @@ input:
 		delete(want.GetDesired().GetResources(), "user-"+list.GetValues()[0].GetStructValue().GetFields()["name"].GetStringValue())
 		list.Values = slices.Delete(list.GetValues(), 0, 1)
 		got := versiontest.Run(t, version, req)
-		requireSame(t, seed, &fnv1.State{Resources: want.GetDesired().GetResources()}, &fnv1.State{Resources: got.GetDesired().GetResources()})
+		requireSame(t, seed, &fnv1.State{Resources: want.GetDesired().GetResources()},
+			&fnv1.State{Resources: got.GetDesired().GetResources()})
 	}
 }
 

@@ -13,13 +13,20 @@ import (
 )
 
 func object() map[string]any {
-	return map[string]any{"a": map[string]any{"b": "c", "x.y": true, "n": nil}, "l": []any{nil, map[string]any{"b": "c"}, []any{"d"}}, "s": "t"}
+	return map[string]any{
+		"a": map[string]any{"b": "c", "x.y": true, "n": nil},
+		"l": []any{nil, map[string]any{"b": "c"}, []any{"d"}},
+		"s": "t",
+	}
 }
 
 // FuzzPath holds the zero Rules against crossplane-runtime, and the others
 // against what was just written.
 func FuzzPath(f *testing.F) {
-	for _, seed := range []string{"a.b", "a[x.y]", "a['n'].b", "a.n[0]", "l[0].b", "l[2][3]", "l[9].b[1]", "s.t", "l.b", "[0]", "l[*].b", "a[*]", "a..b", "l[1025]", "a[$(key)]"} {
+	for _, seed := range []string{
+		"a.b", "a[x.y]", "a['n'].b", "a.n[0]", "l[0].b", "l[2][3]", "l[9].b[1]", "s.t",
+		"l.b", "[0]", "l[*].b", "a[*]", "a..b", "l[1025]", "a[$(key)]",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

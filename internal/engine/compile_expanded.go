@@ -10,8 +10,9 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 )
 
-// survey checks and works out what depends on where each patch set is used.
-func (c *compiler) survey() {
+// checkExpandedPatches does the work that depends on where each patch set is used,
+// and so must wait until all templates are compiled.
+func (c *compiler) checkExpandedPatches() {
 	p := c.program
 	p.patches = len(p.environmentPatches) + len(p.secret.patches)
 	for _, t := range p.templates {
@@ -27,7 +28,7 @@ func (c *compiler) survey() {
 		return
 	}
 	if c.rules.Features.Has(Loops) {
-		c.refuseStrayItems()
+		c.rejectItemsOutsideLoops()
 	}
 	if c.rules.SeesLaterWrites {
 		p.lookahead = planLookahead(p.templates)
@@ -35,8 +36,8 @@ func (c *compiler) survey() {
 	c.findDroppedPatches()
 }
 
-// refuseStrayItems refuses whatever reads a loop's item outside a loop.
-func (c *compiler) refuseStrayItems() {
+// rejectItemsOutsideLoops rejects anything that reads a loop's item outside a loop.
+func (c *compiler) rejectItemsOutsideLoops() {
 	const mistake = "item, FromItemFieldPath and " + fieldpath.KeyVariable + " work only in a template with forEach"
 	reported := map[*patch]bool{}
 	check := func(p *patch) {
@@ -57,7 +58,8 @@ func (c *compiler) refuseStrayItems() {
 			c.AlwaysRejectf(t.at.Field("condition"), "%s", mistake)
 		}
 		for _, d := range t.details {
-			if strings.Contains(d.name, fieldpath.KeyVariable) || strings.Contains(d.secretKey, fieldpath.KeyVariable) || d.path.Path.HasKeyVariable() {
+			namesHaveKey := strings.Contains(d.name, fieldpath.KeyVariable) || strings.Contains(d.secretKey, fieldpath.KeyVariable)
+			if namesHaveKey || d.path.Path.HasKeyVariable() {
 				c.AlwaysRejectf(d.at, "%s", mistake)
 			}
 		}
@@ -79,8 +81,8 @@ func (p *patch) usesItem() bool {
 	return p.from == inItem || p.target.Path.HasKeyVariable() || p.condition.Uses(expression.Item) || p.expression.Uses(expression.Item)
 }
 
-// findDroppedPatches finds the patches to the XR outside its status. They make
-// one warning, as Crossplane lets an XR have only so many.
+// findDroppedPatches finds the patches to the XR outside its status. They share
+// one warning, because Crossplane limits the events of an XR.
 func (c *compiler) findDroppedPatches() {
 	var dropped problem.List
 	reported := map[*patch]bool{}
