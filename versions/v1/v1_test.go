@@ -8,6 +8,6 @@ import (
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 )
 
-func TestRecordedAnswers(t *testing.T) {
-	versiontest.CheckRecorded(t, v1.New(time.Minute))
+func TestCases(t *testing.T) {
+	versiontest.CheckCases(t, v1.New(time.Minute))
 }

@@ -8,6 +8,6 @@ import (
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
 
-func TestRecordedAnswers(t *testing.T) {
-	versiontest.CheckRecorded(t, v2.New(time.Minute))
+func TestCases(t *testing.T) {
+	versiontest.CheckCases(t, v2.New(time.Minute))
 }

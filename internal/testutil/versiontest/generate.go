@@ -14,9 +14,14 @@ type (
 	list   = []any
 )
 
-// A generator leans towards the corners of the input language. Its requests
-// are small, so that most get past every patch to an answer.
+// A generator makes random requests, and favours the edge cases of the input language. Its requests are small, so that
+// most of them get an answer that is not Fatal.
 type generator struct{ *rand.Rand }
+
+// newGenerator gives each kind of request its own stream of random numbers.
+func newGenerator(seed, stream uint64) generator {
+	return generator{rand.New(rand.NewPCG(seed, stream))} //nolint:gosec // The same seed must give the same numbers.
+}
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
@@ -49,7 +54,7 @@ func Struct(o map[string]any) *structpb.Struct {
 // Random returns a request in function-patch-and-transform's input language.
 // The same seed gives the same request.
 func Random(seed uint64) *fnv1.RunFunctionRequest {
-	g := generator{rand.New(rand.NewPCG(seed, 1))} //nolint:gosec // It must repeat.
+	g := newGenerator(seed, 1)
 	req := &fnv1.RunFunctionRequest{
 		Meta:     &fnv1.RequestMeta{Tag: "specimen"},
 		Observed: &fnv1.State{Composite: &fnv1.Resource{Resource: Struct(g.xr())}, Resources: map[string]*fnv1.Resource{}},

@@ -2,7 +2,6 @@ package versiontest
 
 import (
 	"fmt"
-	"math/rand/v2"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 )
@@ -11,7 +10,7 @@ import (
 // their values, nothing that is merged is false or 0, no path meets null, and
 // no template reads what a later one writes.
 func Tame(seed uint64) *fnv1.RunFunctionRequest {
-	g := generator{rand.New(rand.NewPCG(seed, 2))} //nolint:gosec // It must repeat.
+	g := newGenerator(seed, 2)
 	c := Case{
 		XR:          object{"spec": g.tameFields()},
 		Environment: object{"spec": g.tameFields()},
