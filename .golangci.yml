@@ -19,6 +19,7 @@ linters:
     - errname
     - errorlint
     - exhaustive
+    - forbidigo
     - forcetypeassert
     - gochecknoglobals
     - gochecknoinits
@@ -43,6 +44,18 @@ linters:
     exhaustive:
       default-signifies-exhaustive: true
       ignore-enum-types: protowire.Number
+    forbidigo:
+      analyze-types: true
+      forbid:
+        # A request's Structs may still be encoded, and then they look empty. Package wire explains that.
+        - pattern: ^structpb\.(Struct|Value|ListValue)\.(Fields|GetFields|AsMap|AsInterface|AsSlice|MarshalJSON|String)$
+          pkg: ^google\.golang\.org/protobuf/types/known/structpb$
+          msg: this sees nothing in a packed Struct, so use wire.Read
+        - pattern: ^structpb\.(Value\.GetStructValue|Value_StructValue\.StructValue)$
+          pkg: ^google\.golang\.org/protobuf/types/known/structpb$
+          msg: use wire.Read to look inside a Struct
+        - pattern: ^(protojson|prototext)\.(Marshal|Format|MarshalOptions)$
+          msg: this prints a packed Struct as empty, so use wire.Read
     gocognit:
       min-complexity: 25
     gosec:
@@ -54,6 +67,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      # Package wire knows both forms of a Struct. Tests, and versions that are not built in, get ordinary ones.
+      - path: ^internal/protocol/wire/|^internal/testutil/|^example/|_test\.go
+        linters: [forbidigo]
       # Tests want seeded randomness, shared fixtures and files that others can run.
       - path: _test\.go
         linters: [gochecknoglobals, forcetypeassert]
