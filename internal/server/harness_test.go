@@ -35,8 +35,8 @@ func echo(ctx context.Context, req *request) (*response, error) {
 
 func tagged(tag string) *request { return &request{Meta: &fnv1.RequestMeta{Tag: tag}} }
 
-// A logbook keeps what the server logs, which includes the ports it was given.
-type logbook struct {
+// A logRecorder keeps what the server logs, which includes the ports it was given.
+type logRecorder struct {
 	mu        sync.Mutex
 	text      strings.Builder
 	addresses map[string]string
@@ -44,7 +44,7 @@ type logbook struct {
 	stopping  chan struct{}
 }
 
-func (l *logbook) Info(msg string, pairs ...any) {
+func (l *logRecorder) Info(msg string, pairs ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	fmt.Fprintln(&l.text, msg, pairs)
@@ -61,10 +61,10 @@ func (l *logbook) Info(msg string, pairs ...any) {
 	}
 }
 
-func (l *logbook) Debug(msg string, pairs ...any)   { l.Info(msg, pairs...) }
-func (l *logbook) WithValues(...any) logging.Logger { return l }
+func (l *logRecorder) Debug(msg string, pairs ...any)   { l.Info(msg, pairs...) }
+func (l *logRecorder) WithValues(...any) logging.Logger { return l }
 
-func (l *logbook) String() string {
+func (l *logRecorder) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.text.String()
@@ -72,7 +72,7 @@ func (l *logbook) String() string {
 
 type running struct {
 	address, metricsAddress string
-	log                     *logbook
+	log                     *logRecorder
 	stop                    context.CancelFunc
 	wait                    func() error
 }
@@ -83,7 +83,7 @@ func loopback() server.Options {
 
 func start(tb testing.TB, fn server.Function, o server.Options) running {
 	tb.Helper()
-	log := &logbook{addresses: map[string]string{}, serving: make(chan struct{}), stopping: make(chan struct{})}
+	log := &logRecorder{addresses: map[string]string{}, serving: make(chan struct{}), stopping: make(chan struct{})}
 	ctx, stop := context.WithCancel(tb.Context())
 	result := make(chan error, 1)
 	go func() { result <- server.Serve(ctx, fn, o, log) }()

@@ -12,9 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// newRegistry gathers the server's and the function's metrics, and those of the
-// default registry: Go's, the process's, and any that a bundled function put
-// there for the SDK's Serve.
+// newRegistry gathers the metrics of the server, the function and Prometheus's default registry. The last has those of the
+// Go runtime and the process, and any that a bundled function registered because the SDK's Serve would export them.
 func newRegistry(fn Function, calls prometheus.Collector) (prometheus.Gatherer, error) {
 	own := prometheus.NewRegistry()
 	own.MustRegister(calls)
@@ -26,8 +25,8 @@ func newRegistry(fn Function, calls prometheus.Collector) (prometheus.Gatherer, 
 	return prometheus.Gatherers{own, prometheus.DefaultGatherer}, nil
 }
 
-// serveMetrics serves until stop is called. It only logs a failure, since XRs
-// can be reconciled without metrics and two functions on one host share a port.
+// serveMetrics serves metrics until stop is called. A failure is only logged: XRs can be reconciled without metrics, and two
+// functions on one host would compete for the default port.
 func serveMetrics(ctx context.Context, address string, metrics prometheus.Gatherer, log logging.Logger) (stop func()) {
 	if address == "" {
 		return func() {}

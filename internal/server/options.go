@@ -15,8 +15,8 @@ const mebibyte = 1 << 20
 // maxMessageMiB is the largest size that protobuf can encode.
 const maxMessageMiB = math.MaxInt32 / mebibyte
 
-// Options are the server's flags. function-patch-and-transform takes
-// --tls-certs-dir although its help names --tls-server-certs-dir, so both work.
+// Options are the server's flags. function-patch-and-transform accepts --tls-certs-dir, but its help says
+// --tls-server-certs-dir, so we accept both.
 type Options struct {
 	Network            string `default:"tcp" help:"Network to listen on for gRPC: tcp or unix."`
 	Address            string `default:":9443" help:"Address to listen at for gRPC."`

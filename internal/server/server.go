@@ -1,6 +1,6 @@
 // Package server serves a composition function to Crossplane over gRPC.
 //
-// It stands in for the SDK's Serve, which can neither take a codec nor stop.
+// It replaces the SDK's Serve, which cannot be given a codec and cannot shut down gracefully.
 package server
 
 import (
@@ -23,18 +23,18 @@ import (
 )
 
 const (
-	// drainTimeout ends within the 30 seconds that Kubernetes gives a pod.
+	// drainTimeout is how long calls in flight may take after SIGTERM. Kubernetes kills a pod after 30 seconds.
 	drainTimeout = 25 * time.Second
 
-	// handshakeTimeout also bounds how long a silent client can delay a stop.
+	// handshakeTimeout also limits how long a client that sends nothing can delay a shutdown.
 	handshakeTimeout = 10 * time.Second
 
-	// connectionAge lets new replicas get their share: Crossplane looks up a
-	// function's pods again only when a connection to one of them ends.
+	// connectionAge is when the server closes a connection. Crossplane looks up a function's pods again only when a
+	// connection ends, so without this a new replica would get no calls.
 	connectionAge = 5 * time.Minute
 
-	// flowWindow lets a whole request arrive at once. Being fixed, it also spares
-	// each call the ping with which gRPC would size the window.
+	// flowWindow is the HTTP/2 flow control window, which is large enough for a whole request. With a fixed size, gRPC
+	// also does not send a ping on each call to measure the connection.
 	flowWindow = 4 * mebibyte
 )
 
@@ -51,7 +51,7 @@ func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) erro
 	if err != nil {
 		return err
 	}
-	defer func() { go srv.Stop() }() // Stop would wait for a call that outlasted the drain.
+	defer func() { go srv.Stop() }() // Stop would block on a call that is still running after drainTimeout.
 
 	healthy := health.NewServer()
 	healthv1.RegisterHealthServer(srv, healthy)
@@ -63,7 +63,7 @@ func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) erro
 	if err != nil {
 		return err
 	}
-	// A signal that comes while we start is a clean stop, not a failure to listen.
+	// Listen ignores cancellation, so that a signal during startup leads to a clean shutdown instead of an error.
 	lis, err := new(net.ListenConfig).Listen(context.WithoutCancel(ctx), o.Network, o.Address)
 	if err != nil {
 		return fmt.Errorf("cannot listen for %s connections at %q: %w", o.Network, o.Address, err)
@@ -104,7 +104,7 @@ func newServer(o Options, calls *grpcprometheus.ServerMetrics) (*grpc.Server, er
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: connectionAge}),
 		grpc.StaticStreamWindowSize(flowWindow),
 		grpc.StaticConnWindowSize(4*flowWindow),
-		// Workers keep their grown stacks. When all are busy, a call gets a new goroutine.
+		// Reusing goroutines saves growing a stack for each call. When all workers are busy, a call gets a new goroutine.
 		grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0))), //nolint:gosec // A count of CPUs is small and positive.
 	), nil
 }

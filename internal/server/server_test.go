@@ -42,8 +42,10 @@ func TestBothAPIVersionsReachTheFunction(t *testing.T) {
 	}
 
 	betaDesired := &fnv1beta1.State{Composite: &fnv1beta1.Resource{Resource: xr}}
-	betaGot, err := fnv1beta1.NewFunctionRunnerServiceClient(conn).RunFunction(t.Context(), &fnv1beta1.RunFunctionRequest{Desired: betaDesired})
-	betaWant := &fnv1beta1.RunFunctionResponse{Meta: &fnv1beta1.ResponseMeta{Tag: fnv1beta1.FunctionRunnerService_RunFunction_FullMethodName}, Desired: betaDesired}
+	betaClient := fnv1beta1.NewFunctionRunnerServiceClient(conn)
+	betaGot, err := betaClient.RunFunction(t.Context(), &fnv1beta1.RunFunctionRequest{Desired: betaDesired})
+	betaMeta := &fnv1beta1.ResponseMeta{Tag: fnv1beta1.FunctionRunnerService_RunFunction_FullMethodName}
+	betaWant := &fnv1beta1.RunFunctionResponse{Meta: betaMeta, Desired: betaDesired}
 	if diff := cmp.Diff(betaWant, betaGot, protocmp.Transform()); err != nil || diff != "" {
 		t.Errorf("v1beta1: error %v, -want +got:\n%s", err, diff)
 	}
@@ -72,7 +74,8 @@ func TestHealthAndReflection(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{fnv1.FunctionRunnerService_ServiceDesc.ServiceName, fnv1beta1.FunctionRunnerService_ServiceDesc.ServiceName} {
+	services := []string{fnv1.FunctionRunnerService_ServiceDesc.ServiceName, fnv1beta1.FunctionRunnerService_ServiceDesc.ServiceName}
+	for _, name := range services {
 		ask := &reflectionv1.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: name}
 		if err := stream.Send(&reflectionv1.ServerReflectionRequest{MessageRequest: ask}); err != nil {
 			t.Fatal(err)
@@ -180,7 +183,8 @@ func TestPanicFailsOneCall(t *testing.T) {
 	if _, err := client.RunFunction(t.Context(), &request{}); err != nil {
 		t.Errorf("the next call: %v", err)
 	}
-	if log := srv.log.String(); strings.Contains(log, secret) || !strings.Contains(log, "index out of range") || !strings.Contains(log, t.Name()) {
+	log := srv.log.String()
+	if strings.Contains(log, secret) || !strings.Contains(log, "index out of range") || !strings.Contains(log, t.Name()) {
 		t.Errorf("want the runtime's error and the stack, but no secret, in the log:\n%s", log)
 	}
 }
@@ -266,7 +270,8 @@ func TestMetrics(t *testing.T) {
 	}
 	for _, want := range []string{
 		"own_total 7",
-		`grpc_server_handled_total{grpc_code="OK",grpc_method="RunFunction",grpc_service="apiextensions.fn.proto.v1.FunctionRunnerService",grpc_type="unary"} 1`,
+		`grpc_server_handled_total{grpc_code="OK",grpc_method="RunFunction",` +
+			`grpc_service="apiextensions.fn.proto.v1.FunctionRunnerService",grpc_type="unary"} 1`,
 		"# TYPE go_goroutines gauge",
 	} {
 		if !slices.Contains(strings.Split(string(page), "\n"), want) {

@@ -16,9 +16,8 @@ import (
 
 const method = "RunFunction"
 
-// A service is the FunctionRunnerService, in both of its API versions. Their
-// messages are alike on the wire, so both are read as v1. The function can tell
-// them apart by grpc.Method.
+// A service serves the v1 and v1beta1 FunctionRunnerService. Their messages have the same encoding, so both are decoded as
+// v1. The function can use grpc.Method to tell which was called.
 type service struct {
 	fn  Function
 	log logging.Logger
@@ -37,7 +36,7 @@ func (s service) register(srv *grpc.Server) {
 func (s service) handler(fullMethod string) grpc.MethodHandler {
 	info := &grpc.UnaryServerInfo{FullMethod: fullMethod}
 	return func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
-		// Decoding inside the interceptor counts unreadable requests as failed calls.
+		// The request is decoded inside the interceptor, so that the metrics count an unreadable one as a failed call.
 		return intercept(ctx, nil, info, func(ctx context.Context, _ any) (any, error) {
 			return s.call(ctx, decode)
 		})
@@ -47,7 +46,7 @@ func (s service) handler(fullMethod string) grpc.MethodHandler {
 func (s service) call(ctx context.Context, decode func(any) error) (rsp *fnv1.RunFunctionResponse, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.log.Info("A call panicked", "cause", describe(cause), "stack", string(debug.Stack()))
+			s.log.Info("A call panicked", "cause", describePanic(cause), "stack", string(debug.Stack()))
 			rsp, err = nil, status.Error(codes.Internal, "the function panicked: its log has the stack")
 		}
 	}()
@@ -62,9 +61,8 @@ func (s service) call(ctx context.Context, decode func(any) error) (rsp *fnv1.Ru
 	return s.fn.RunFunction(ctx, req)
 }
 
-// describe leaves out a panic's value, which may hold a secret, unless the
-// runtime wrote it.
-func describe(cause any) string {
+// describePanic describes a panic for the log. Its value may hold a secret, so that is shown only for the Go runtime's errors.
+func describePanic(cause any) string {
 	if err, ok := cause.(runtime.Error); ok {
 		return err.Error()
 	}

@@ -133,8 +133,9 @@ func references(xr *fleet.XR, resources []*unstructured.Unstructured) []any {
 	sortKey := func(r *unstructured.Unstructured) string {
 		return r.GetAPIVersion() + r.GetKind() + r.GetName() + r.GetNamespace()
 	}
+	bySortKey := func(a, b *unstructured.Unstructured) int { return cmp.Compare(sortKey(a), sortKey(b)) }
 	refs := []any{}
-	for _, r := range slices.SortedFunc(slices.Values(resources), func(a, b *unstructured.Unstructured) int { return cmp.Compare(sortKey(a), sortKey(b)) }) {
+	for _, r := range slices.SortedFunc(slices.Values(resources), bySortKey) {
 		ref := map[string]any{"apiVersion": r.GetAPIVersion(), "kind": r.GetKind(), "name": r.GetName()}
 		if xr.Namespace == "" && r.GetNamespace() != "" {
 			ref["namespace"] = r.GetNamespace()

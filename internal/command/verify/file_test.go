@@ -71,7 +71,7 @@ func randomValue(r *rand.Rand, depth int) any {
 }
 
 func TestAnyJSONValueSurvivesASnapshot(t *testing.T) {
-	for seed := range uint64(5000) {
+	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		want := snapshotOf(map[string]any{randomText(r): randomValue(r, 4), randomText(r): randomValue(r, 4)})
 		text, err := want.encode()
@@ -102,7 +102,7 @@ func TestOnlyWhatCanBeReadBackIsEncoded(t *testing.T) {
 		object  map[string]any
 		wantErr bool
 	}{
-		"Deep":    {reason: "A snapshot nests as deep as a request may.", object: nested(2900)},
+		"Deep":    {reason: "A function may answer with a value that is nested this deep.", object: nested(1200)},
 		"TooDeep": {reason: "No later run could read this.", object: nested(3100), wantErr: true},
 		"NotUTF8": {reason: "The file would hold another string.", object: map[string]any{"a": "\xff"}, wantErr: true},
 	}

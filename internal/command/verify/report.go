@@ -11,7 +11,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 )
 
-// A Report says how each version holds up against its snapshots.
+// A Report says whether each version's answers still match its snapshots.
 type Report struct {
 	Versions []VersionReport `json:"versions"` // Oldest first.
 
@@ -21,15 +21,15 @@ type Report struct {
 	Unchecked []string `json:"unchecked"`
 }
 
-// A VersionReport is a diff from one version's snapshots to its answers. XRs
-// that were just recorded count as unchanged too.
+// A VersionReport holds the differences between one version's snapshots and its answers. XRs that were recorded in this run
+// are also counted as unchanged.
 type VersionReport struct {
 	Version  string `json:"version"`
 	Recorded int    `json:"recorded"`
 	*diff.Report
 }
 
-// report takes the files that were in each version's folder at the start.
+// report summarises the checks. existing lists the files that were in each version's folder before this run.
 func (v Verifier) report(checks []*check, existing map[string][]string) *Report {
 	r := &Report{Orphaned: []string{}, Unchecked: []string{}}
 	entries, recorded, checked := map[string][]diff.Entry{}, map[string]int{}, map[string]bool{}
@@ -42,7 +42,9 @@ func (v Verifier) report(checks []*check, existing map[string][]string) *Report 
 		entries[c.version], checked[c.path] = append(entries[c.version], c.Entry), true
 	}
 	for _, version := range v.Runner.Versions() {
-		r.Versions = append(r.Versions, VersionReport{Version: version.Name, Recorded: recorded[version.Name], Report: diff.NewReport(entries[version.Name])})
+		r.Versions = append(r.Versions, VersionReport{
+			Version: version.Name, Recorded: recorded[version.Name], Report: diff.NewReport(entries[version.Name]),
+		})
 		folder := folderName(version.Name)
 		r.Unchecked = append(r.Unchecked, slices.DeleteFunc(existing[folder], func(path string) bool { return checked[path] })...)
 		delete(existing, folder)
@@ -67,7 +69,11 @@ func (r *Report) Failed() bool {
 func (r *Report) Print(p *terminal.Printer) {
 	table := [][]string{{"VERSION", "UNCHANGED", "CHANGED", "RECORDED", "FAILING"}}
 	for _, v := range r.Versions {
-		table = append(table, []string{v.Version, strconv.Itoa(v.XRs.Unchanged - v.Recorded), strconv.Itoa(v.XRs.Changed), strconv.Itoa(v.Recorded), strconv.Itoa(v.XRs.Failing)})
+		row := []string{v.Version}
+		for _, count := range []int{v.XRs.Unchanged - v.Recorded, v.XRs.Changed, v.Recorded, v.XRs.Failing} {
+			row = append(row, strconv.Itoa(count))
+		}
+		table = append(table, row)
 	}
 	p.Table(table)
 	for _, v := range r.Versions {

@@ -1,5 +1,4 @@
-// Package verify records what each version answers for each XR, and later
-// proves that the answers are still the same.
+// Package verify records each version's answer for each XR in a snapshot, and later checks that the answers are still the same.
 package verify
 
 import (
@@ -15,11 +14,10 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
 
-// clockTick lies between the two runs of a recording, so that a timestamp in
-// whole seconds differs too.
-const clockTick = time.Second
+// pauseBetweenRuns separates the two runs of a recording. It is long enough for a timestamp in whole seconds to differ.
+const pauseBetweenRuns = time.Second
 
-// A Verifier holds a build's versions against the snapshots in a folder.
+// A Verifier compares the answers of this build's versions with the snapshots in a folder.
 type Verifier struct {
 	Runner *pipeline.Runner
 	Dir    string
@@ -27,19 +25,18 @@ type Verifier struct {
 	Ignore []compare.Ignore
 }
 
-// A check is one version on one XR.
+// A check compares the answer of one version for one XR with its snapshot.
 type check struct {
 	diff.Entry
 	version string
 	path    string
 
-	unrecorded *snapshot // The answer, if there is no snapshot of it.
-	recorded   bool      // There now is.
-	fileErr    error
+	unrecorded *snapshot // The answer, if there was no snapshot to compare it with.
+	recorded   bool      // Whether this run wrote the snapshot.
+	fileErr    error     // Why the snapshot could not be read or written.
 }
 
-// Verify runs every version on every XR. Its error is one of reading or writing
-// the folder.
+// Verify runs every version on every XR. It returns an error if snapshots cannot be read or written, or if ctx ends.
 func (v Verifier) Verify(ctx context.Context, xrs []*fleet.XR) (*Report, error) {
 	existing, err := listSnapshots(v.Dir)
 	if err != nil {
@@ -76,7 +73,8 @@ func (v Verifier) checkXR(ctx context.Context, xr *fleet.XR) []*check {
 		v.compare(ctx, c)
 		checks = append(checks, c)
 	}
-	// One version may well refuse an input meant for another. If all do, the XR proves nothing.
+	// A version may rightly be Fatal for an input that was written for another. If every version is Fatal, something is
+	// wrong with the XR, and snapshots of it would prove nothing.
 	if !slices.ContainsFunc(checks, func(c *check) bool { return c.unrecorded == nil || c.unrecorded.Fatal == "" }) {
 		for _, c := range checks {
 			c.Err, c.unrecorded = fmt.Errorf("no version has an answer to record: %s", c.unrecorded.Fatal), nil
@@ -86,21 +84,21 @@ func (v Verifier) checkXR(ctx context.Context, xr *fleet.XR) []*check {
 }
 
 func (v Verifier) compare(ctx context.Context, c *check) {
-	var then, now *snapshot
-	if then, c.fileErr = load(c.path); c.fileErr != nil {
+	var recorded, now *snapshot
+	if recorded, c.fileErr = load(c.path); c.fileErr != nil {
 		return
 	}
-	switch now, c.Err = v.take(ctx, c); {
+	switch now, c.Err = v.answer(ctx, c); {
 	case c.Err != nil:
-	case then == nil:
+	case recorded == nil:
 		c.unrecorded = now
 	default:
-		c.Changes = changesBetween(then, now, v.Ignore)
+		c.Changes = changesBetween(recorded, now, v.Ignore)
 	}
 }
 
-// take runs a check's version.
-func (v Verifier) take(ctx context.Context, c *check) (*snapshot, error) {
+// answer runs the check's version on its XR, and returns the result as a snapshot.
+func (v Verifier) answer(ctx context.Context, c *check) (*snapshot, error) {
 	if c.XR.Err != nil {
 		return nil, c.XR.Err
 	}
@@ -119,19 +117,19 @@ func (v Verifier) take(ctx context.Context, c *check) (*snapshot, error) {
 	return s, nil
 }
 
-func changesBetween(then, now *snapshot, ignore []compare.Ignore) []compare.Change {
+func changesBetween(recorded, now *snapshot, ignore []compare.Ignore) []compare.Change {
 	switch {
-	case then.Answer != nil && now.Answer != nil:
-		return compare.Compare(then.Answer, now.Answer, ignore)
-	case then.Answer != nil:
+	case recorded.Answer != nil && now.Answer != nil:
+		return compare.Compare(recorded.Answer, now.Answer, ignore)
+	case recorded.Answer != nil:
 		return []compare.Change{{Type: compare.FieldAdded, Path: "fatal", After: now.Fatal}}
 	case now.Answer != nil:
-		return []compare.Change{{Type: compare.FieldRemoved, Path: "fatal", Before: then.Fatal}}
+		return []compare.Change{{Type: compare.FieldRemoved, Path: "fatal", Before: recorded.Fatal}}
 	}
 	return nil
 }
 
-// record runs the unrecorded checks a second time, and saves their first answers.
+// record writes the missing snapshots. It first runs each version again, to find fields that differ from run to run.
 func (v Verifier) record(ctx context.Context, checks []*check) error {
 	var xrs []*fleet.XR
 	pending := map[*fleet.XR][]*check{}
@@ -145,7 +143,7 @@ func (v Verifier) record(ctx context.Context, checks []*check) error {
 	}
 	select {
 	case <-ctx.Done():
-	case <-time.After(clockTick):
+	case <-time.After(pauseBetweenRuns):
 	}
 	_, err := pipeline.Each(ctx, v.Runner, slices.Compact(xrs), func(xr *fleet.XR) struct{} {
 		for _, c := range pending[xr] {
@@ -159,7 +157,7 @@ func (v Verifier) record(ctx context.Context, checks []*check) error {
 func (v Verifier) recordOne(ctx context.Context, c *check) {
 	first := c.unrecorded
 	var second *snapshot
-	if second, c.Err = v.take(ctx, c); c.Err != nil || ctx.Err() != nil {
+	if second, c.Err = v.answer(ctx, c); c.Err != nil || ctx.Err() != nil {
 		return
 	}
 	for _, change := range changesBetween(first, second, v.Ignore) {
@@ -167,7 +165,8 @@ func (v Verifier) recordOne(ctx context.Context, c *check) {
 			c.Err, c.Notes = errors.New("two runs disagree on which resources there are, so nothing is recorded"), nil
 			return
 		}
-		c.Notes = append(c.Notes, fmt.Sprintf("%s of %s differs between two runs: verify with --ignore '%s'", change.Path, change.Subject(), change.Path))
+		note := fmt.Sprintf("%[1]s of %[2]s differs between two runs: verify with --ignore '%[1]s'", change.Path, change.Subject())
+		c.Notes = append(c.Notes, note)
 	}
 	content, err := first.encode()
 	if err != nil {

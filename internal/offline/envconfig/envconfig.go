@@ -1,5 +1,5 @@
-// Package envconfig builds an XR's environment from EnvironmentConfigs in files,
-// standing in for function-environment-configs and for spec.environment.
+// Package envconfig builds an XR's environment from EnvironmentConfigs in files. It does for the commands what
+// function-environment-configs, or a Composition's spec.environment, does in a cluster.
 package envconfig
 
 import (
@@ -49,15 +49,14 @@ type source struct {
 	ToFieldPath string   `json:"toFieldPath"`
 }
 
-// Resolve returns the environment that a step's input selects for an XR. Later
-// EnvironmentConfigs win over earlier ones, all of those over the environment so
-// far, and that over defaultData.
-func Resolve(input, xr, soFar map[string]any, store Store) (map[string]any, error) {
+// Resolve returns the environment that a step's input selects for an XR. It merges these in order, and the later
+// wins: defaultData, the environment from earlier steps, and then each EnvironmentConfig.
+func Resolve(input, xr, earlier map[string]any, store Store) (map[string]any, error) {
 	var s spec
 	if err := decode.Strict(input["spec"], &s, nil).Err(); err != nil {
 		return nil, fmt.Errorf("cannot build the environment (use --environment or --function instead): %w", err)
 	}
-	environment := merge(merge(nil, s.DefaultData), soFar)
+	environment := merge(merge(nil, s.DefaultData), earlier)
 	for i, source := range s.Sources {
 		configs, err := source.find(xr, store, s.Policy.Resolution == "Optional")
 		if err == nil {
@@ -67,10 +66,10 @@ func Resolve(input, xr, soFar map[string]any, store Store) (map[string]any, erro
 			return nil, fmt.Errorf("%s: %w", fieldpath.Path{}.Field("environmentConfigs").Index(i), err)
 		}
 	}
-	return typed(environment), nil
+	return withKind(environment), nil
 }
 
-// WithDefaults lays an environment over the defaultData in a step's input.
+// WithDefaults merges an environment into the defaultData of a step's input. The environment wins.
 func WithDefaults(input, environment map[string]any) map[string]any {
 	spec, _ := input["spec"].(map[string]any)
 	defaults, _ := spec["defaultData"].(map[string]any)
@@ -91,11 +90,11 @@ func FromDocuments(documents []*manifest.Document) (map[string]any, error) {
 			environment = merge(environment, d.Map())
 		}
 	}
-	return typed(environment), nil
+	return withKind(environment), nil
 }
 
-// typed gives an environment the kind that functions need to read it as an object.
-func typed(environment map[string]any) map[string]any {
+// withKind adds the apiVersion and kind that functions need to read an environment as a Kubernetes object.
+func withKind(environment map[string]any) map[string]any {
 	return merge(map[string]any{"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment"}, environment)
 }
 
@@ -131,7 +130,7 @@ func (s source) load(environment map[string]any, configs []*manifest.Document) (
 	return environment, nil
 }
 
-// merge lays over on top of base, which it changes. Only objects are merged.
+// merge copies the fields of over into base, and returns base. Objects are merged, and any other value is replaced.
 func merge(base, over map[string]any) map[string]any {
 	if base == nil {
 		base = map[string]any{}

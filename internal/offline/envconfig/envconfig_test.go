@@ -39,14 +39,26 @@ func TestResolve(t *testing.T) {
 		"ToFieldPath":       {"environmentConfigs: [{ref: {name: prod}, toFieldPath: p}]", "p: {db: {size: 3}}"},
 		"MissingReference":  {"environmentConfigs: [{ref: {name: z}}]", ""},
 		"OptionalReference": {"policy: {resolution: Optional}, environmentConfigs: [{ref: {name: z}}, {ref: {name: prod}}]", "db: {size: 3}"},
-		"LabelFromXR":       {"environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.stage}]}}]", "db: {size: 3}"},
-		"MissingLabel":      {"environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.z}]}}]", ""},
-		"OptionalLabel":     {"defaultData: {k: 1}, environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.z, fromFieldPathPolicy: Optional}]}}]", "k: 1"},
-		"SingleMatchesTwo":  {"environmentConfigs: [{type: Selector, selector: {" + base + "}}]", ""},
-		"MultipleByName":    {"environmentConfigs: [{type: Selector, selector: {mode: Multiple, " + base + "}}]", "rank: 9, db: {size: 2, zone: a}"},
-		"FirstByNumber":     {"environmentConfigs: [{type: Selector, selector: {mode: Multiple, maxMatch: 1, sortByFieldPath: data.rank, " + base + "}}]", "rank: 9, db: {size: 2}"},
-		"TooFew":            {"environmentConfigs: [{type: Selector, selector: {mode: Multiple, minMatch: 3, " + base + "}}]", ""},
-		"UnknownField":      {"dataOverrides: {a: b}", ""},
+		"LabelFromXR": {
+			"environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.stage}]}}]",
+			"db: {size: 3}",
+		},
+		"MissingLabel": {"environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.z}]}}]", ""},
+		"OptionalLabel": {
+			"defaultData: {k: 1}, environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.z, fromFieldPathPolicy: Optional}]}}]",
+			"k: 1",
+		},
+		"SingleMatchesTwo": {"environmentConfigs: [{type: Selector, selector: {" + base + "}}]", ""},
+		"MultipleByName": {
+			"environmentConfigs: [{type: Selector, selector: {mode: Multiple, " + base + "}}]",
+			"rank: 9, db: {size: 2, zone: a}",
+		},
+		"FirstByNumber": {
+			"environmentConfigs: [{type: Selector, selector: {mode: Multiple, maxMatch: 1, sortByFieldPath: data.rank, " + base + "}}]",
+			"rank: 9, db: {size: 2}",
+		},
+		"TooFew":       {"environmentConfigs: [{type: Selector, selector: {mode: Multiple, minMatch: 3, " + base + "}}]", ""},
+		"UnknownField": {"dataOverrides: {a: b}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := envconfig.Resolve(parse(t, "spec: {"+tc.spec+"}")[0].Map(), parse(t, "spec: {stage: prod}")[0].Map(), nil, store)

@@ -82,8 +82,7 @@ func get(object map[string]any, text string) (any, error) {
 	return fieldpath.Rules{}.Get(object, path)
 }
 
-// sortBy orders configs by a string or a number, which counts as "" or 0 where
-// it is missing.
+// sortBy sorts configs by the string or number at path. A missing value counts as "" or 0.
 func sortBy(configs []*manifest.Document, path string) error {
 	texts, numbers := map[*manifest.Document]string{}, map[*manifest.Document]float64{}
 	for _, config := range configs {

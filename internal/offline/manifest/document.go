@@ -1,5 +1,5 @@
-// Package manifest reads Kubernetes objects from YAML and JSON files, with the
-// values that the API server would see and the place of each field.
+// Package manifest reads Kubernetes objects from YAML and JSON files. It gives the values that the API server would see, and
+// can tell the line and column of each field.
 //
 // A byte-order mark, CRLF, comments, anchors, empty documents and Lists make no
 // difference. Values follow YAML 1.1, so an unquoted yes is true and 010 is 8.
@@ -21,12 +21,11 @@ import (
 type Document struct {
 	APIVersion, Kind, Namespace, Name string
 
-	// Object is packed, which is what lets a large fleet fit in memory. It is
-	// nil if the document is not a mapping.
+	// Object is packed (see package wire), so that a large fleet fits in memory. It is nil if the document is not a mapping.
 	Object *structpb.Struct
 
 	piece *piece
-	path  fieldpath.Path // From the list of the piece's documents to this one.
+	path  fieldpath.Path // Where this document is, starting from the list of the piece's documents.
 }
 
 func newDocument(object map[string]any, in *piece, path fieldpath.Path) (*Document, error) {
@@ -84,7 +83,7 @@ func (d *Document) Annotation(key string) string { return d.At().Annotation(key)
 // Group returns the object's API group.
 func (d *Document) Group() string { return Group(d.APIVersion) }
 
-// Group returns the API group in an apiVersion. That of "v1" is "".
+// Group returns the API group in an apiVersion. For "v1" it returns "".
 func Group(apiVersion string) string {
 	return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)]
 }

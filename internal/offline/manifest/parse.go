@@ -39,8 +39,8 @@ func parseFile(name string, content []byte, ignoresMerges bool) ([]*Document, er
 	return inParallel(file.piece(0, len(text)).splitDocuments(), parseDocument)
 }
 
-// checkText finds the line of bytes that are not UTF-8, which the YAML library
-// would not name and the JSON library would replace.
+// checkText returns an error that names the first line that is not UTF-8. The YAML library would not say which line it is,
+// and the JSON library would silently replace the bytes.
 func checkText(name string, text []byte) error {
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -54,7 +54,7 @@ func checkText(name string, text []byte) error {
 
 func parseDocument(p *piece) ([]*Document, error) {
 	if items := p.splitList(); items != nil {
-		// Items that share an anchor cannot be parsed apart.
+		// This fails if one item refers to an anchor in another. The List is then parsed as a whole.
 		if documents, err := inParallel(items, (*piece).documents); err == nil {
 			return documents, nil
 		}

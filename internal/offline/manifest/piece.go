@@ -38,8 +38,8 @@ func newSource(name string, text []byte) *source {
 	})}
 }
 
-// A piece is a part of a file that can be parsed by itself. A parse tree is some
-// thirty times the size of its text, so a fleet is parsed a piece at a time.
+// A piece is a part of a file that can be parsed by itself, such as one document or one item of a List. A parse tree takes
+// about thirty times the memory of its text, so a large file is parsed one piece at a time.
 type piece struct {
 	source *source
 	start  int
@@ -53,14 +53,14 @@ func (s *source) piece(start, end int) *piece {
 	return &piece{source: s, start: start, text: s.text[start:end]}
 }
 
-// tree parses the piece again when positions are wanted. The result is kept only
-// weakly, or naming every document would hold all of their trees at once.
+// tree returns the piece's parse tree, for looking up positions. It is cached by a weak pointer. Otherwise a report that
+// gives the position of every document would keep all of their trees in memory.
 func (p *piece) tree() *yaml.Node {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	tree := p.parsed.Value()
 	if tree == nil {
-		tree, _ = p.parse() // JSON that is not also YAML is placed at its start.
+		tree, _ = p.parse() // Some JSON is not valid YAML. Its fields get the position of the piece's start.
 		p.parsed = weak.Make(tree)
 	}
 	return tree
@@ -68,7 +68,7 @@ func (p *piece) tree() *yaml.Node {
 
 func (p *piece) slice(start, end int) *piece { return p.source.piece(p.start+start, p.start+end) }
 
-// position turns a place in the piece into a place in its file.
+// position converts a line and column in the piece to a position in its file.
 func (p *piece) position(line, column int) Position {
 	starts := p.source.lineStarts()
 	before, atLineStart := slices.BinarySearch(starts, p.start)
@@ -100,7 +100,7 @@ var (
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 )
 
-// syntaxError places an error of the YAML library, which only gives text.
+// syntaxError adds a position to an error of the YAML library. The library has the line only in the error's text.
 func (p *piece) syntaxError(err error) error {
 	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := linePrefix.FindStringSubmatch(message); match != nil {
@@ -139,7 +139,7 @@ func (p *piece) documents() ([]*Document, error) {
 	return p.flatten(values, nil)
 }
 
-// flatten returns the documents in value, those in lists and Lists included.
+// flatten returns the documents in value. It opens arrays and Kubernetes Lists.
 func (p *piece) flatten(value any, path fieldpath.Path) ([]*Document, error) {
 	object, _ := value.(map[string]any)
 	items, isArray := value.([]any)
@@ -163,7 +163,7 @@ func (p *piece) flatten(value any, path fieldpath.Path) ([]*Document, error) {
 	return documents, nil
 }
 
-// isList tells a List from a resource such as a PrefixList, which has a name.
+// isList reports whether an object is a Kubernetes List. A resource such as a PrefixList is not one, and has a name.
 func isList(object map[string]any) bool {
 	kind, _ := object["kind"].(string)
 	metadata, _ := object["metadata"].(map[string]any)

@@ -35,8 +35,8 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
 
-// Locate returns the position of the field at path or, if there is none, of the
-// nearest field above it. What an alias brings is found at its anchor.
+// Locate returns the position of the field at path. If that field does not exist, it returns that of its nearest parent.
+// A field that comes from a YAML alias has its position at the anchor.
 func (d *Document) Locate(path fieldpath.Path) Position {
 	node := d.piece.tree()
 	place := &yaml.Node{Line: 1, Column: 1}
@@ -50,8 +50,8 @@ func (d *Document) Locate(path fieldpath.Path) Position {
 	return d.piece.position(place.Line, place.Column)
 }
 
-// child returns the node that segment leads to, and the node that marks its
-// place: the key of a field, or the item of a list.
+// child returns the value that segment leads to. It also returns the node whose position should be reported, which is the
+// key for a field, and the item itself for a list.
 func child(node *yaml.Node, segment fieldpath.Segment) (place, value *yaml.Node) {
 	node = resolve(node)
 	if node.Kind == yaml.SequenceNode && segment.IsIndex && segment.Index < len(node.Content) {
@@ -60,7 +60,7 @@ func child(node *yaml.Node, segment fieldpath.Segment) (place, value *yaml.Node)
 	if node.Kind != yaml.MappingNode {
 		return nil, nil
 	}
-	// Backwards, because the last to set a key wins.
+	// Search backwards, because a later key or merge overrides an earlier one.
 	for i := len(node.Content) - 2; i >= 0; i -= 2 {
 		key := node.Content[i]
 		if !isMerge(key) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A Reader reads files, folders and standard input. In a folder it passes over
+// A Reader reads files, folders and standard input. In a folder it skips
 // the files that it has already read.
 type Reader struct {
 	stdin io.Reader
@@ -25,9 +25,9 @@ func NewReader(stdin io.Reader) *Reader {
 // Exclude keeps a file or folder out of the folders that are read from now on.
 func (r *Reader) Exclude(path string) { r.seen[absolute(path)] = true }
 
-// Read returns the documents in paths, in order. A folder stands for the YAML
-// and JSON files below it, hidden ones aside. It goes on after a file that
-// cannot be read, so that its error names them all.
+// Read returns the documents in paths, in order. For a folder it reads all YAML
+// and JSON files below it, except hidden ones. It continues after a file that
+// cannot be read, so that the error names every such file.
 func (r *Reader) Read(paths ...string) ([]*Document, error) {
 	var documents []*Document
 	var errs []error

@@ -80,7 +80,7 @@ func (p *piece) splitList() []*piece {
 	return items
 }
 
-// yamlItems finds the block sequence under a top-level items key, and its span.
+// yamlItems returns the items of the block sequence under the top-level key "items", and where it starts and ends.
 func (p *piece) yamlItems() (items []*piece, start, end int) {
 	const key = "\nitems:\n"
 	if start = bytes.Index(p.text, []byte(key)); start < 0 {
@@ -108,8 +108,7 @@ func (p *piece) yamlItems() (items []*piece, start, end int) {
 	return append(items, p.slice(itemStart, end)), start, end
 }
 
-// jsonItems finds the array under a top-level items key, and the span inside
-// its brackets.
+// jsonItems returns the items of the array under the top-level key "items", and the range of bytes between its brackets.
 func (p *piece) jsonItems() (items []*piece, start, end int) {
 	decoder := json.NewDecoder(bytes.NewReader(p.text))
 	if open, _ := decoder.Token(); open != json.Delim('{') {

@@ -17,14 +17,13 @@ const (
 	// maxDepth is how deep values may nest, which is as deep as in a request. It also stops an anchor that contains itself.
 	maxDepth = wire.MaxDepth
 
-	// Aliases may grow a document by about maxAliased bytes, each value
-	// counting valueBytes beside its text.
+	// Expanding aliases may add about maxAliased bytes to a document. Each value counts as its text plus valueBytes.
 	maxAliased = 16 << 20
 	valueBytes = 16
 )
 
-// A converter turns YAML nodes into JSON values as sigs.k8s.io/yaml would. That
-// library gives no positions, and the one that does follows YAML 1.2.
+// A converter turns YAML nodes into the JSON values that sigs.k8s.io/yaml would give. We cannot use that library, because
+// it reports no positions. go.yaml.in/yaml/v3 does, but it follows YAML 1.2 where Kubernetes follows 1.1.
 type converter struct {
 	piece  *piece
 	budget int
@@ -162,7 +161,7 @@ func resolve(node *yaml.Node) *yaml.Node {
 
 func isMerge(key *yaml.Node) bool { return key.Tag == "!!merge" && key.Value == "<<" }
 
-// mergeSources returns the mappings that a "<<" key merges, strongest first.
+// mergeSources returns the mappings that a "<<" key merges. An earlier one wins over a later one.
 func mergeSources(node *yaml.Node) []*yaml.Node {
 	if node.Kind == yaml.SequenceNode {
 		return node.Content

@@ -15,8 +15,8 @@ func textMap() *Schema {
 	return &Schema{Type: "object", Additional: additional{allowed: true, schema: text()}}
 }
 
-// leaves returns an object of the named fields, of which nothing more is known.
-func leaves(names ...string) *Schema {
+// untypedFields returns the schema of an object that has the named fields, each of any type.
+func untypedFields(names ...string) *Schema {
 	known := fields{}
 	for _, name := range names {
 		known[name] = nil
@@ -25,40 +25,41 @@ func leaves(names ...string) *Schema {
 }
 
 func objectMeta() *Schema {
-	meta := leaves("name", "generateName", "namespace", "selfLink", "uid", "resourceVersion", "generation",
+	meta := untypedFields("name", "generateName", "namespace", "selfLink", "uid", "resourceVersion", "generation",
 		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "finalizers", "managedFields")
 	meta.Properties["labels"], meta.Properties["annotations"] = textMap(), textMap()
-	meta.Properties["ownerReferences"] = listOf(leaves("apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion"))
+	meta.Properties["ownerReferences"] = listOf(untypedFields("apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion"))
 	return meta
 }
 
-func compositionChoice() fields {
+func compositionFields() fields {
 	return fields{
-		"compositionRef":              leaves("name"),
+		"compositionRef":              untypedFields("name"),
 		"compositionSelector":         labelSelector(),
-		"compositionRevisionRef":      leaves("name"),
+		"compositionRevisionRef":      untypedFields("name"),
 		"compositionRevisionSelector": labelSelector(),
 		"compositionUpdatePolicy":     text(),
-		"resourceRefs":                listOf(leaves("apiVersion", "kind", "name", "namespace")),
+		"resourceRefs":                listOf(untypedFields("apiVersion", "kind", "name", "namespace")),
 	}
 }
 
-// addCrossplaneFields makes an XRD's schema that of its XRs. A legacy XR may
-// live on Crossplane 1.x, so it has the fields of that too.
+// addCrossplaneFields adds the fields that Crossplane puts in every XR to an XRD's schema. A legacy XR may be on
+// Crossplane 1.x, so it also gets the fields that only 1.x has.
 func (s *Schema) addCrossplaneFields(legacy bool) {
-	s.add("status", fields{"conditions": listOf(leaves("type", "status", "reason", "message", "lastTransitionTime", "observedGeneration"))})
+	condition := untypedFields("type", "status", "reason", "message", "lastTransitionTime", "observedGeneration")
+	s.add("status", fields{"conditions": listOf(condition)})
 	if !legacy {
-		s.add("spec", fields{"crossplane": object(compositionChoice())})
+		s.add("spec", fields{"crossplane": object(compositionFields())})
 		return
 	}
-	s.add("spec", compositionChoice())
+	s.add("spec", compositionFields())
 	s.add("spec", fields{
-		"claimRef":                   leaves("apiVersion", "kind", "name", "namespace"),
-		"writeConnectionSecretToRef": leaves("name", "namespace"),
-		"publishConnectionDetailsTo": leaves("name", "metadata", "configRef"),
-		"environmentConfigRefs":      listOf(leaves("apiVersion", "kind", "name")),
+		"claimRef":                   untypedFields("apiVersion", "kind", "name", "namespace"),
+		"writeConnectionSecretToRef": untypedFields("name", "namespace"),
+		"publishConnectionDetailsTo": untypedFields("name", "metadata", "configRef"),
+		"environmentConfigRefs":      listOf(untypedFields("apiVersion", "kind", "name")),
 	})
-	s.add("status", fields{"connectionDetails": leaves("lastPublishedTime"), "claimConditionTypes": listOf(text())})
+	s.add("status", fields{"connectionDetails": untypedFields("lastPublishedTime"), "claimConditionTypes": listOf(text())})
 }
 
 func (s *Schema) add(section string, added fields) {
@@ -66,7 +67,7 @@ func (s *Schema) add(section string, added fields) {
 		s.Properties = fields{}
 	}
 	if s.Properties[section] == nil {
-		s.Properties[section] = &Schema{Type: "object", Preserves: s.Preserves}
+		s.Properties[section] = &Schema{Type: "object", PreserveUnknownFields: s.PreserveUnknownFields}
 	}
 	maps.Copy(added, s.Properties[section].Properties)
 	s.Properties[section].Properties = added

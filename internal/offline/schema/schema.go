@@ -1,6 +1,5 @@
-// Package schema holds objects and field paths against the OpenAPI schemas of
-// XRDs and CRDs. It asks only whether a field can exist, because a misspelt one
-// looks like an unset one at run time.
+// Package schema checks objects and field paths against the OpenAPI schemas of XRDs and CRDs. It checks only whether a field
+// can exist. That is the mistake that goes unnoticed at run time, where a misspelt field looks like one that is not set.
 package schema
 
 import (
@@ -18,17 +17,17 @@ import (
 
 // A Schema describes a value. A nil Schema allows anything.
 type Schema struct {
-	Type       string             `json:"type"`
-	Properties map[string]*Schema `json:"properties"`
-	Additional additional         `json:"additionalProperties"`
-	Items      *Schema            `json:"items"`
-	Default    any                `json:"default"`
-	Nullable   bool               `json:"nullable"`
-	Preserves  bool               `json:"x-kubernetes-preserve-unknown-fields"`
-	Embedded   bool               `json:"x-kubernetes-embedded-resource"`
+	Type                  string             `json:"type"`
+	Properties            map[string]*Schema `json:"properties"`
+	Additional            additional         `json:"additionalProperties"`
+	Items                 *Schema            `json:"items"`
+	Default               any                `json:"default"`
+	Nullable              bool               `json:"nullable"`
+	PreserveUnknownFields bool               `json:"x-kubernetes-preserve-unknown-fields"`
+	Embedded              bool               `json:"x-kubernetes-embedded-resource"`
 }
 
-// additional is what a map holds. OpenAPI spells it as a schema or a boolean.
+// additional is OpenAPI's additionalProperties, which describes the values of a map. It is a schema or a boolean.
 type additional struct {
 	allowed bool
 	schema  *Schema
@@ -53,7 +52,7 @@ func (s *Schema) field(name string) (*Schema, bool) {
 	if s.Embedded && (name == "apiVersion" || name == "kind") {
 		return text(), true
 	}
-	return s.Additional.schema, s.Additional.allowed || s.Preserves
+	return s.Additional.schema, s.Additional.allowed || s.PreserveUnknownFields
 }
 
 func (s *Schema) allowsAnything() bool {
@@ -62,24 +61,24 @@ func (s *Schema) allowsAnything() bool {
 
 func (s *Schema) isObject() bool { return s.Type == "object" || s.Type == "" }
 
-// step returns the schema of what segment leads to from the value at path, or
-// why there can be no such thing.
-func (s *Schema) step(at fieldpath.Path, segment fieldpath.Segment) (*Schema, error) {
+// child returns the schema of the field or item that segment selects, or an error if the schema does not allow it. at is the
+// path of s, for the error's message.
+func (s *Schema) child(at fieldpath.Path, segment fieldpath.Segment) (*Schema, error) {
 	isIndex, isWildcard := segment.IsIndex, segment.Key == "*"
 	switch {
 	case s.allowsAnything():
 		return nil, nil
 	case s.Type == "array" && (isIndex || isWildcard):
-		if s.Preserves && s.Items != nil {
+		if s.PreserveUnknownFields && s.Items != nil {
 			items := *s.Items
-			items.Preserves = true
+			items.PreserveUnknownFields = true
 			return &items, nil
 		}
 		return s.Items, nil
 	case isIndex:
-		return nil, fmt.Errorf("%s is %s, not a list", describe(at), s.noun())
+		return nil, fmt.Errorf("%s is %s, not a list", describe(at), s.typeName())
 	case !s.isObject():
-		return nil, fmt.Errorf("%s is %s, so it has no field %q", describe(at), s.noun(), segment.Key)
+		return nil, fmt.Errorf("%s is %s, so it has no field %q", describe(at), s.typeName(), segment.Key)
 	case isWildcard:
 		return s.Additional.schema, nil
 	}
@@ -100,7 +99,7 @@ func (s *Schema) unknownField(at fieldpath.Path, name string) error {
 	return fmt.Errorf("%s has no field %q", describe(at), name)
 }
 
-func (s *Schema) noun() string {
+func (s *Schema) typeName() string {
 	switch {
 	case s.isObject():
 		return "an object"
@@ -119,12 +118,12 @@ func describe(at fieldpath.Path) string {
 	return at.String()
 }
 
-// CheckPath returns why nothing can be at path, or nil. A field "*" stands for
+// CheckPath returns an error if the schema has no field at path. A field "*" stands for
 // any key or index.
 func (s *Schema) CheckPath(path fieldpath.Path) error {
 	for i, segment := range path {
 		var err error
-		if s, err = s.step(path[:i], segment); err != nil {
+		if s, err = s.child(path[:i], segment); err != nil {
 			return err
 		}
 	}
@@ -140,7 +139,7 @@ func (s *Schema) CheckObject(object map[string]any) problem.List {
 
 func (s *Schema) check(value any, at fieldpath.Path, problems *problem.List) {
 	visit := func(path fieldpath.Path, value any) {
-		below, err := s.step(at, path[len(at)])
+		below, err := s.child(at, path[len(at)])
 		if err != nil {
 			problems.Addf(path, "%v", err)
 		} else if below != nil {
@@ -159,7 +158,7 @@ func (s *Schema) check(value any, at fieldpath.Path, problems *problem.List) {
 	}
 }
 
-// ApplyDefaults fills in value as the API server would on storing it.
+// ApplyDefaults adds the schema's defaults to value, as the API server would when it stores an object.
 func (s *Schema) ApplyDefaults(value any) {
 	if s == nil {
 		return

@@ -1,5 +1,5 @@
-// Package response starts answers, and adds and finds their results. It stands in
-// for the SDK's package of this name, which links client-go: see package fieldpath.
+// Package response creates a function's responses, and adds and finds their results. It replaces the SDK's package of this
+// name, which would link client-go into the binary and so increase the server's memory.
 package response
 
 import (
@@ -10,10 +10,10 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 )
 
-// DefaultTTL is that of every function.
+// DefaultTTL is the same as the SDK's default.
 const DefaultTTL = time.Minute
 
-// To returns an answer that hands on the request's desired state and context.
+// To returns an answer that has the request's desired state and context, unchanged.
 func To(req *fnv1.RunFunctionRequest, ttl time.Duration) *fnv1.RunFunctionResponse {
 	meta := &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttl)}
 	return &fnv1.RunFunctionResponse{Meta: meta, Desired: req.GetDesired(), Context: req.GetContext()}

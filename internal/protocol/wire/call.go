@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// A Function takes packed requests, never changes them, and may give a packed
-// answer that shares parts of the request.
+// A Function accepts requests with packed Structs, and never changes them. Its answer may be packed too, and may share
+// memory with the request.
 type Function interface {
 	RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 }
@@ -18,21 +18,19 @@ type runner interface {
 	RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 }
 
-// Call runs fn and leaves req as it is. Unless fn is a Function, it gets an
-// ordinary copy of its own.
+// Call runs fn without letting it change req. If fn is not a [Function], it gets its own copy, with ordinary Structs.
 func Call(ctx context.Context, fn runner, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	if f, ok := fn.(Function); ok {
 		return f.RunPacked(ctx, req)
 	}
 	ordinary := &fnv1.RunFunctionRequest{}
-	if err := recode(req, ordinary); err != nil {
+	if err := copyByEncoding(req, ordinary); err != nil {
 		return nil, fmt.Errorf("cannot copy the request: %w", err)
 	}
 	return fn.RunFunction(ctx, ordinary)
 }
 
-// IsPacked reports whether req came through the Codec, so that its answer goes
-// back to the wire and may be packed too.
+// IsPacked reports whether the [Codec] decoded req. If so, the answer will only be encoded again, so it may be packed too.
 func IsPacked(req *fnv1.RunFunctionRequest) bool {
 	return packedBytes(req.GetInput()) != nil || packedBytes(req.GetObserved().GetComposite().GetResource()) != nil
 }
@@ -40,13 +38,13 @@ func IsPacked(req *fnv1.RunFunctionRequest) bool {
 // UnpackResponse makes every Struct in rsp an ordinary one that shares nothing
 // with the request.
 func UnpackResponse(rsp *fnv1.RunFunctionResponse) error {
-	if err := recode(rsp, rsp); err != nil {
+	if err := copyByEncoding(rsp, rsp); err != nil {
 		return fmt.Errorf("cannot unpack the response: %w", err)
 	}
 	return nil
 }
 
-func recode(from, to proto.Message) error {
+func copyByEncoding(from, to proto.Message) error {
 	b, err := proto.Marshal(from)
 	if err != nil {
 		return err

@@ -8,13 +8,13 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// AppendCanonical appends bytes that stand for v whatever the order of its
-// fields on the wire. Different values never give the same bytes.
+// AppendCanonical appends an encoding of v that does not depend on the order of its fields, for use as a cache key.
+// Different values never give the same bytes.
 func (v Value) AppendCanonical(b []byte) []byte {
 	if v.message != nil {
 		encoded, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend(append(b, 'm'), v.message)
 		if err != nil {
-			// Only text that is not UTF-8 fails, and the text form escapes that.
+			// Marshalling fails only for a string that is not UTF-8. Protobuf's text format can escape that.
 			return append(append(b, 't'), v.message.String()...)
 		}
 		return encoded
@@ -25,11 +25,11 @@ func (v Value) AppendCanonical(b []byte) []byte {
 	return s.out
 }
 
-// A sorter copies regular bytes, with the entries of each object in order of
+// A sorter copies well-formed bytes, with the entries of each object in order of
 // key. No length changes, so tags and lengths are copied as they are.
 type sorter struct {
 	out     []byte
-	pending []sortedEntry // Of all the objects that are being copied.
+	pending []sortedEntry // A stack that holds the entries of each object that is being copied.
 }
 
 type sortedEntry struct{ key, whole, value []byte }
@@ -57,7 +57,7 @@ func (s *sorter) object(b []byte) {
 		b = rest
 	}
 	entries := s.pending[first:]
-	// Stable, as the last of repeated keys counts.
+	// The sort must be stable, because the last of several entries with one key wins.
 	slices.SortStableFunc(entries, func(a, b sortedEntry) int { return bytes.Compare(a.key, b.key) })
 	for i := range entries {
 		s.field(entries[i].whole, entries[i].value)
@@ -65,7 +65,7 @@ func (s *sorter) object(b []byte) {
 	s.pending = s.pending[:first]
 }
 
-// field copies an entry or an item, which ends in value.
+// field copies an entry of an object or an item of a list. value is the end of whole.
 func (s *sorter) field(whole, value []byte) {
 	if value[0] != tagObject && value[0] != tagList {
 		s.out = append(s.out, whole...)

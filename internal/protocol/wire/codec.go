@@ -22,8 +22,8 @@ func (Codec) Name() string { return grpcproto.Name }
 // Marshal implements encoding.CodecV2.
 func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 	if rsp, ok := v.(*fnv1.RunFunctionResponse); ok && len(rsp.GetRequirements().GetResources())+len(rsp.GetRequirements().GetSchemas()) > 0 {
-		// An old Crossplane compares the requirements that it does not know as
-		// bytes, so they settle only if their order does.
+		// Crossplane calls again until the requirements stop changing. An old Crossplane compares fields that it does not
+		// know as bytes, so their map entries must be in the same order each time.
 		b, err := proto.MarshalOptions{Deterministic: true}.Marshal(rsp)
 		return mem.BufferSlice{mem.SliceBuffer(b)}, err
 	}
@@ -36,13 +36,12 @@ func (Codec) Unmarshal(data mem.BufferSlice, v any) error {
 	if !ok {
 		return encoding.GetCodecV2(grpcproto.Name).Unmarshal(data, v)
 	}
-	// Materialize copies, as it must: gRPC reuses data once this returns.
+	// Materialize makes a copy. That is needed, because gRPC reuses data once this returns.
 	return DecodeRequest(data.Materialize(), req)
 }
 
-// DecodeRequest fills req from b, which it keeps: b must not change. Bytes that
-// are not regular go to the stock decoder, which alone decides what they mean
-// or why they are wrong.
+// DecodeRequest decodes b into req, and packs its Structs. req keeps referring to b, so b must not change afterwards.
+// If b is laid out in any unusual way, the standard decoder decodes it instead, or reports the error.
 func DecodeRequest(b []byte, req *fnv1.RunFunctionRequest) error {
 	req.Reset()
 	if readRequest(b, req) {
@@ -65,37 +64,37 @@ const (
 	resourcesItem   = 1
 )
 
-// A reading is what became of one field.
-type reading uint8
+// A fieldResult is the outcome of trying to read one field of a message.
+type fieldResult uint8
 
 const (
-	irregular reading = iota
-	taken
-	left // To the stock decoder.
+	fieldUnusual fieldResult = iota // The standard decoder must decode the whole request.
+	fieldRead                       // The field has been read.
+	fieldSkipped                    // It holds no Struct, so the standard decoder can decode this field alone.
 )
 
-func takenIf(regular bool) reading {
-	if regular {
-		return taken
+func resultOf(ok bool) fieldResult {
+	if ok {
+		return fieldRead
 	}
-	return irregular
+	return fieldUnusual
 }
 
-// readMessage offers take each field of b that has a length, merges the others
-// into m, and reports whether all was regular.
-func readMessage(b []byte, m proto.Message, take func(protowire.Number, []byte) reading) bool {
+// readMessage calls read for each length-delimited field of b. The standard decoder merges the other fields into m, and
+// those that read skips. It returns false if any field is unusual.
+func readMessage(b []byte, m proto.Message, read func(protowire.Number, []byte) fieldResult) bool {
 	for len(b) > 0 {
 		number, kind, n := protowire.ConsumeField(b)
 		if n < 0 {
 			return false
 		}
-		got := left
+		got := fieldSkipped
 		if kind == protowire.BytesType {
 			_, _, tag := protowire.ConsumeTag(b)
 			content, _ := protowire.ConsumeBytes(b[tag:])
-			got = take(number, content)
+			got = read(number, content)
 		}
-		if got == irregular || got == left && (proto.UnmarshalOptions{Merge: true}).Unmarshal(b[:n], m) != nil {
+		if got == fieldUnusual || got == fieldSkipped && (proto.UnmarshalOptions{Merge: true}).Unmarshal(b[:n], m) != nil {
 			return false
 		}
 		b = b[n:]
@@ -104,7 +103,7 @@ func readMessage(b []byte, m proto.Message, take func(protowire.Number, []byte) 
 }
 
 func readRequest(b []byte, req *fnv1.RunFunctionRequest) bool {
-	return readMessage(b, req, func(number protowire.Number, b []byte) reading {
+	return readMessage(b, req, func(number protowire.Number, b []byte) fieldResult {
 		switch number {
 		case requestObserved:
 			return readOnce(b, &req.Observed, readState)
@@ -119,71 +118,71 @@ func readRequest(b []byte, req *fnv1.RunFunctionRequest) bool {
 		case requestRequired:
 			return readEntry(b, &req.RequiredResources, readResources)
 		}
-		return left
+		return fieldSkipped
 	})
 }
 
-// readOnce finds a second occurrence irregular, as it would have to be merged.
-func readOnce[M any](b []byte, field **M, read func([]byte) (*M, bool)) reading {
+// readOnce reads a field that should occur once. Protobuf would merge a second occurrence, so that counts as unusual.
+func readOnce[M any](b []byte, field **M, read func([]byte) (*M, bool)) fieldResult {
 	if *field != nil {
-		return irregular
+		return fieldUnusual
 	}
 	var ok bool
 	*field, ok = read(b)
-	return takenIf(ok)
+	return resultOf(ok)
 }
 
-func readEntry[M any](b []byte, field *map[string]*M, read func([]byte) (*M, bool)) reading {
-	key, b, ok := expect(b, tagKey)
+func readEntry[M any](b []byte, field *map[string]*M, read func([]byte) (*M, bool)) fieldResult {
+	key, b, ok := cutChecked(b, tagKey)
 	if !ok || !utf8.Valid(key) {
-		return irregular
+		return fieldUnusual
 	}
-	value, b, ok := expect(b, tagValue)
+	value, b, ok := cutChecked(b, tagValue)
 	if !ok || len(b) > 0 {
-		return irregular
+		return fieldUnusual
 	}
 	if *field == nil {
 		*field = map[string]*M{}
 	}
 	(*field)[string(key)], ok = read(value)
-	return takenIf(ok)
+	return resultOf(ok)
 }
 
 func readState(b []byte) (*fnv1.State, bool) {
 	s := &fnv1.State{}
-	return s, readMessage(b, s, func(number protowire.Number, b []byte) reading {
+	return s, readMessage(b, s, func(number protowire.Number, b []byte) fieldResult {
 		switch number {
 		case stateComposite:
 			return readOnce(b, &s.Composite, readResource)
 		case stateResources:
 			return readEntry(b, &s.Resources, readResource)
 		}
-		return left
+		return fieldSkipped
 	})
 }
 
 func readResources(b []byte) (*fnv1.Resources, bool) {
 	list := &fnv1.Resources{}
-	return list, readMessage(b, list, func(number protowire.Number, b []byte) reading {
+	return list, readMessage(b, list, func(number protowire.Number, b []byte) fieldResult {
 		if number != resourcesItem {
-			return left
+			return fieldSkipped
 		}
 		item, ok := readResource(b)
 		list.Items = append(list.Items, item)
-		return takenIf(ok)
+		return resultOf(ok)
 	})
 }
 
 func readResource(b []byte) (*fnv1.Resource, bool) {
 	r := &fnv1.Resource{}
-	return r, readMessage(b, r, func(number protowire.Number, b []byte) reading {
+	return r, readMessage(b, r, func(number protowire.Number, b []byte) fieldResult {
 		if number != resourceObject {
-			return left
+			return fieldSkipped
 		}
 		return readOnce(b, &r.Resource, readStruct)
 	})
 }
 
 func readStruct(b []byte) (*structpb.Struct, bool) {
-	return pack(b), regularObject(b, 0)
+	return pack(b), isWellFormedObject(b, 0)
 }

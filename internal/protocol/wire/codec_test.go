@@ -36,8 +36,10 @@ func nested(depth int) []byte {
 func sample(tb testing.TB) *structpb.Struct {
 	tb.Helper()
 	s, err := structpb.NewStruct(map[string]any{
-		"metadata": map[string]any{"name": "é", "labels": map[string]any{"": "", "long": string(bytes.Repeat([]byte("x"), 200))}, "annotations": nil},
-		"spec":     map[string]any{"list": []any{1.5, true, false, nil, []any{}, map[string]any{}}, "infinite": math.Inf(-1)},
+		"metadata": map[string]any{
+			"name": "é", "labels": map[string]any{"": "", "long": string(bytes.Repeat([]byte("x"), 200))}, "annotations": nil,
+		},
+		"spec": map[string]any{"list": []any{1.5, true, false, nil, []any{}, map[string]any{}}, "infinite": math.Inf(-1)},
 	})
 	if err != nil {
 		tb.Fatal(err)
@@ -60,12 +62,13 @@ func wholeRequest(tb testing.TB) *fnv1.RunFunctionRequest {
 	state := &fnv1.State{Composite: r, Resources: map[string]*fnv1.Resource{"a": r, "": {}}}
 	required := map[string]*fnv1.Resources{"some": {Items: []*fnv1.Resource{r, r}}, "none": {}}
 	return &fnv1.RunFunctionRequest{
-		Meta: &fnv1.RequestMeta{Tag: "t", Capabilities: []fnv1.Capability{1, 2}}, Observed: state, Desired: state, Input: sample(tb), Context: &structpb.Struct{},
+		Meta:     &fnv1.RequestMeta{Tag: "t", Capabilities: []fnv1.Capability{1, 2}},
+		Observed: state, Desired: state, Input: sample(tb), Context: &structpb.Struct{},
 		RequiredResources: required, ExtraResources: required, RequiredSchemas: map[string]*fnv1.Schema{"s": {OpenapiV3: sample(tb)}},
 	}
 }
 
-// FuzzDecodeRequest holds the codec against stock protobuf: both refuse the
+// FuzzDecodeRequest compares the codec with the standard decoder. Either both refuse the
 // bytes, or both read the same values from them.
 func FuzzDecodeRequest(f *testing.F) {
 	whole := marshal(f, wholeRequest(f))
@@ -73,7 +76,8 @@ func FuzzDecodeRequest(f *testing.F) {
 	f.Add(whole[:len(whole)/2])
 	f.Add(slices.Concat(whole, whole))
 	f.Add(slices.Concat(whole, field(99, []byte("unknown"))))
-	f.Add(field(requestObserved, field(stateComposite, field(resourceObject, entry("a", text("1"))), field(resourceObject, entry("b", text("2"))))))
+	f.Add(field(requestObserved, field(stateComposite,
+		field(resourceObject, entry("a", text("1"))), field(resourceObject, entry("b", text("2"))))))
 	f.Add(field(requestObserved, field(stateResources, field(2), field(1, []byte("reordered")))))
 	for _, input := range [][]byte{
 		slices.Concat(entry("a", text("first")), entry("b", text("between")), entry("a", field(5, entry("last", text(""))))),
@@ -117,7 +121,7 @@ func compareWithStock(t *testing.T, b []byte) {
 		return
 	}
 	unpacked := &fnv1.RunFunctionRequest{}
-	if err := recode(got, unpacked); err != nil || !proto.Equal(want, unpacked) {
+	if err := copyByEncoding(got, unpacked); err != nil || !proto.Equal(want, unpacked) {
 		t.Fatalf("unpacked, the request is %v (%v), want %v", unpacked, err, want)
 	}
 	for _, pair := range [][2]*structpb.Struct{
@@ -210,7 +214,7 @@ func TestPack(t *testing.T) {
 		t.Fatal(err)
 	}
 	back := &structpb.Struct{}
-	if err := recode(packed, back); err != nil || !reflect.DeepEqual(want, back.AsMap()) {
+	if err := copyByEncoding(packed, back); err != nil || !reflect.DeepEqual(want, back.AsMap()) {
 		t.Errorf("stock protobuf reads %v (%v), want %v", back, err, want)
 	}
 	for _, bad := range []any{"\xff", uint8(1), map[string]any{"\xff": 1.0}} {

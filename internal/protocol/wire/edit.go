@@ -9,8 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// Without returns s less some top-level keys. It leaves s as it is, and shares
-// the rest with it.
+// Without returns s without the given top-level keys. It does not change s, but the result may share memory with it.
 func Without(s *structpb.Struct, keys ...string) *structpb.Struct {
 	v := Read(s)
 	if !slices.ContainsFunc(keys, func(key string) bool { return v.field(key).Exists() }) {
@@ -37,9 +36,8 @@ func appendEntriesExcept(kept, b []byte, keys []string) []byte {
 	return kept
 }
 
-// With returns s with a JSON value below the given keys, of which there is at
-// least one. It leaves s as it is. Objects that are missing or null on the way
-// are made; anything else there is an error.
+// With returns a copy of s in which the field at the given keys is set to a JSON value. There must be at least one key.
+// Objects on the way that are missing or null are created. Any other value on the way is an error.
 func With(s *structpb.Struct, value any, keys ...string) (*structpb.Struct, error) {
 	b := packedBytes(s)
 	if b == nil {
@@ -56,7 +54,8 @@ func With(s *structpb.Struct, value any, keys ...string) (*structpb.Struct, erro
 
 func (e *encoder) objectWith(b []byte, value any, keys []string) {
 	old := Value{kind: Object, content: b}.field(keys[0])
-	// Filled forwards, as the order of repeated keys matters, and then moved up.
+	// The other entries must keep their order, because the last of a repeated key wins. So they are copied forwards into
+	// the reserved space, and then moved to its end.
 	room := e.reserve(len(b))
 	kept := appendEntriesExcept(room[:0], b, keys[:1])
 	e.start += len(room) - copy(room[len(room)-len(kept):], kept)

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// Pack encodes a JSON object, whose numbers are float64 or int64.
+// Pack returns a packed Struct for a JSON object, whose numbers must be float64 or int64.
 func Pack(object map[string]any) (*structpb.Struct, error) {
 	e := newEncoder()
 	defer e.release()
@@ -25,10 +25,10 @@ func Pack(object map[string]any) (*structpb.Struct, error) {
 	return pack(bytes.Clone(e.written())), nil
 }
 
-// An encoder writes backwards, so that each length is known before it is due.
+// An encoder fills its buffer from the end. A field's length comes before its content, and this way it is known in time.
 type encoder struct {
 	buffer []byte
-	start  int // Of what has been written.
+	start  int // The index of the first byte that has been written.
 	err    error
 }
 
@@ -51,7 +51,7 @@ func (e *encoder) written() []byte { return e.buffer[e.start:] }
 
 func (e *encoder) size() int { return len(e.buffer) - e.start }
 
-// reserve returns the n bytes before what has been written.
+// reserve adds n bytes in front of what has been written, and returns them for the caller to fill.
 func (e *encoder) reserve(n int) []byte {
 	if n > e.start {
 		grown := make([]byte, 2*len(e.buffer)+n+1024)
@@ -62,7 +62,7 @@ func (e *encoder) reserve(n int) []byte {
 	return e.buffer[e.start : e.start+n]
 }
 
-// wrap makes a field of all that was written since the size was mark.
+// wrap puts a tag and a length in front of everything that was written since size returned mark.
 func (e *encoder) wrap(tag byte, mark int) {
 	n := uint64(e.size() - mark) //nolint:gosec // The size only grows.
 	b := e.reserve(1 + protowire.SizeVarint(n))
@@ -93,7 +93,7 @@ func (e *encoder) object(object map[string]any, depth int) {
 	}
 }
 
-// entry makes an entry of the Value that was written since the size was mark.
+// entry turns the Value that was written since size returned mark into a map entry with the given key.
 func (e *encoder) entry(key string, mark int) {
 	e.wrap(tagValue, mark)
 	e.text(tagKey, key)

@@ -1,14 +1,17 @@
-// Package wire reads and writes protobuf Structs without building them. Most
-// bytes of a request are observed state that nothing reads, and building them
-// costs more than all of the logic.
+// Package wire reads and writes protobuf Structs without decoding them. Most of a request is observed state that nothing
+// reads, and decoding it would cost more than running the logic.
 //
-// A packed Struct has no Fields: it holds its encoding where protobuf keeps
-// unknown fields, so the stock encoder writes it out unchanged. Everything here
-// takes packed and ordinary Structs alike. Code that may meet a packed one must
-// not use its Fields.
+// A Struct has one of two forms:
 //
-// Only regular bytes are packed: those that an encoder writes for a valid
-// Struct. They are checked once, on arrival, so reading them cannot fail.
+//   - An ordinary Struct is what protobuf's decoder makes. Its content is in Fields.
+//   - A packed Struct is still encoded. Fields is empty, and the bytes are kept as protobuf's "unknown fields", so that
+//     the standard encoder writes them out unchanged.
+//
+// Everything in this package accepts both. Other packages must use [Read], because Fields, GetFields and AsMap find
+// nothing in a packed Struct. A lint rule enforces that.
+//
+// Only well-formed bytes are packed, which here means laid out as the standard encoder writes a valid Struct. They are
+// checked once, when the request arrives, so reading them later cannot fail.
 package wire
 
 import (
@@ -33,11 +36,11 @@ const (
 	tagList   = 6<<3 | byte(protowire.BytesType)
 )
 
-// MaxDepth is how deep objects and lists may nest. Each level costs a stock
-// decoder up to three of the 10,000 that it allows.
+// MaxDepth is how deep objects and lists may nest. The standard decoder allows 10,000 nested messages, and each level
+// takes up to three of them.
 const MaxDepth = 3000
 
-// pack returns a Struct that holds regular bytes, which must not change.
+// pack returns a Struct that holds well-formed bytes, which must not change.
 func pack(b []byte) *structpb.Struct {
 	s := &structpb.Struct{}
 	if len(b) > 0 {
@@ -46,8 +49,8 @@ func pack(b []byte) *structpb.Struct {
 	return s
 }
 
-// packedBytes returns nil for an ordinary Struct. No decoder leaves a field
-// with tagEntry unknown, so the two kinds cannot be confused.
+// packedBytes returns the bytes of a packed Struct, or nil for an ordinary one. A decoder never treats a field with tagEntry
+// as unknown, so the two forms cannot be confused.
 func packedBytes(s *structpb.Struct) []byte {
 	if s == nil || len(s.GetFields()) > 0 {
 		return nil
@@ -58,7 +61,7 @@ func packedBytes(s *structpb.Struct) []byte {
 	return nil
 }
 
-// cut splits regular bytes after their first field, which has a one-byte tag
+// cut splits well-formed bytes after their first field, which has a one-byte tag
 // and a length.
 func cut(b []byte) (content, rest []byte) {
 	if n := int(b[1]); n < 0x80 {
@@ -68,7 +71,7 @@ func cut(b []byte) (content, rest []byte) {
 	return content, b[1+n:]
 }
 
-// cutEntry splits a regular Struct after its first entry.
+// cutEntry splits a well-formed Struct after its first entry.
 func cutEntry(b []byte) (key, value, rest []byte) {
 	entry, rest := cut(b)
 	key, entry = cut(entry)
@@ -76,8 +79,8 @@ func cutEntry(b []byte) (key, value, rest []byte) {
 	return key, value, rest
 }
 
-// expect is cut for bytes that have not been checked.
-func expect(b []byte, tag byte) (content, rest []byte, ok bool) {
+// cutChecked is like cut, for bytes that may be malformed. It also requires the field to have the given tag.
+func cutChecked(b []byte, tag byte) (content, rest []byte, ok bool) {
 	if len(b) < 2 || b[0] != tag {
 		return nil, nil, false
 	}
@@ -91,18 +94,18 @@ func expect(b []byte, tag byte) (content, rest []byte, ok bool) {
 	return content, b[1+n:], true
 }
 
-func regularObject(b []byte, depth int) bool {
+func isWellFormedObject(b []byte, depth int) bool {
 	for len(b) > 0 {
-		entry, rest, ok := expect(b, tagEntry)
+		entry, rest, ok := cutChecked(b, tagEntry)
 		if !ok {
 			return false
 		}
-		key, entry, ok := expect(entry, tagKey)
+		key, entry, ok := cutChecked(entry, tagKey)
 		if !ok || !utf8.Valid(key) {
 			return false
 		}
-		value, entry, ok := expect(entry, tagValue)
-		if !ok || len(entry) > 0 || !regularValue(value, depth) {
+		value, entry, ok := cutChecked(entry, tagValue)
+		if !ok || len(entry) > 0 || !isWellFormedValue(value, depth) {
 			return false
 		}
 		b = rest
@@ -110,10 +113,10 @@ func regularObject(b []byte, depth int) bool {
 	return true
 }
 
-func regularList(b []byte, depth int) bool {
+func isWellFormedList(b []byte, depth int) bool {
 	for len(b) > 0 {
-		item, rest, ok := expect(b, tagItem)
-		if !ok || !regularValue(item, depth) {
+		item, rest, ok := cutChecked(b, tagItem)
+		if !ok || !isWellFormedValue(item, depth) {
 			return false
 		}
 		b = rest
@@ -121,7 +124,7 @@ func regularList(b []byte, depth int) bool {
 	return true
 }
 
-func regularValue(b []byte, depth int) bool {
+func isWellFormedValue(b []byte, depth int) bool {
 	if len(b) < 2 {
 		return false
 	}
@@ -133,7 +136,7 @@ func regularValue(b []byte, depth int) bool {
 	case tagNumber:
 		return len(b) == 9
 	}
-	content, rest, ok := expect(b, b[0])
+	content, rest, ok := cutChecked(b, b[0])
 	if !ok || len(rest) > 0 {
 		return false
 	}
@@ -141,9 +144,9 @@ func regularValue(b []byte, depth int) bool {
 	case tagString:
 		return utf8.Valid(content)
 	case tagObject:
-		return depth < MaxDepth && regularObject(content, depth+1)
+		return depth < MaxDepth && isWellFormedObject(content, depth+1)
 	case tagList:
-		return depth < MaxDepth && regularList(content, depth+1)
+		return depth < MaxDepth && isWellFormedList(content, depth+1)
 	}
 	return false
 }

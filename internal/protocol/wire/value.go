@@ -24,12 +24,12 @@ const (
 	List
 )
 
-// A Value is a read-only view of a JSON value, which is decoded only as far as
-// it is read. The zero Value is Missing, as is whatever is below a Missing one.
+// A Value is a read-only view of a JSON value. Only the parts that are read get decoded. The zero Value is Missing, and so
+// is every field of a Missing value.
 type Value struct {
 	kind    Kind
-	content []byte          // What follows the tag and length, if packed.
-	message *structpb.Value // If ordinary.
+	content []byte          // For a packed value: the bytes after its tag and length.
+	message *structpb.Value // For an ordinary value.
 }
 
 // Read returns a view of s, which is Missing if s is nil.
@@ -81,13 +81,13 @@ func fromMessage(m *structpb.Value) Value {
 // Kind returns the value's JSON type.
 func (v Value) Kind() Kind { return v.kind }
 
-// Exists reports whether there is a value, be it null.
+// Exists reports whether there is a value. Null counts as one.
 func (v Value) Exists() bool { return v.kind != Missing }
 
 // IsSet reports whether there is a value other than null.
 func (v Value) IsSet() bool { return v.kind != Missing && v.kind != Null }
 
-// IsUnsetOr reports whether the value, if it is set, is of this kind.
+// IsUnsetOr reports whether the value is missing, null or of the given kind.
 func (v Value) IsUnsetOr(kind Kind) bool { return !v.IsSet() || v.kind == kind }
 
 // At returns the value below the given keys of nested objects.
@@ -108,12 +108,12 @@ func (v Value) field(name string) Value {
 		}
 		return Value{}
 	}
-	// Of repeated keys the last counts, so the search cannot stop early.
+	// If a key is repeated, the last entry wins, so the search cannot stop early.
 	var found []byte
 	for b := v.content; len(b) > 0; {
 		var entry []byte
 		entry, b = cut(b)
-		// The length's first byte rules out most keys.
+		// Most keys can be skipped by their length alone.
 		if int(entry[1]) != len(name) && entry[1] < 0x80 {
 			continue
 		}
@@ -159,7 +159,7 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
-// Fields yields the fields of an object by key, and nothing for another kind.
+// Fields yields the fields of an object, sorted by key. It yields nothing for any other kind.
 func (v Value) Fields() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.kind != Object {

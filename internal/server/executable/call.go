@@ -35,19 +35,19 @@ func (p *process) call(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1
 	return rsp, nil
 }
 
-// explain prefers what became of the process to what gRPC saw of it.
+// explain returns the best reason for a failed call. If the process has died, that says more than gRPC's error does.
 func (p *process) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	if code := status.Code(err); code == codes.Unavailable || code == codes.Canceled {
-		// The socket closes a moment before the end is known.
+		// The socket closes a moment before we learn that the process has ended, so wait for that.
 		select {
 		case <-p.ended:
 			return p.cause()
 		case <-ctx.Done():
 		case <-time.After(time.Second):
-			if err := p.knock(ctx); errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
+			if err := p.checkListening(ctx); errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
 				p.kill(errStoppedListening)
 				<-p.ended
 				return p.cause()

@@ -21,7 +21,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// folder returns a folder in which the test binary goes by these names.
+// folder returns a folder that holds a link to the test binary under each of these names.
 func folder(t *testing.T, names ...string) string {
 	t.Helper()
 	self, err := os.Executable()
@@ -40,7 +40,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func openSet(t *testing.T, dir string, p patience) (*Set, *journal) {
+func openSet(t *testing.T, dir string, p timeouts) (*Set, *journal) {
 	t.Helper()
 	log := &journal{}
 	s, err := open(dir, tagged{journal: log}, p)
@@ -49,11 +49,11 @@ func openSet(t *testing.T, dir string, p patience) (*Set, *journal) {
 	return s, log
 }
 
-func ask(ctx context.Context, c *child, tag string) (*fnv1.RunFunctionResponse, error) {
+func ask(ctx context.Context, c *version, tag string) (*fnv1.RunFunctionResponse, error) {
 	return c.RunFunction(ctx, &fnv1.RunFunctionRequest{Meta: &fnv1.RequestMeta{Tag: tag}})
 }
 
-func mustAsk(t *testing.T, c *child) *fnv1.RunFunctionResponse {
+func mustAsk(t *testing.T, c *version) *fnv1.RunFunctionResponse {
 	t.Helper()
 	rsp, err := ask(t.Context(), c, "")
 	must(t, err)
@@ -105,7 +105,7 @@ func TestOpen(t *testing.T) {
 			must(t, os.WriteFile(filepath.Join(dir, "README"), nil, 0o644))
 			must(t, os.WriteFile(filepath.Join(dir, want[0]+".args"), nil, 0o755))
 			must(t, os.Mkdir(filepath.Join(dir, "folder"), 0o755))
-			s, log := openSet(t, dir, defaultPatience())
+			s, log := openSet(t, dir, defaultTimeouts())
 			var got []string
 			for _, v := range s.Versions() {
 				got = append(got, v.Name)
@@ -130,7 +130,7 @@ func TestHowAChildIsRun(t *testing.T) {
 	t.Setenv("CLOUD_REGION", "north")
 	t.Chdir(folder(t, "function"))
 	must(t, os.WriteFile("function.args", []byte("\ufeffserve\r\n  --debug $HOME\r\n"), 0o644))
-	s, _ := openSet(t, ".", defaultPatience())
+	s, _ := openSet(t, ".", defaultTimeouts())
 
 	deadline := time.Now().Add(time.Hour)
 	ctx, cancel := context.WithDeadline(t.Context(), deadline)
@@ -143,13 +143,14 @@ func TestHowAChildIsRun(t *testing.T) {
 	if diff := cmp.Diff(map[string]any{"packed": "input"}, rsp.GetContext().AsMap()); diff != "" {
 		t.Errorf("the input: -want +got:\n%s", diff)
 	}
-	if want, got := "serve --debug $HOME --insecure --network unix --address "+s.children[0].socket, told(rsp, "args"); want != got {
+	if want, got := "serve --debug $HOME --insecure --network unix --address "+s.versions[0].socket, told(rsp, "args"); want != got {
 		t.Errorf("want arguments %q, got %q", want, got)
 	}
 	if got := told(rsp, "env"); got != "north" {
-		t.Errorf("a child must get our environment, less our own settings: got %q", got)
+		t.Errorf("a process must get our environment, less our own settings: got %q", got)
 	}
-	if got, err := time.Parse(time.RFC3339Nano, told(rsp, "deadline")); err != nil || got.Before(deadline) || got.After(deadline.Add(time.Minute)) {
+	got, err := time.Parse(time.RFC3339Nano, told(rsp, "deadline"))
+	if err != nil || got.Before(deadline) || got.After(deadline.Add(time.Minute)) {
 		t.Errorf("want the deadline %v, got %v", deadline, got)
 	}
 	if info, err := os.Stat(s.sockets); err != nil || info.Mode().Perm() != 0o700 {
@@ -158,18 +159,18 @@ func TestHowAChildIsRun(t *testing.T) {
 }
 
 func TestOldRelease(t *testing.T) {
-	s, _ := openSet(t, folder(t, "beta"), defaultPatience())
-	if first := pid(mustAsk(t, s.children[0])); pid(mustAsk(t, s.children[0])) != first {
+	s, _ := openSet(t, folder(t, "beta"), defaultTimeouts())
+	if first := pid(mustAsk(t, s.versions[0])); pid(mustAsk(t, s.versions[0])) != first {
 		t.Error("one process must serve both calls")
 	}
 }
 
 func TestConcurrentCallsStartOneProcess(t *testing.T) {
-	s, log := openSet(t, folder(t, "function"), defaultPatience())
+	s, log := openSet(t, folder(t, "function"), defaultTimeouts())
 	var calls sync.WaitGroup
 	for range 8 {
 		calls.Go(func() {
-			if _, err := ask(t.Context(), s.children[0], ""); err != nil {
+			if _, err := ask(t.Context(), s.versions[0], ""); err != nil {
 				t.Error(err)
 			}
 		})
@@ -181,8 +182,8 @@ func TestConcurrentCallsStartOneProcess(t *testing.T) {
 }
 
 func TestCrash(t *testing.T) {
-	s, log := openSet(t, folder(t, "beta", "function"), defaultPatience())
-	other, c := s.children[0], s.children[1]
+	s, log := openSet(t, folder(t, "beta", "function"), defaultTimeouts())
+	other, c := s.versions[0], s.versions[1]
 	otherBefore, before := pid(mustAsk(t, other)), pid(mustAsk(t, c))
 
 	_, err := ask(t.Context(), c, "error")
@@ -203,11 +204,11 @@ func TestCrash(t *testing.T) {
 }
 
 func TestBackOff(t *testing.T) {
-	p := defaultPatience()
+	p := defaultTimeouts()
 	p.firstBackOff, p.maxBackOff = time.Hour, time.Hour
 	s, log := openSet(t, folder(t, "exits"), p)
 	for range 5 {
-		_, err := ask(t.Context(), s.children[0], "")
+		_, err := ask(t.Context(), s.versions[0], "")
 		wantError(t, err, "exit status 3")
 	}
 	if log.count("Started") != 2 || log.count("no such flag") != 2 {
@@ -216,34 +217,35 @@ func TestBackOff(t *testing.T) {
 
 	var got []time.Duration
 	for _, failures := range []int{0, 1, 2, 3, 1000} {
-		got = append(got, defaultPatience().backOff(failures))
+		got = append(got, defaultTimeouts().backOff(failures))
 	}
-	if want := []time.Duration{0, 100 * time.Millisecond, 200 * time.Millisecond, 400 * time.Millisecond, 10 * time.Second}; !slices.Equal(want, got) {
+	want := []time.Duration{0, 100 * time.Millisecond, 200 * time.Millisecond, 400 * time.Millisecond, 10 * time.Second}
+	if !slices.Equal(want, got) {
 		t.Errorf("want pauses of %v, got %v", want, got)
 	}
 }
 
 func TestNeverStarts(t *testing.T) {
-	p := defaultPatience()
+	p := defaultTimeouts()
 	p.start, p.maxBackOff = 50*time.Millisecond, time.Hour
 	dir := folder(t, "silent")
 	must(t, os.WriteFile(filepath.Join(dir, "text"), []byte("no program"), 0o755))
 	s, log := openSet(t, dir, p)
 	for range 2 {
-		if _, err := ask(t.Context(), s.children[0], ""); !errors.Is(err, errNeverListened) {
+		if _, err := ask(t.Context(), s.versions[0], ""); !errors.Is(err, errNeverListened) {
 			t.Errorf("want %v, got %v", errNeverListened, err)
 		}
 	}
 	if log.count("Started") != 1 {
 		t.Errorf("the second call must not wait for another try: %q", log.lines)
 	}
-	_, err := ask(t.Context(), s.children[1], "")
+	_, err := ask(t.Context(), s.versions[1], "")
 	wantError(t, err, "cannot start")
 }
 
 func TestHang(t *testing.T) {
-	s, _ := openSet(t, folder(t, "function"), defaultPatience())
-	c := s.children[0]
+	s, _ := openSet(t, folder(t, "function"), defaultTimeouts())
+	c := s.versions[0]
 	before := pid(mustAsk(t, c))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
@@ -255,23 +257,23 @@ func TestHang(t *testing.T) {
 		t.Error("a short deadline is no reason for a restart")
 	}
 
-	c.patience.answer, c.patience.silence = 50*time.Millisecond, 10*time.Millisecond
+	c.timeouts.answer, c.timeouts.silence = 50*time.Millisecond, 10*time.Millisecond
 	hung := c.current
 	if _, err := ask(t.Context(), c, "hang"); !errors.Is(err, errNoAnswer) {
 		t.Errorf("a call with no deadline must be given up too: %v", err)
 	}
 	<-hung.ended
-	if c.patience = defaultPatience(); pid(mustAsk(t, c)) == before {
+	if c.timeouts = defaultTimeouts(); pid(mustAsk(t, c)) == before {
 		t.Error("a process that answers nothing must be replaced")
 	}
 }
 
 func TestSilenceAddsUpOverShortCalls(t *testing.T) {
-	s, _ := openSet(t, folder(t, "function"), defaultPatience())
-	c := s.children[0]
+	s, _ := openSet(t, folder(t, "function"), defaultTimeouts())
+	c := s.versions[0]
 	mustAsk(t, c)
 	hung := c.current
-	c.patience.answer, c.patience.silence = 10*time.Millisecond, 200*time.Millisecond
+	c.timeouts.answer, c.timeouts.silence = 10*time.Millisecond, 200*time.Millisecond
 	for range 21 {
 		_, _ = ask(t.Context(), c, "hang")
 	}
@@ -281,8 +283,8 @@ func TestSilenceAddsUpOverShortCalls(t *testing.T) {
 }
 
 func TestProcessThatStopsListeningIsReplaced(t *testing.T) {
-	s, _ := openSet(t, folder(t, "function"), defaultPatience())
-	c := s.children[0]
+	s, _ := openSet(t, folder(t, "function"), defaultTimeouts())
+	c := s.versions[0]
 	before := pid(mustAsk(t, c))
 	if _, err := ask(t.Context(), c, "deaf"); !errors.Is(err, errStoppedListening) {
 		t.Errorf("want %v, got %v", errStoppedListening, err)
@@ -293,10 +295,10 @@ func TestProcessThatStopsListeningIsReplaced(t *testing.T) {
 }
 
 func TestClose(t *testing.T) {
-	p := defaultPatience()
+	p := defaultTimeouts()
 	p.stop = 50 * time.Millisecond
 	s, _ := openSet(t, folder(t, "function", "stubborn"), p)
-	ids := []int{pid(mustAsk(t, s.children[0])), pid(mustAsk(t, s.children[1]))}
+	ids := []int{pid(mustAsk(t, s.versions[0])), pid(mustAsk(t, s.versions[1]))}
 	must(t, s.Close())
 	for _, id := range ids {
 		if process, err := os.FindProcess(id); err == nil && process.Signal(syscall.Signal(0)) == nil {
@@ -306,7 +308,7 @@ func TestClose(t *testing.T) {
 	if _, err := os.Stat(s.sockets); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the sockets' folder is still there: %v", err)
 	}
-	if _, err := ask(t.Context(), s.children[0], ""); !errors.Is(err, errClosed) {
+	if _, err := ask(t.Context(), s.versions[0], ""); !errors.Is(err, errClosed) {
 		t.Errorf("want %v, got %v", errClosed, err)
 	}
 }

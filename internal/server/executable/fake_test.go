@@ -20,7 +20,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// TestMain lets the test binary play other parts, by the name it is run under.
+// TestMain lets the test binary act as other programs. The name that it is run under decides which.
 func TestMain(m *testing.M) {
 	switch part := filepath.Base(os.Args[0]); part {
 	case "exits":

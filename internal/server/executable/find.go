@@ -25,7 +25,7 @@ type executable struct {
 }
 
 func find(dir string, log logging.Logger) ([]executable, error) {
-	// A bare name would be looked up in PATH.
+	// The path must be absolute, or exec could look an executable up in PATH.
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the folder of versions: %w", err)
@@ -68,8 +68,8 @@ func readArgs(path string) ([]string, error) {
 	return strings.Fields(string(b)), err
 }
 
-// sortOldestFirst goes by semantic version if every name is one, which puts a
-// release candidate before its release, and otherwise by the numbers in the names.
+// sortOldestFirst sorts by semantic version if every name is one, so that a release candidate comes before its release.
+// Otherwise it sorts by the numbers in the names, so that v2 comes before v10.
 func sortOldestFirst(found []executable) {
 	semantic := func(e executable) string { return "v" + strings.TrimPrefix(e.name, "v") }
 	allSemantic := !slices.ContainsFunc(found, func(e executable) bool { return !semver.IsValid(semantic(e)) })

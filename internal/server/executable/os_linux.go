@@ -6,13 +6,13 @@ import (
 	"syscall"
 )
 
-// startTied starts cmd so that the kernel kills it, and whatever it starts, when
-// this process dies. The caller must call release once cmd has ended.
+// startWithCleanup starts cmd so that the kernel kills it, and every process that it starts, when our process dies. The caller must
+// call release once cmd has ended.
 //
-// Pdeathsig reaches the child alone, which may be a wrapper script. So the
-// child's group also inherits a pipe that signals it when our end closes. In a
-// group of its own, it does not get a terminal's Ctrl-C while calls finish.
-func startTied(cmd *exec.Cmd) (release func(), err error) {
+// Pdeathsig kills only the direct child, which may be a wrapper script. So the child also inherits a pipe, which is set up
+// to send SIGKILL to its process group when our end closes. Having its own group also keeps a terminal's Ctrl-C from
+// reaching the child while calls are still finishing.
+func startWithCleanup(cmd *exec.Cmd) (release func(), err error) {
 	theirs, ours, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func startTied(cmd *exec.Cmd) (release func(), err error) {
 		release()
 		return nil, err
 	}
-	// A sandbox may refuse these, which leaves Pdeathsig.
+	// A sandbox may refuse these calls. Pdeathsig still works then, so errors are ignored.
 	fcntl := func(command uintptr, arg int) {
 		_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, theirs.Fd(), command, uintptr(arg))
 	}

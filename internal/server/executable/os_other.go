@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// startTied has no tie to offer here: only Close stops a child.
-func startTied(cmd *exec.Cmd) (release func(), err error) { return func() {}, cmd.Start() }
+// startWithCleanup only starts cmd. Outside Linux the kernel cannot kill it when our process dies, so only Close stops it.
+func startWithCleanup(cmd *exec.Cmd) (release func(), err error) { return func() {}, cmd.Start() }
 
 func signalGroup(p *os.Process, s syscall.Signal) {
 	_ = p.Signal(s) // It fails if the process is gone; a kill follows any other failure.

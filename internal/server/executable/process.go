@@ -35,10 +35,10 @@ type process struct {
 	listening chan struct{}
 	ended     chan struct{}
 	endedAt   time.Time             // Set before ended is closed.
-	reason    atomic.Pointer[error] // The first reason for its end.
+	reason    atomic.Pointer[error] // Why it ended. The first reason that is stored wins.
 
 	answers     atomic.Int64
-	silentSince atomic.Pointer[time.Time] // When the first call since its last answer began.
+	silentSince atomic.Pointer[time.Time] // The start of the first call since its last answer.
 }
 
 func start(e executable, socket string, timeout time.Duration, log logging.Logger) (*process, error) {
@@ -63,27 +63,27 @@ func start(e executable, socket string, timeout time.Duration, log logging.Logge
 	return p, nil
 }
 
-// isOwnSetting picks the variables that would have a child serve with our
-// certificates or, if it is a bundle too, start our versions once more.
+// isOwnSetting reports whether an environment variable must not be inherited. With these, a process would serve with our
+// certificates or, if it is a dispatcher too, start all of our versions again.
 func isOwnSetting(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return slices.Contains([]string{"TLS_SERVER_CERTS_DIR", "TLS_CLIENT_CERTS_DIR", "VERSIONS_DIR"}, name)
 }
 
 func (p *process) supervise(started chan<- error, log logging.Logger) {
-	// Linux ties a child to the thread that started it, so that thread must last.
+	// Linux sends Pdeathsig when the thread that started a process exits, so this goroutine must keep its thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
 	output, w := io.Pipe()
-	relayed := make(chan struct{})
+	logged := make(chan struct{})
 	go func() {
-		defer close(relayed)
-		relay(output, log)
+		defer close(logged)
+		logOutput(output, log)
 	}()
-	// WaitDelay keeps a grandchild that holds the output open from hiding the end.
+	// Without WaitDelay, Wait would not return while a process that the executable started holds the output open.
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = w, w, 200*time.Millisecond
-	release, err := startTied(p.cmd)
+	release, err := startWithCleanup(p.cmd)
 	if started <- err; err != nil {
 		_ = w.Close()
 		return
@@ -91,10 +91,10 @@ func (p *process) supervise(started chan<- error, log logging.Logger) {
 	defer release()
 	log.Debug("Started a version's process", "pid", p.cmd.Process.Pid)
 
-	_ = p.cmd.Wait() // ProcessState says more.
+	_ = p.cmd.Wait() // ProcessState has the exit status.
 	p.kill(fmt.Errorf("its process ended (%s); the function's log has its output", p.cmd.ProcessState))
 	_ = w.Close()
-	<-relayed
+	<-logged
 	if !errors.Is(p.cause(), errClosed) {
 		log.Info("A version's process ended", "cause", p.cause().Error())
 	}
@@ -103,8 +103,8 @@ func (p *process) supervise(started chan<- error, log logging.Logger) {
 	_ = p.conn.Close()
 }
 
-// relay logs each line of output, and a very long one in parts.
-func relay(output io.Reader, log logging.Logger) {
+// logOutput logs each line of output. A very long line is logged in parts.
+func logOutput(output io.Reader, log logging.Logger) {
 	lines := bufio.NewReaderSize(output, 16<<10)
 	for {
 		line, _, err := lines.ReadLine()
@@ -128,7 +128,7 @@ func (p *process) awaitListener(timeout time.Duration) {
 			p.kill(fmt.Errorf("%w within %s", errNeverListened, timeout))
 			return
 		case <-poll.C:
-			if p.knock(context.Background()) == nil {
+			if p.checkListening(context.Background()) == nil {
 				close(p.listening)
 				return
 			}
@@ -136,8 +136,8 @@ func (p *process) awaitListener(timeout time.Duration) {
 	}
 }
 
-// knock returns nil if the process listens.
-func (p *process) knock(ctx context.Context) error {
+// checkListening returns nil if the process accepts connections on its socket.
+func (p *process) checkListening(ctx context.Context) error {
 	conn, err := dial(ctx, p.socket)
 	if err != nil {
 		return err
@@ -158,11 +158,11 @@ func (p *process) hasEnded() bool {
 	}
 }
 
-// cause returns why the process ended, once it has.
+// cause returns why the process ended. Call it only after the process has ended or been signalled.
 func (p *process) cause() error { return *p.reason.Load() }
 
-// signal reaches the process, and whatever it started, unless it has ended:
-// by then its ID may be another's.
+// signal sends a signal to the process and to those that it started. It sends nothing once the process has ended, because
+// its ID may have been reused.
 func (p *process) signal(s syscall.Signal, reason error) {
 	p.reason.CompareAndSwap(nil, &reason)
 	if !p.hasEnded() {
