@@ -21,6 +21,7 @@ func (f *Function) Check(input map[string]any) inputcheck.Report {
 	if c.program.patches > limit.Patches {
 		return l.Report
 	}
+	l.Flows = c.program.flows()
 	each(c.program.environmentPatches, l.addPatch)
 	each(c.program.secret.patches, l.addPatch)
 	for _, t := range c.program.templates {

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
@@ -75,6 +76,7 @@ func (c *compiler) compile(raw map[string]any) *program {
 		// Keep only the text, so that the cache does not retain the list of problems.
 		return &program{refusal: errors.New("invalid input: " + c.Rejections.Error())}
 	}
+	p.secrets = sync.OnceValue(p.findSecrets)
 	return p
 }
 

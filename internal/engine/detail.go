@@ -74,13 +74,13 @@ func (r *run) extractDetails(u *unit) error {
 		if !found {
 			continue // It may yet appear.
 		}
-		v, err := r.transform(d.transforms, v, false)
+		v, err := d.transforms.Apply(v, &r.budget)
 		if err != nil {
-			return u.errorAt(d.at, err)
+			return r.errorAt(u, d.at, err)
 		}
 		b, err := transform.Bytes(v)
 		if err = cmp.Or(err, r.budget.Spend(len(b))); err != nil {
-			return u.errorAt(d.at, err)
+			return r.errorAt(u, d.at, err)
 		}
 		r.details[u.bindText(d.name)] = b
 	}
@@ -93,7 +93,7 @@ func (r *run) readDetail(u *unit, d *detail) (any, bool) {
 		b, found := r.req.GetObserved().GetResources()[u.key].GetConnectionDetails()[u.bindText(d.secretKey)]
 		return string(b), found
 	case fromFieldPath:
-		v, _, err := r.readField(u, inComposed, d.path)
+		v, err := r.readField(u, inComposed, d.path)
 		return v, err == nil
 	}
 	return d.value, true

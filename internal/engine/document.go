@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,7 +19,6 @@ type document struct {
 	object     map[string]any // Once it is open.
 	normalized bool
 	ledger     conflict.Ledger[patch]
-	secrets    []fieldpath.Path // Where a trace must mask it.
 }
 
 func (d *document) open() map[string]any {
@@ -58,7 +56,7 @@ func (d *document) normalize() error {
 
 // clone returns a copy to patch, which may yet be thrown away.
 func (d *document) clone() *document {
-	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone(), secrets: slices.Clip(d.secrets)}
+	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone()}
 	if d.object != nil {
 		c.object = value.CloneObject(d.object)
 	}

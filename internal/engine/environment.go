@@ -1,15 +1,12 @@
 package engine
 
 import (
-	"slices"
-
 	fncontext "github.com/crossplane/function-sdk-go/context"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -30,7 +27,7 @@ func (r *run) patchEnvironment() error {
 	for _, p := range r.environmentPatches {
 		err := r.apply(u, p, unstated)
 		if err != nil && (!isMissing(err) || p.need != optional) {
-			return u.failure(p, err)
+			return r.failure(u, p, err)
 		}
 	}
 	return nil
@@ -45,14 +42,6 @@ func (r *run) readEnvironment(u *unit, p fieldpath.Path) (any, error) {
 		}
 	}
 	return v, err
-}
-
-// environmentPrivacy is never Public: an earlier step may have put anything there.
-func (c *call) environmentPrivacy(p fieldpath.Path) value.Privacy {
-	if slices.ContainsFunc(c.secretFields, p.MayOverlap) {
-		return value.Secret
-	}
-	return value.Private
 }
 
 func (r *run) context() (*structpb.Struct, error) {

@@ -17,7 +17,7 @@ func (r *run) holds(u *unit, condition *expression.Program) (bool, error) {
 	if condition == nil {
 		return true, nil
 	}
-	v, _, err := r.evaluate(u, condition)
+	v, err := r.evaluate(u, condition, nil)
 	holds, isBool := v.(bool)
 	switch {
 	case err != nil:
@@ -30,13 +30,14 @@ func (r *run) holds(u *unit, condition *expression.Program) (bool, error) {
 	return holds, nil
 }
 
-func (r *run) evaluate(u *unit, p *expression.Program) (any, value.Privacy, error) {
+// evaluate evaluates an expression. If it gives a patch's value, forPatch is that patch.
+func (r *run) evaluate(u *unit, p *expression.Program, forPatch *patch) (any, error) {
 	if r.session == nil {
 		r.session = expression.NewSession(r.ctx, map[string]any{
 			expression.XR:       orEmpty(r.xr),
 			expression.Observed: stateView(r.req.GetObserved(), r.index),
 			expression.Desired:  stateView(r.req.GetDesired(), r.index),
-			expression.Context:  expression.Guarded{Value: orEmpty(wire.Read(r.req.GetContext())), Privacy: value.Private},
+			expression.Context:  orEmpty(wire.Read(r.req.GetContext())),
 		}, &r.budget)
 	}
 	var scope expression.Scope
@@ -45,12 +46,16 @@ func (r *run) evaluate(u *unit, p *expression.Program) (any, value.Privacy, erro
 		if now, ok := expression.AsObject(environment); ok && r.foreseen != nil {
 			environment = foresight{call: r.call, unit: u, now: now, later: r.foreseen}
 		}
-		scope.Environment = expression.Guarded{Value: environment, Privacy: r.environmentPrivacy(nil)}
+		scope.Environment = environment
 	}
 	if p.Uses(expression.Item) {
-		scope.Item = expression.Guarded{Value: u.item.object(), Privacy: u.item.privacy}
+		scope.Item = u.item.object()
 	}
-	return r.session.Evaluate(p, scope)
+	v, err := r.session.Evaluate(p, scope)
+	if err != nil {
+		return nil, r.revealDetails(u, p, forPatch, err)
+	}
+	return v, nil
 }
 
 func orEmpty(v wire.Value) any {
@@ -63,22 +68,21 @@ func orEmpty(v wire.Value) any {
 // stateView shows a State under the field names of its JSON form.
 func stateView(s *fnv1.State, index *naming.Index) map[string]any {
 	return map[string]any{
-		"composite": resourceView(s.GetComposite(), value.Public),
+		"composite": resourceView(s.GetComposite()),
 		"resources": resourcesView{s.GetResources(), index},
 	}
 }
 
-func resourceView(r *fnv1.Resource, privacy value.Privacy) map[string]any {
+func resourceView(r *fnv1.Resource) map[string]any {
 	details := make(map[string]any, len(r.GetConnectionDetails()))
 	for key, v := range r.GetConnectionDetails() {
 		details[key] = v
 	}
-	secret := expression.Guarded{Value: details, Privacy: value.Secret}
 	return map[string]any{
-		"resource":           expression.Guarded{Value: orEmpty(wire.Read(r.GetResource())), Privacy: privacy},
+		"resource":           orEmpty(wire.Read(r.GetResource())),
 		"ready":              r.GetReady().String(),
-		"connectionDetails":  secret,
-		"connection_details": secret, // As functions that hand CEL the protobuf spell it.
+		"connectionDetails":  details,
+		"connection_details": details, // As functions that hand CEL the protobuf spell it.
 	}
 }
 
@@ -94,7 +98,7 @@ func (v resourcesView) Get(name string) (any, bool) {
 	if !ok || v.index.Name(key) != name {
 		return nil, false
 	}
-	return resourceView(r, value.Private), true
+	return resourceView(r), true
 }
 
 func (v resourcesView) Keys() []string {

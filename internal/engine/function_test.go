@@ -133,36 +133,17 @@ input:
 	}
 	var got []string
 	for _, e := range trace.Patches {
-		got = append(got, fmt.Sprintf("%s %s %s %v over %v by %q, secret %t: %s", e.Patch, e.Outcome, e.Field, e.Value, e.Previous, e.PreviousBy, e.Secret, e.Why))
+		got = append(got, fmt.Sprintf("%s %s %s %v over %v by %q: %s", e.Patch, e.Outcome, e.Field, e.Value, e.Previous, e.PreviousBy, e.Why))
 	}
 	want := []string{
-		`resources[0].patches[0] Wrote pin sesame over <nil> by "", secret true: `,
-		`resources[1].patches[0] Wrote size 2 over 1 by "", secret false: `,
-		`resources[1].patches[1] Kept size 3 over 2 by "resources[1].patches[0]", secret false: onConflict is Keep`,
-		`resources[1].patches[2] Skipped size <nil> over <nil> by "", secret false: spec.size is not set`,
-		`resources[1].patches[3] Wrote pin sesame over <nil> by "", secret true: `,
-		`resources[1].patches[4] Wrote pin none over sesame by "resources[1].patches[3]", secret true: `,
+		`resources[0].patches[0] Wrote pin sesame over <nil> by "": `,
+		`resources[1].patches[0] Wrote size 2 over 1 by "": `,
+		`resources[1].patches[1] Kept size 3 over 2 by "resources[1].patches[0]": onConflict is Keep`,
+		`resources[1].patches[2] Skipped size <nil> over <nil> by "": spec.size is not set`,
+		`resources[1].patches[3] Wrote pin sesame over <nil> by "": `,
+		`resources[1].patches[4] Wrote pin none over sesame by "resources[1].patches[3]": `,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
-
-func TestAnEmbeddedSecretIsTracedAsOne(t *testing.T) {
-	req := versiontest.Parse(t, `
-observed: {db: {status: {id: a, manifest: {kind: Secret, data: {pin: sesame}}}}}
-`+patched(`{type: ToCompositeFieldPath, fromFieldPath: status.id},
-  {type: ToCompositeFieldPath, fromFieldPath: status.manifest.data.pin, toFieldPath: status.pin},
-  {type: FromExpression, expression: observed.resources.db.resource.status.manifest.data.pin.upperAscii(), toFieldPath: pin}`)).Request()
-	trace := &patchtrace.Trace{}
-	if _, err := v2.New(time.Minute).Function.(patchtrace.Tracer).RunTraced(t.Context(), req, trace); err != nil {
-		t.Fatal(err)
-	}
-	var got []bool
-	for _, e := range trace.Patches {
-		got = append(got, e.Secret)
-	}
-	if diff := cmp.Diff([]bool{false, true, true}, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
@@ -15,28 +14,12 @@ import (
 )
 
 type item struct {
-	key     string
-	value   any
-	privacy value.Privacy
-	rank    int // Its position when the items are sorted by key.
+	key   string
+	value any
+	rank  int // Its position when the items are sorted by key.
 }
 
 func (i *item) object() map[string]any { return map[string]any{"key": i.key, "value": i.value} }
-
-// mayBeSecret spares keys as short as a zone's letter, unless they are known to
-// come from a Secret.
-func (i *item) mayBeSecret() bool {
-	const shortestSecret = 4
-	return i.privacy == value.Secret || i.privacy == value.Private && len(i.key) >= shortestSecret
-}
-
-// String names the item in a message.
-func (i *item) String() string {
-	if i.mayBeSecret() {
-		return "number " + strconv.Itoa(i.rank+1) + " by key"
-	}
-	return strconv.Quote(i.key)
-}
 
 var errLoopIsOff = errors.New("the loop's condition is false")
 
@@ -59,7 +42,7 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 			r.traceTemplate(whole, "the source of its loop is not set")
 			if missing, ok := errors.AsType[*expression.MissingError](err); ok && missing.ForAnItem {
 				// The source exists, but one of its items lacks a field. Warn about that.
-				return nil, r.holdBack(whole.errorAt(t.at.Field("forEach"), err))
+				return nil, r.holdBack(r.errorAt(whole, t.at.Field("forEach"), err))
 			}
 			return nil, nil
 		}
@@ -69,7 +52,7 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 		err = limit.ErrPatches
 	}
 	if err != nil {
-		return nil, whole.errorAt(t.at.Field("forEach"), err)
+		return nil, r.errorAt(whole, t.at.Field("forEach"), err)
 	}
 	units := make([]*unit, len(items))
 	for i := range items {
@@ -79,7 +62,7 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 }
 
 func (r *run) itemsOf(u *unit) ([]item, error) {
-	source, privacy, err := r.loopSource(u)
+	source, err := r.loopSource(u)
 	if err != nil {
 		return nil, err
 	}
@@ -93,26 +76,26 @@ func (r *run) itemsOf(u *unit) ([]item, error) {
 	// Sort by key, so that reordering a list changes nothing.
 	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.key, b.key) })
 	for i := range items {
-		switch items[i].privacy, items[i].rank = privacy, i; {
+		switch items[i].rank = i; {
 		case items[i].key == "":
 			return nil, errors.New("an item's key is empty")
 		case i > 0 && items[i].key == items[i-1].key:
-			return nil, fmt.Errorf("the key of item %s is repeated", &items[i])
+			return nil, fmt.Errorf("the key of item %s is repeated", r.itemLabel(u.template, &items[i]))
 		}
 	}
 	return items, nil
 }
 
-func (r *run) loopSource(u *unit) (source any, privacy value.Privacy, err error) {
+func (r *run) loopSource(u *unit) (source any, err error) {
 	if u.loop.expression != nil {
-		source, privacy, err = r.evaluate(u, u.loop.expression)
+		source, err = r.evaluate(u, u.loop.expression, nil)
 	} else {
 		source, err = r.rules.Paths.Read(r.xr, u.loop.path)
 	}
 	if err == nil && source == nil {
 		err = errNull
 	}
-	return source, privacy, err
+	return source, err
 }
 
 func (l *loop) split(source any, paths fieldpath.Rules) ([]item, error) {

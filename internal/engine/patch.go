@@ -7,7 +7,6 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
-	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 )
 
@@ -63,23 +62,23 @@ func (r *run) settle(u *unit, p *patch, inherited onConflict, err error) error {
 	case err == nil:
 		return nil
 	case !isMissing(err):
-		return u.failure(p, err)
+		return r.failure(u, p, err)
 	case p.need != required:
 		return nil
 	case !u.exists:
-		return r.holdBack(u.failure(p, fmt.Errorf("the source is Required, but %w", err)))
+		return r.holdBack(r.failure(u, p, fmt.Errorf("the source is Required, but %w", err)))
 	}
 	outcome := "the patch is skipped, as the resource exists"
 	if r.rules.KeepsObservedValues {
 		kept, keepErr := r.keepObserved(u, p, cmp.Or(p.onConflict, inherited))
 		if keepErr != nil {
-			return u.failure(p, keepErr)
+			return r.failure(u, p, keepErr)
 		}
 		if kept {
 			outcome = "the field keeps its observed value"
 		}
 	}
-	r.warn(u.failure(p, fmt.Errorf("the source is Required, but %w, so %s", err, outcome)))
+	r.warn(r.failure(u, p, fmt.Errorf("the source is Required, but %w, so %s", err, outcome)))
 	return nil
 }
 
@@ -121,15 +120,16 @@ func (r *run) apply(u *unit, p *patch, inherited onConflict) (err error) {
 	if err := cmp.Or(p.failsAtOnce, r.ctx.Err()); err != nil {
 		return err
 	}
-	v, privacy, err := r.read(u, p)
+	read, err := r.read(u, p)
 	if err != nil {
 		return err
 	}
-	if v, err = r.transform(p.transforms, v, privacy == value.Public && !p.mayFillSecret()); err != nil {
-		return err
+	v, err := p.transforms.Apply(read, &r.budget)
+	if err != nil {
+		return r.quoteValue(u, p, read, err)
 	}
 	if err := cmp.Or(p.failsOnceRead, p.target.Mistake); err != nil {
 		return err
 	}
-	return r.write(&change{unit: u, patch: p, value: v, privacy: privacy, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)})
+	return r.write(&change{unit: u, patch: p, value: v, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/engine/merge"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
@@ -30,6 +31,9 @@ type program struct {
 	tracksConflicts bool // Some patch has an onConflict that needs a ledger.
 	lookahead       lookahead
 	droppedPatches  error // A warning for every answer.
+
+	// secrets is findSecrets, run at most once and only if a message needs it.
+	secrets func() *flow.Set
 }
 
 type template struct {

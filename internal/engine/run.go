@@ -8,8 +8,8 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
@@ -37,8 +37,8 @@ type call struct {
 
 	// foreseen is the environment as the last rehearsal left it.
 	foreseen map[string]any
-	// secretFields are where the environment holds values from Secrets.
-	secretFields []fieldpath.Path
+	// publicWords is made when a message first needs it.
+	publicWords *flow.PublicWords
 }
 
 // A run goes through the program once.

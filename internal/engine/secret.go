@@ -54,7 +54,7 @@ func (r *run) secretMetadata() (map[string]any, error) {
 			err = checkSecretReference(u.doc.object)
 		}
 		if err != nil && !r.rules.passesOver(p, err) {
-			return nil, u.failure(p, err)
+			return nil, r.failure(u, p, err)
 		}
 	}
 	for key := range metadata {

@@ -54,7 +54,7 @@ func (r *run) runUnit(u *unit) error {
 	}
 	key, err := r.claim(u)
 	if err != nil {
-		return u.errorAt(u.at, err)
+		return r.errorAt(u, u.at, err)
 	}
 	r.locate(u, key)
 	if wanted, err := r.isWanted(u); !wanted {
@@ -79,7 +79,7 @@ func (r *run) runUnit(u *unit) error {
 		return err
 	}
 	if err := cmp.Or(u.CheckKind(u.observed, u.doc.object), marks.Put(u.doc.object)); err != nil {
-		return u.errorAt(u.at, err)
+		return r.errorAt(u, u.at, err)
 	}
 	r.composed[key] = composed
 	return nil
@@ -114,7 +114,7 @@ func (r *run) isWanted(u *unit) (bool, error) {
 		}
 		return wanted, nil
 	}
-	err = u.errorAt(u.at.Field("condition"), err)
+	err = r.errorAt(u, u.at.Field("condition"), err)
 	if isMissing(err) && !u.exists {
 		r.traceTemplate(u, "its condition reads a field that is not set")
 		return false, r.holdBack(err)
@@ -131,16 +131,16 @@ func (r *run) start(u *unit) (*resource, error) {
 	switch {
 	case u.base != nil:
 		if err := r.budget.Spend(u.baseSize); err != nil {
-			return nil, u.errorAt(u.at.Field("base"), err)
+			return nil, r.errorAt(u, u.at.Field("base"), err)
 		}
 		return &resource{doc: &document{object: value.CloneObject(u.base), normalized: true}}, nil
 	case before == nil && r.isSwitchedOff(u.name):
 		return nil, nil
 	case before == nil:
-		return nil, u.errorAt(u.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", u.name))
+		return nil, r.errorAt(u, u.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", u.name))
 	}
 	if err := r.budget.Scan(value.Size(before.doc.object)); err != nil {
-		return nil, u.errorAt(u.at, err)
+		return nil, r.errorAt(u, u.at, err)
 	}
 	composed := &resource{doc: before.doc.clone()}
 	if r.rules.KeepsEarlierReadiness && !u.hasChecks {
@@ -162,7 +162,7 @@ func (r *run) observe(u *unit, composed *resource) error {
 	for i, check := range u.checks {
 		passes, err := check.Passes(u.observed, r.rules.Paths, u.bind)
 		if err != nil {
-			err = u.errorAt(u.at.Field("readinessChecks").Index(i), err)
+			err = r.errorAt(u, u.at.Field("readinessChecks").Index(i), err)
 			if errors.Is(err, readiness.ErrNothingToMatch) {
 				return err
 			}

@@ -61,10 +61,10 @@ func (r *run) traceWrite(c *change, doc *document, w conflict.Write, hadOld bool
 	if by != nil && hadOld {
 		e.PreviousBy = by.at
 	}
-	r.addEvent(e, c, doc, w.Path)
+	r.trace.Patches = append(r.trace.Patches, e)
 }
 
-func (r *run) traceKept(c *change, doc *document, w conflict.Write, kept conflict.Conflict[patch]) {
+func (r *run) traceKept(c *change, w conflict.Write, kept conflict.Conflict[patch]) {
 	if r.trace == nil {
 		return
 	}
@@ -75,18 +75,5 @@ func (r *run) traceKept(c *change, doc *document, w conflict.Write, kept conflic
 	e := r.event(c.unit, c.patch, kept.Path, patchtrace.Kept)
 	e.Why = "onConflict is Keep"
 	e.Value, e.Previous, e.HadPrevious, e.PreviousBy = value.Clone(lost), value.Clone(kept.Value), true, kept.Writer.at
-	r.addEvent(e, c, doc, kept.Path)
-}
-
-// addEvent marks the event secret if it may show a secret, be it an earlier one.
-func (r *run) addEvent(e patchtrace.Event, c *change, doc *document, path fieldpath.Path) {
-	if c.privacy == value.Secret {
-		doc.secrets = append(doc.secrets, path)
-	}
-	top := path[0].Key
-	e.Secret = doc.object["kind"] == "Secret" && value.IsSecretData(top)
-	for _, secret := range doc.secrets {
-		e.Secret = e.Secret || secret.MayOverlap(path)
-	}
 	r.trace.Patches = append(r.trace.Patches, e)
 }

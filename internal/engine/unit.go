@@ -36,28 +36,19 @@ func (u *unit) bindText(text string) string {
 }
 
 // errorAt says where in the input, and for which item, something happened.
-func (u *unit) errorAt(place fieldpath.Path, err error) error {
+func (c *call) errorAt(u *unit, place fieldpath.Path, err error) error {
 	switch {
 	case u.template == nil:
 		return fmt.Errorf("%s: %w", place, err)
 	case u.item == nil:
 		return fmt.Errorf("%s, %s: %w", u.owner, place, err)
-	case u.item.mayBeSecret() && strings.Contains(err.Error(), u.item.key):
-		err = withheldError{err}
 	}
-	return fmt.Errorf("%s, item %s, %s: %w", u.owner, u.item, place, err)
+	return fmt.Errorf("%s, item %s, %s: %w", u.owner, c.itemLabel(u.template, u.item), place, c.withoutItemKey(u.template, u.item, err))
 }
 
-// A withheldError hides a cause whose names and paths may hold a secret key.
-type withheldError struct{ cause error }
-
-func (withheldError) Error() string { return "the details are withheld, as they may show a secret" }
-
-func (e withheldError) Unwrap() error { return e.cause }
-
-func (u *unit) failure(p *patch, err error) error {
+func (c *call) failure(u *unit, p *patch, err error) error {
 	if p.setName != "" {
 		err = fmt.Errorf("in %s: %w", setOwner(p.setName), err)
 	}
-	return u.errorAt(p.at, err)
+	return c.errorAt(u, p.at, err)
 }

@@ -14,7 +14,6 @@ type change struct {
 	unit       *unit
 	patch      *patch
 	value      any
-	privacy    value.Privacy
 	policy     merge.Policy
 	onConflict onConflict
 }
@@ -42,7 +41,7 @@ func (r *run) write(c *change) error {
 	if paths[0].HasWildcard() {
 		var err error
 		if paths, err = r.rules.Paths.Expand(doc.open(), paths[0], &r.budget); err != nil {
-			return err
+			return r.redactPathError(c.unit, c.patch, err)
 		}
 		if len(paths) == 0 {
 			r.traceSkip(c.unit, c.patch, "its wildcard has nothing to match")
@@ -50,7 +49,7 @@ func (r *run) write(c *change) error {
 	}
 	for _, path := range paths {
 		if err := r.put(c, doc, path); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
+			return fmt.Errorf("cannot write %s: %w", r.redactPath(c.unit, c.patch, path), r.redactPathError(c.unit, c.patch, err))
 		}
 	}
 	if err := doc.normalize(); err != nil {
@@ -66,9 +65,6 @@ func (r *run) put(c *change, doc *document, path fieldpath.Path) error {
 	v, err := value.Normalize(c.value)
 	if err != nil || len(path) == 0 {
 		return err
-	}
-	if c.privacy == value.Secret && c.patch.to == inEnvironment {
-		r.secretFields = append(r.secretFields, c.patch.target.Path)
 	}
 	watched := r.tracksConflicts || r.trace != nil
 	if !c.policy.Merge && !watched {
@@ -115,10 +111,10 @@ func (r *run) putWatched(c *change, doc *document, w conflict.Write, source any,
 	}
 	for _, earlier := range conflicts {
 		if c.onConflict == fail {
-			return describeConflict(earlier)
+			return r.describeConflict(c, earlier)
 		}
-		if c.onConflict == warn {
-			r.warn(c.unit.failure(c.patch, fmt.Errorf("%w, and is overwritten", describeConflict(earlier))))
+		if c.onConflict == warn && len(r.warnings) <= maxWarnings {
+			r.warn(r.failure(c.unit, c.patch, fmt.Errorf("%w, and is overwritten", r.describeConflict(c, earlier))))
 		}
 	}
 	if c.onConflict == keep && len(conflicts) > 0 {
@@ -129,12 +125,12 @@ func (r *run) putWatched(c *change, doc *document, w conflict.Write, source any,
 	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
 }
 
-func describeConflict(c conflict.Conflict[patch]) error {
-	by := c.Writer.at.String()
-	if c.Writer.setName != "" {
-		by += " in " + setOwner(c.Writer.setName)
+func (r *run) describeConflict(c *change, earlier conflict.Conflict[patch]) error {
+	by := earlier.Writer.at.String()
+	if earlier.Writer.setName != "" {
+		by += " in " + setOwner(earlier.Writer.setName)
 	}
-	return fmt.Errorf("conflict: %s has a different value from %s", c.Path, by)
+	return fmt.Errorf("conflict: %s has a different value from %s", r.redactPath(c.unit, c.patch, earlier.Path), by)
 }
 
 // putAround writes what it can of w, and keeps the values that it conflicts with.
@@ -142,7 +138,7 @@ func (r *run) putAround(c *change, doc *document, w conflict.Write, source any, 
 	const root = "value"
 	holder, fits := map[string]any{root: value.Clone(w.New)}, true
 	for _, k := range kept {
-		r.traceKept(c, doc, w, k)
+		r.traceKept(c, w, k)
 		below := append(fieldpath.Path{{Key: root}}, k.Path[len(w.Path):]...)
 		fits = fits && len(below) > 1 && r.rules.Paths.Set(holder, below, k.Value, &r.budget) == nil
 	}
@@ -182,8 +178,8 @@ func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
 	kept := false
 	for _, path := range paths {
 		if v, err := r.rules.Paths.Read(observed, path); err == nil && len(path) > 0 {
-			if err := r.put(&change{unit: u, patch: p, value: v, privacy: r.privacyAt(observed, path), onConflict: on}, doc, path); err != nil {
-				return false, fmt.Errorf("cannot keep the observed %s: %w", path, err)
+			if err := r.put(&change{unit: u, patch: p, value: v, onConflict: on}, doc, path); err != nil {
+				return false, fmt.Errorf("cannot keep the observed %s: %w", r.redactPath(u, p, path), r.redactPathError(u, p, err))
 			}
 			kept = true
 		}

@@ -8,7 +8,6 @@ package fieldpath
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -113,14 +112,24 @@ func IsMissing(err error) bool {
 	return ok
 }
 
+// A TypeError says that a path cannot go on, because the value at Path is of the wrong type.
+type TypeError struct {
+	Path    Path
+	Problem string // Such as "is not a list".
+}
+
+func (e *TypeError) Error() string {
+	if len(e.Path) == 0 {
+		return "the top level " + e.Problem
+	}
+	return e.Path.String() + " " + e.Problem
+}
+
 // mismatch returns the error for a last segment that does not fit its parent, such as an index into an object.
 func mismatch(p Path) error {
-	parent := p[:len(p)-1].String()
-	if len(p) == 1 {
-		parent = "the top level"
-	}
+	parent := slices.Clone(p[:len(p)-1])
 	if p[len(p)-1].IsIndex {
-		return fmt.Errorf("%s is not a list", parent)
+		return &TypeError{Path: parent, Problem: "is not a list"}
 	}
-	return fmt.Errorf("%s is not an object", parent)
+	return &TypeError{Path: parent, Problem: "is not an object"}
 }

@@ -77,7 +77,7 @@ func (e *expansion) visitEach(v any, i int) error {
 			return &MissingError{Path: slices.Clone(e.at[:i])}
 		}
 	default:
-		return fmt.Errorf("%s is neither a list nor an object", e.at[:i])
+		return &TypeError{Path: slices.Clone(e.at[:i]), Problem: "is neither a list nor an object"}
 	}
 	e.metNothing = e.metNothing || len(segments) == 0
 	for _, e.at[i] = range segments {
@@ -94,6 +94,10 @@ func (e *expansion) add() error {
 		return nil
 	}
 	p, err := Parse(e.at.String())
+	if err != nil && !limit.Passed(err) {
+		// The parser's own error would quote the key, which may be a secret.
+		return fmt.Errorf("%s meets a key that cannot be part of a field path", e.pattern)
+	}
 	e.paths = append(e.paths, p)
 	return err
 }

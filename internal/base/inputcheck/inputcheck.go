@@ -4,6 +4,7 @@ package inputcheck
 
 import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 )
@@ -20,6 +21,7 @@ type Report struct {
 	Warnings problem.List // Such as patches that this version gets wrong.
 	Fields   []FieldUse
 	Bases    []Base
+	Flows    flow.Graph // Where the input's values come from and go, for following secrets.
 }
 
 // A FieldUse is a field path that can be held against a schema.

@@ -1,5 +1,5 @@
 // Package patchtrace describes what each patch did in one call. The commands ask the built-in logic for a trace, to
-// explain a field and to follow secrets. The server never asks for one.
+// explain a field. The server never asks for one.
 package patchtrace
 
 import (
@@ -54,5 +54,4 @@ type Event struct {
 	Previous    any // What was there, if HadPrevious.
 	HadPrevious bool
 	PreviousBy  fieldpath.Path // The patch that wrote Previous. Nil for the base or an earlier step.
-	Secret      bool           // Value and Previous must be masked.
 }

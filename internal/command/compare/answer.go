@@ -9,10 +9,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/limit"
-	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
-	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
+	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
@@ -30,6 +27,9 @@ type Answer struct {
 	Context map[string]any `json:"context,omitempty"`
 	Results []any          `json:"results,omitempty"`
 	TTL     string         `json:"ttl,omitempty"`
+
+	// MaskedWith is nil for an answer that was read from a snapshot.
+	MaskedWith *mask.Secrets `json:"-"`
 }
 
 // A Resource is a desired resource.
@@ -43,33 +43,33 @@ type Resource struct {
 // masked in all, or it would look like a difference and be shown.
 func Of(outcomes ...*pipeline.Outcome) []*Answer {
 	secrets := outcomes[0].Secrets
-	for _, outcome := range outcomes[1:] {
-		secrets.AddSet(outcome.Secrets)
+	if len(outcomes) > 1 {
+		for _, outcome := range outcomes[1:] {
+			outcomes[0].Evidence.Add(outcome.Evidence)
+		}
+		secrets = outcomes[0].Evidence.Secrets()
 	}
 	answers := make([]*Answer, len(outcomes))
 	for i, outcome := range outcomes {
-		answers[i] = newAnswer(outcome, secrets)
-		for _, traced := range outcomes {
-			answers[i].maskPatched(traced.Reports, secrets)
-		}
+		answers[i] = newAnswer(outcome).masked(secrets)
 	}
 	return answers
 }
 
-func newAnswer(outcome *pipeline.Outcome, secrets *mask.Set) *Answer {
+func newAnswer(outcome *pipeline.Outcome) *Answer {
 	a := &Answer{
-		Composite:  newResource(outcome.Desired.GetComposite(), secrets),
+		Composite:  newResource(outcome.Desired.GetComposite()),
 		Resources:  map[string]Resource{},
 		Conditions: map[string]any{},
-		Context:    masked(outcome.Context, secrets),
+		Context:    decode(outcome.Context),
 		TTL:        outcome.TTL.String(),
 	}
 	for key, resource := range outcome.Desired.GetResources() {
-		a.Resources[key] = newResource(resource, secrets)
+		a.Resources[key] = newResource(resource)
 	}
 	for _, c := range outcome.Conditions {
 		if c.GetType() != "LogicVersion" {
-			a.Conditions[c.GetType()] = map[string]any{"status": pipeline.ConditionStatus(c), "reason": c.GetReason(), "message": secrets.Message(c.GetMessage())}
+			a.Conditions[c.GetType()] = map[string]any{"status": pipeline.ConditionStatus(c), "reason": c.GetReason(), "message": c.GetMessage()}
 		}
 	}
 	// Messages are left out, as even a frozen version may reword them.
@@ -79,21 +79,54 @@ func newAnswer(outcome *pipeline.Outcome, secrets *mask.Set) *Answer {
 	return a
 }
 
-func newResource(desired *fnv1.Resource, secrets *mask.Set) Resource {
-	r := Resource{Object: masked(desired.GetResource(), secrets), ConnectionDetails: map[string]any{}}
+func newResource(desired *fnv1.Resource) Resource {
+	r := Resource{Object: decode(desired.GetResource()), ConnectionDetails: map[string]any{}}
 	removeOurAnnotations(r.Object)
 	if desired.GetReady() != fnv1.Ready_READY_UNSPECIFIED {
 		r.Ready = new(desired.GetReady() == fnv1.Ready_READY_TRUE)
 	}
 	for name, value := range desired.GetConnectionDetails() {
-		r.ConnectionDetails[name] = secrets.All(value)
+		r.ConnectionDetails[name] = value
 	}
 	return r
 }
 
-func masked(s *structpb.Struct, secrets *mask.Set) map[string]any {
-	object, _ := secrets.Secrets(wire.Read(s).Decode()).(map[string]any)
+func decode(s *structpb.Struct) map[string]any {
+	object, _ := wire.Read(s).Decode().(map[string]any)
 	return object
+}
+
+// masked returns a copy of the answer with digests in place of its secrets. What is masked already stays as it is.
+func (a *Answer) masked(secrets *mask.Secrets) *Answer {
+	masked := &Answer{
+		Composite:  a.Composite.masked(secrets, flow.Composite()),
+		Resources:  make(map[string]Resource, len(a.Resources)),
+		Conditions: make(map[string]any, len(a.Conditions)),
+		Context:    secrets.Object(a.Context, flow.Context()),
+		Results:    a.Results,
+		TTL:        a.TTL,
+		MaskedWith: secrets,
+	}
+	for key, resource := range a.Resources {
+		masked.Resources[secrets.Key(key)] = resource.masked(secrets, secrets.Resource(key))
+	}
+	for conditionType, condition := range a.Conditions {
+		fields, _ := condition.(map[string]any)
+		if message, ok := fields["message"].(string); ok {
+			fields = maps.Clone(fields)
+			fields["message"], condition = secrets.Message(message), fields
+		}
+		masked.Conditions[conditionType] = condition
+	}
+	return masked
+}
+
+func (r Resource) masked(secrets *mask.Secrets, at flow.Location) Resource {
+	masked := Resource{Object: secrets.Object(r.Object, at), Ready: r.Ready, ConnectionDetails: map[string]any{}}
+	for name, value := range r.ConnectionDetails {
+		masked.ConnectionDetails[secrets.Key(name)] = secrets.Digest(value)
+	}
+	return masked
 }
 
 // removeOurAnnotations also removes the maps that may be there only to hold them.
@@ -112,37 +145,9 @@ func removeOurAnnotations(object map[string]any) {
 	}
 }
 
-// maskPatched masks the fields that patches filled from Secrets. A transform may
-// have made such a value unlike any known secret.
-func (a *Answer) maskPatched(probes []pipeline.StepReport, secrets *mask.Set) {
-	for _, probe := range probes {
-		for _, event := range probe.Patches {
-			if !event.Secret || event.Outcome != patchtrace.Wrote {
-				continue
-			}
-			object, paths := a.patched(event), fieldpath.Rules{}
-			if value, err := paths.Get(object, event.Field); err == nil {
-				_ = paths.Set(object, event.Field, secrets.All(value), &limit.Budget{}) // What can be read can be set.
-			}
-		}
-	}
-}
-
-func (a *Answer) patched(event patchtrace.Event) map[string]any {
-	switch event.Target {
-	case patchtrace.Composite:
-		return a.Composite.Object
-	case patchtrace.Environment:
-		environment, _ := a.Context[envconfig.ContextKey].(map[string]any)
-		return environment
-	default:
-		return a.Resources[event.Resource].Object
-	}
-}
-
 // Applied returns the part of the answer that Crossplane writes to the cluster.
 func (a *Answer) Applied() *Answer {
-	applied := &Answer{Composite: a.Composite, Resources: a.Resources, Conditions: a.Conditions}
+	applied := &Answer{Composite: a.Composite, Resources: a.Resources, Conditions: a.Conditions, MaskedWith: a.MaskedWith}
 	applied.Composite.Object = nil
 	if status, ok := a.Composite.Object["status"]; ok {
 		applied.Composite.Object = map[string]any{"status": status}

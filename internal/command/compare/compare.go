@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 )
 
@@ -78,6 +79,10 @@ func name(s fieldpath.Segment) string {
 // resource that changes its kind is deleted and added.
 func Compare(before, after *Answer, ignore []Ignore) []Change {
 	c := comparison{ignore: ignore}
+	if before.MaskedWith == nil && after.MaskedWith != nil {
+		// The build that wrote this snapshot may have masked less, or more.
+		before, c.storedWith = before.masked(after.MaskedWith), after.MaskedWith
+	}
 	c.resource(before.Composite, after.Composite)
 	c.field("conditions", before.Conditions, after.Conditions)
 	c.field("context", before.Context, after.Context)
@@ -86,16 +91,16 @@ func Compare(before, after *Answer, ignore []Ignore) []Change {
 	for _, key := range keysOfBoth(before.Resources, after.Resources) {
 		old, existed := before.Resources[key]
 		current, exists := after.Resources[key]
-		c.key, c.kind = key, current.text("kind")
+		c.key, c.kind = mask.TextWithoutDigests(key), current.text("kind")
 		if existed && exists && old.groupKind() == current.groupKind() {
 			c.resource(old, current)
 			continue
 		}
 		if existed {
-			c.changes = append(c.changes, Change{Type: ResourceDeleted, Resource: key, Kind: old.text("kind")})
+			c.changes = append(c.changes, Change{Type: ResourceDeleted, Resource: c.key, Kind: old.text("kind")})
 		}
 		if exists {
-			c.changes = append(c.changes, Change{Type: ResourceAdded, Resource: key, Kind: c.kind})
+			c.changes = append(c.changes, Change{Type: ResourceAdded, Resource: c.key, Kind: c.kind})
 		}
 	}
 	return c.changes
@@ -115,6 +120,9 @@ type comparison struct {
 	ignore    []Ignore
 	key, kind string // Of the resource in hand.
 	changes   []Change
+
+	// storedWith is set if the first answer is from a snapshot. A digest in it then equals the value that it was made from.
+	storedWith *mask.Secrets
 }
 
 // absent stands for the value of a field that is not there, which null cannot.
@@ -154,16 +162,24 @@ func (c *comparison) value(at fieldpath.Path, before, after any) {
 		}
 		return
 	}
-	if reflect.DeepEqual(before, after) {
+	if reflect.DeepEqual(before, after) || c.isDigestOf(before, after) {
 		return
 	}
-	change := Change{Type: FieldChanged, Resource: c.key, Kind: c.kind, Path: at.String(), Before: mask.WithoutDigests(before), After: mask.WithoutDigests(after)}
+	change := Change{
+		Type: FieldChanged, Resource: c.key, Kind: c.kind, Path: mask.TextWithoutDigests(at.String()),
+		Before: mask.WithoutDigests(before), After: mask.WithoutDigests(after),
+	}
 	if isAbsent(before) {
 		change.Type, change.Before = FieldAdded, nil
 	} else if isAbsent(after) {
 		change.Type, change.After = FieldRemoved, nil
 	}
 	c.changes = append(c.changes, change)
+}
+
+func (c *comparison) isDigestOf(before, after any) bool {
+	_, isScalar := value.Text(after)
+	return isScalar && c.storedWith != nil && before == any(c.storedWith.Digest(after))
 }
 
 // both reports whether two values can be compared part by part as a T.
@@ -173,14 +189,14 @@ func both[T map[string]any | []any](before, after any) (T, T, bool) {
 	return b, a, (beforeIs && afterIs) || (len(b) > 0 && isAbsent(after)) || (len(a) > 0 && isAbsent(before))
 }
 
-func isAbsent(value any) bool {
-	_, is := value.(absent)
+func isAbsent(v any) bool {
+	_, is := v.(absent)
 	return is
 }
 
 func fieldOf(object map[string]any, key string) any {
-	if value, ok := object[key]; ok {
-		return value
+	if v, ok := object[key]; ok {
+		return v
 	}
 	return absent{}
 }

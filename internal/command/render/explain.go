@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
-	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // An Explanation says why each XR composes what it does. It holds no secrets.
@@ -109,10 +108,11 @@ type trace struct {
 
 func (t trace) fields(events []patchtrace.Event) []Field {
 	var each []Field
+	secrets := t.outcome.Secrets
 	for _, event := range events {
-		field := Field{Object: event.Target, Path: event.Field.String(), Patches: []Patch{t.patch(event)}}
+		field := Field{Object: event.Target, Path: secrets.Path(event.Field, t.objectOf(event)).String(), Patches: []Patch{t.patch(event)}}
 		if event.Target == patchtrace.Composed {
-			field.Resource = event.Resource
+			field.Resource = secrets.Key(event.Resource)
 		}
 		each = append(each, field)
 	}
@@ -125,6 +125,10 @@ func (t trace) fields(events []patchtrace.Event) []Field {
 			fields = append(fields, field)
 		}
 	}
+	// Until now, the digests have kept fields with different secret keys apart.
+	for i, field := range fields {
+		fields[i].Resource, fields[i].Path = mask.TextWithoutDigests(field.Resource), mask.TextWithoutDigests(field.Path)
+	}
 	return fields
 }
 
@@ -133,19 +137,19 @@ func compareFields(a, b Field) int {
 }
 
 func (t trace) patch(event patchtrace.Event) Patch {
-	hide := t.outcome.Secrets.Secrets
-	if t.isSecret(event) {
-		hide = t.outcome.Secrets.All
+	hide, at := t.outcome.Secrets.Value, slices.Concat(t.objectOf(event), event.Field)
+	if t.mayBeSecretData(event) {
+		hide = t.outcome.Secrets.Whole
 	}
 	patch := Patch{
 		Patch:    event.Patch.String(),
 		Position: t.locate(event.Patch),
 		Outcome:  event.Outcome,
 		Why:      t.outcome.Secrets.Message(event.Why),
-		Value:    mask.WithoutDigests(hide(event.Value)),
+		Value:    mask.WithoutDigests(hide(event.Value, at)),
 	}
 	if event.HadPrevious {
-		patch.Previous = &Previous{Value: mask.WithoutDigests(hide(event.Previous))}
+		patch.Previous = &Previous{Value: mask.WithoutDigests(hide(event.Previous, at))}
 		if event.PreviousBy != nil {
 			patch.Previous.Position = new(t.locate(event.PreviousBy))
 		}
@@ -153,17 +157,21 @@ func (t trace) patch(event patchtrace.Event) Patch {
 	return patch
 }
 
-func (t trace) isSecret(event patchtrace.Event) bool {
-	if event.Secret || event.Target != patchtrace.Composed {
-		return event.Secret
+func (t trace) objectOf(event patchtrace.Event) flow.Location {
+	switch event.Target {
+	case patchtrace.Composite:
+		return flow.Composite()
+	case patchtrace.Environment:
+		return flow.Environment()
+	default:
+		return t.outcome.Secrets.Resource(event.Resource)
 	}
-	// With no object to look at, as after a Fatal result, the path alone must tell.
-	object := wire.Read(t.outcome.Desired.GetResources()[event.Resource].GetResource()).Decode()
-	path := event.Field.Pattern()
-	if object == nil {
-		return slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return value.IsSecretData(s.Key) })
-	}
-	return mask.InSecretData(object, path)
+}
+
+// mayBeSecretData covers a resource that is not in the answer, as after a Fatal result. Its kind is unknown, so the path has to tell.
+func (t trace) mayBeSecretData(event patchtrace.Event) bool {
+	return event.Target == patchtrace.Composed && t.outcome.Desired.GetResources()[event.Resource] == nil &&
+		slices.ContainsFunc(event.Field, func(s fieldpath.Segment) bool { return flow.IsSecretData(s.Key) })
 }
 
 func (t trace) locate(patch fieldpath.Path) manifest.Position {

@@ -14,6 +14,7 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
 )
 
@@ -33,6 +34,7 @@ type Program struct {
 	compiler  *celEnvironment
 	program   cel.Program
 	variables map[string]bool
+	fields    []fieldpath.Path
 	perItem   map[int64]bool // The nodes that a comprehension evaluates for each item.
 }
 
@@ -70,7 +72,10 @@ func (e *celEnvironment) compile(source string, want Result) (*Program, error) {
 		return nil, err
 	}
 	tree := ast.NativeRep()
-	return &Program{source: source, compiler: e, program: program, variables: freeVariables(tree), perItem: nodesInLoops(tree)}, nil
+	return &Program{
+		source: source, compiler: e, program: program,
+		variables: freeVariables(tree), fields: fieldsRead(tree), perItem: nodesInLoops(tree),
+	}, nil
 }
 
 // Uses reports whether the expression reads a variable. A nil Program reads none.

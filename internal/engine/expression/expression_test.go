@@ -33,7 +33,7 @@ func evaluate(t *testing.T, l *expression.Language, source string, want expressi
 	}
 	xr := object{"spec": object{"replicas": 3.0, "ratio": 0.5, "zones": []any{"a", "b"}, "tags": object{"z": "last", "a": "first"}}}
 	session := expression.NewSession(t.Context(), object{expression.XR: xr}, &limit.Budget{})
-	v, _, err := session.Evaluate(program, expression.Scope{Environment: object{"region": "eu"}, Item: object{"key": "a"}})
+	v, err := session.Evaluate(program, expression.Scope{Environment: object{"region": "eu"}, Item: object{"key": "a"}})
 	_, isMissing := errors.AsType[*expression.MissingError](err)
 	switch {
 	case err == nil:

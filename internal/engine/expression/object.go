@@ -20,12 +20,6 @@ type Object interface {
 	Keys() []string // Sorted.
 }
 
-// Guarded is a value, all of which is at least so private.
-type Guarded struct {
-	Value   any
-	Privacy value.Privacy
-}
-
 type wireObject struct{ wire.Value }
 
 func (o wireObject) Get(key string) (any, bool) {
@@ -65,23 +59,18 @@ func AsObject(v any) (Object, bool) {
 // itemsPerCost is how many items of a list are read for one unit of cost.
 const itemsPerCost = 10
 
-func (s *Session) adapt(v any, privacy value.Privacy) ref.Val {
+func (s *Session) adapt(v any) ref.Val {
 	if o, ok := AsObject(v); ok {
-		if w, ok := v.(wire.Value); ok && w.At("kind").Text() == "Secret" {
-			privacy = value.Secret
-		}
-		return &lazyMap{session: s, object: o, privacy: privacy}
+		return &lazyMap{session: s, object: o}
 	}
 	switch v := v.(type) {
-	case Guarded:
-		return s.adapt(v.Value, max(privacy, v.Privacy))
 	case wire.Value:
 		if v.Kind() == wire.List {
-			return adaptList(s, slices.Collect(v.Items()), privacy)
+			return adaptList(s, slices.Collect(v.Items()))
 		}
-		return s.adapt(v.Decode(), privacy)
+		return s.adapt(v.Decode())
 	case []any:
-		return adaptList(s, v, privacy)
+		return adaptList(s, v)
 	case float64:
 		if i, ok := value.Whole(v); ok {
 			return types.Int(i)
@@ -90,21 +79,19 @@ func (s *Session) adapt(v any, privacy value.Privacy) ref.Val {
 	return types.DefaultTypeAdapter.NativeToValue(v)
 }
 
-func adaptList[T any](s *Session, list []T, privacy value.Privacy) ref.Val {
+func adaptList[T any](s *Session, list []T) ref.Val {
 	s.cost += uint64(len(list) / itemsPerCost)
 	items := make([]ref.Val, len(list))
 	for i, item := range list {
-		items[i] = s.adapt(item, privacy)
+		items[i] = s.adapt(item)
 	}
 	return types.NewRefValList(types.DefaultTypeAdapter, items)
 }
 
-// A lazyMap is an Object as CEL sees it. It notes in its session how private
-// the fields are that it hands out.
+// A lazyMap is an Object as CEL sees it.
 type lazyMap struct {
 	session *Session
 	object  Object
-	privacy value.Privacy
 	read    map[string]ref.Val
 	keys    traits.Lister
 }
@@ -125,16 +112,13 @@ func (m *lazyMap) Find(key ref.Val) (ref.Val, bool) {
 		if m.read == nil {
 			m.read = map[string]ref.Val{}
 		}
-		v = m.session.adapt(raw, m.privacy)
+		v = m.session.adapt(raw)
 		m.read[string(name)] = v
 	}
 	switch v.(type) {
-	case *lazyMap:
-		return v, true
 	case types.Null, traits.Lister:
 		m.session.mayMiss = true
 	}
-	m.session.privacy = max(m.session.privacy, m.privacy)
 	return v, true
 }
 

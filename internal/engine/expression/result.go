@@ -29,7 +29,7 @@ func toJSON(v ref.Val, room *limit.Budget) (any, error) {
 		return nil, errors.New("the expression gives bytes: use string() or base64.encode()")
 	case *types.Optional:
 		if !v.HasValue() {
-			return nil, &MissingError{detail: "the optional has no value"}
+			return nil, &MissingError{cause: errors.New("the optional has no value")}
 		}
 		return toJSON(v.GetValue(), room)
 	case traits.Lister:

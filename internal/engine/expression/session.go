@@ -3,6 +3,7 @@ package expression
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 
@@ -11,7 +12,6 @@ import (
 	"cel.dev/cel-go/interpreter"
 
 	"github.com/function-versioned/function-versioned/internal/base/limit"
-	"github.com/function-versioned/function-versioned/internal/base/value"
 )
 
 // A Session evaluates the expressions of one call, under one cost limit. It is
@@ -25,7 +25,6 @@ type Session struct {
 
 	// These fields describe the evaluation in progress.
 	scope         Scope
-	privacy       value.Privacy
 	mayMiss       bool // A field was absent, null or a list, so a lookup may fail for that.
 	missedLiteral bool // The last lookup failed, and was in a map literal.
 }
@@ -34,11 +33,11 @@ type Session struct {
 type Scope struct{ Environment, Item any }
 
 // NewSession takes the variables that do not change within a call. Each is a
-// JSON value, a wire.Value, an Object or a Guarded one of those.
+// JSON value, a wire.Value or an Object.
 func NewSession(ctx context.Context, variables map[string]any, budget *limit.Budget) *Session {
 	s := &Session{done: ctx.Done(), fixed: make(map[string]ref.Val, len(variables)), budget: budget}
 	for name, v := range variables {
-		s.fixed[name] = s.adapt(v, value.Public)
+		s.fixed[name] = s.adapt(v)
 	}
 	return s
 }
@@ -55,9 +54,9 @@ func (a activation) ResolveName(name string) (any, bool) {
 	case sessionVariable:
 		return a.Session, true
 	case Environment:
-		return a.adapt(a.scope.Environment, value.Public), true
+		return a.adapt(a.scope.Environment), true
 	case Item:
-		return a.adapt(a.scope.Item, value.Public), true
+		return a.adapt(a.scope.Item), true
 	}
 	v, ok := a.fixed[name]
 	return v, ok
@@ -68,29 +67,57 @@ type MissingError struct {
 	// ForAnItem says that a comprehension read it, for one of its items.
 	ForAnItem bool
 
-	detail string
+	cause error
 }
 
-func (e *MissingError) Error() string { return "a field is not set: " + e.detail }
+func (e *MissingError) Error() string { return "a field is not set: " + e.cause.Error() }
 
-// Evaluate returns a JSON value, and how private the fields that were read are.
-// No error shows a value that is not public.
-func (s *Session) Evaluate(p *Program, scope Scope) (any, value.Privacy, error) {
-	s.scope, s.privacy, s.mayMiss, s.missedLiteral = scope, value.Public, false, false
+func (e *MissingError) Unwrap() error { return e.cause }
+
+// Withheld is what a message says in place of words that may show a secret.
+const Withheld = "the details are withheld, as they may show a secret"
+
+// Details is an error from CEL that may quote a value. It withholds CEL's words unless Reveal is called.
+type Details struct { //nolint:errname // Callers use it for the details, not as an error.
+	// MissingKey is the key or index that was not found, if that is what went wrong.
+	MissingKey string
+
+	text     string
+	revealed bool
+}
+
+// Reveal makes Error return CEL's words. So do the errors of this package that wrap d.
+func (d *Details) Reveal() { d.revealed = true }
+
+func (d *Details) Error() string {
+	if d.revealed {
+		return d.text
+	}
+	return Withheld
+}
+
+type failedError struct{ cause error }
+
+func (e failedError) Error() string { return fmt.Sprint("the expression failed: ", e.cause) }
+
+func (e failedError) Unwrap() error { return e.cause }
+
+// Evaluate returns a JSON value. Its error shows no value that the expression read: see Details.
+func (s *Session) Evaluate(p *Program, scope Scope) (any, error) {
+	s.scope, s.mayMiss, s.missedLiteral = scope, false, false
 	result, details, err := p.program.Eval(activation{s})
 	if details != nil && details.ActualCost() != nil {
 		s.cost += *details.ActualCost()
 	}
 	if s.cost++; s.cost > limit.Cost {
-		return nil, s.privacy, limit.ErrCost
+		return nil, limit.ErrCost
 	}
 	if err != nil {
-		return nil, s.privacy, s.explain(p, err)
+		return nil, s.explain(p, err)
 	}
 	// Use a copy of the budget, because the caller counts the part of the result that it keeps.
 	room := *s.budget
-	v, err := toJSON(result, &room)
-	return v, s.privacy, err
+	return toJSON(result, &room)
 }
 
 func (s *Session) explain(p *Program, err error) error {
@@ -104,27 +131,28 @@ func (s *Session) explain(p *Program, err error) error {
 			return context.Canceled
 		}
 	}
-	// CEL quotes values after a colon. One that the expression spells is no secret.
-	detail := err.Error()
-	if cause, quoted, _ := strings.Cut(detail, ": "); s.privacy > value.Public && !isHarmless(cause, quoted, p.source) {
-		detail = "the details are withheld, as they may show a secret"
-	}
+	cause := withhold(err, p.source)
 	if reflect.TypeOf(rootCause(err)) == p.compiler.missingKeyError && s.mayMiss && !s.missedLiteral {
 		failed, ok := errors.AsType[*types.Err](err)
-		return &MissingError{ForAnItem: ok && p.perItem[failed.NodeID()], detail: detail}
+		return &MissingError{ForAnItem: ok && p.perItem[failed.NodeID()], cause: cause}
 	}
-	return errors.New("the expression failed: " + detail)
+	return failedError{cause}
 }
 
-// isHarmless knows the messages that hold no value. Any other is withheld, so
-// a change of wording in cel-go can only hide more.
-func isHarmless(cause, quoted, source string) bool {
-	switch cause {
+// withhold returns CEL's error as it is if its message is known to hold no value, and otherwise as Details. So a change of wording in
+// cel-go can only hide more.
+func withhold(err error, source string) error {
+	details := &Details{text: err.Error()}
+	// CEL quotes values after a colon.
+	switch cause, quoted, _ := strings.Cut(details.text, ": "); cause {
 	case "no such overload", "division by zero", "modulus by zero", "integer overflow",
 		"type conversion error from 'string' to 'int'", "type conversion error from 'string' to 'double'":
-		return true
+		return errors.New(details.text)
 	case "no such key", "index out of bounds":
-		return strings.Contains(source, quoted)
+		if strings.Contains(source, quoted) {
+			return errors.New(details.text)
+		}
+		details.MissingKey = quoted
 	}
-	return false
+	return details
 }

@@ -60,7 +60,6 @@ type Chain []step
 // An Error is the failure of one transform in a Chain.
 type Error struct {
 	Index int
-	Input any // Not part of the message.
 	Cause error
 }
 
@@ -78,7 +77,7 @@ func (c Chain) Apply(v any, budget *limit.Budget) (any, error) {
 		}
 		result, err := apply(v, budget)
 		if err != nil {
-			return nil, &Error{Index: i, Input: v, Cause: err}
+			return nil, &Error{Index: i, Cause: err}
 		}
 		v = result
 	}

@@ -4,7 +4,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -35,6 +34,8 @@ type Runner struct {
 	Environment map[string]any
 	// Progress counts the XRs that have been run.
 	Progress Progress
+
+	flows sync.Map // From *fleet.Step to flow.Graph.
 }
 
 // A Progress counts work as it is done.
@@ -63,7 +64,10 @@ type Outcome struct {
 
 	// Reports are those of our steps, as far as the pipeline got.
 	Reports []StepReport
-	Secrets *mask.Set
+
+	// Secrets is what Evidence shows to be secret. It is nil if the XR could not be run at all.
+	Secrets  *mask.Secrets
+	Evidence *mask.Evidence
 
 	// Err is why Crossplane would apply nothing. It is a *FatalError if a
 	// function said so.
@@ -94,7 +98,7 @@ func (e *FatalError) Error() string { return fmt.Sprintf("step %q is Fatal: %s",
 
 // Run runs an XR's pipeline, up to the first step that fails.
 func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcome {
-	outcome := &Outcome{Desired: &fnv1.State{}, Context: &structpb.Struct{}, Secrets: mask.NewSet(xr.String()), Err: xr.Err}
+	outcome := &Outcome{Desired: &fnv1.State{}, Context: &structpb.Struct{}, Evidence: mask.NewEvidence(xr.String()), Err: xr.Err}
 	if xr.Err != nil {
 		return outcome
 	}
@@ -104,20 +108,6 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	outcome.Err = run.all(ctx)
 	outcome.hideSecrets()
 	return outcome
-}
-
-func (o *Outcome) hideSecrets() {
-	for i := range o.Results {
-		o.Results[i].Message = o.Secrets.Message(o.Results[i].Message)
-	}
-	for i := range o.Reports {
-		o.Reports[i].Message = o.Secrets.Message(o.Reports[i].Message)
-	}
-	if fatal, ok := errors.AsType[*FatalError](o.Err); ok {
-		fatal.Message = o.Secrets.Message(fatal.Message)
-	} else if o.Err != nil {
-		o.Err = errors.New(o.Secrets.Message(o.Err.Error()))
-	}
 }
 
 // Versions returns the versions in this build, oldest first.

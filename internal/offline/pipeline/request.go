@@ -25,9 +25,9 @@ func (r *run) observe() *fnv1.State {
 		Resources: make(map[string]*fnv1.Resource, len(r.xr.Resources)),
 	}
 	for key, d := range r.xr.Resources {
-		r.outcome.Secrets.AddSecrets(d.Object)
 		state.Resources[key] = &fnv1.Resource{Resource: d.Object, ConnectionDetails: r.connectionDetails(d)}
 	}
+	r.outcome.Evidence.AddObserved(state)
 	return state
 }
 
@@ -43,7 +43,7 @@ func (r *run) secretData(namespace, name string) map[string][]byte {
 		return nil
 	}
 	data := mask.SecretData(secret.At())
-	r.outcome.Secrets.AddData(data)
+	r.outcome.Evidence.AddData(data)
 	return data
 }
 
@@ -124,7 +124,7 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	}
 	found := &fnv1.Resources{}
 	for _, d := range documents {
-		r.outcome.Secrets.AddSecrets(d.Object)
+		r.outcome.Evidence.AddRequired(d.Object)
 		found.Items = append(found.Items, &fnv1.Resource{Resource: d.Object})
 	}
 	return found

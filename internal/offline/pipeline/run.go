@@ -30,6 +30,7 @@ type call func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResp
 
 func (r *run) all(ctx context.Context) error {
 	r.observed = r.observe()
+	r.addFlows()
 	if r.Environment != nil {
 		if err := r.setEnvironment(r.Environment); err != nil {
 			return err
@@ -73,8 +74,7 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 	report := StepReport{Step: step}
 	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
 	return r.settle(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
-		// The trace is also how a secret is followed through a transform.
-		options := decision.Options{At: r.At, Trace: r.options.Trace || !r.outcome.Secrets.Empty()}
+		options := decision.Options{At: r.At, Trace: r.options.Trace}
 		if role == steps.Ours {
 			options.Force, options.Stay = r.options.Version, r.options.Stay
 		}
@@ -91,9 +91,7 @@ func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
 	if ttl := rsp.GetMeta().GetTtl().AsDuration(); ttl > 0 && (o.TTL == 0 || ttl < o.TTL) {
 		o.TTL = ttl
 	}
-	for _, resource := range o.Desired.GetResources() {
-		o.Secrets.AddSecrets(resource.GetResource())
-	}
+	o.Evidence.AddAnswer(o.Desired, o.Context)
 	for _, result := range rsp.GetResults() {
 		severity := Warning
 		switch result.GetSeverity() {

@@ -1,0 +1,66 @@
+package pipeline
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/function-versioned/function-versioned/internal/base/flow"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// addFlows tells the evidence where each step's patches read and write. It covers the steps that will not be reached too, because a
+// value that one step shows may be bound for a Secret in the next.
+func (r *run) addFlows() {
+	for _, step := range r.xr.Composition.Steps {
+		var flows flow.Graph
+		if role := r.Role(r.xr.Composition, step); role == steps.Ours || role == steps.Incumbent {
+			flows = r.flowsOf(r.xr.Composition, step)
+		}
+		r.outcome.Evidence.AddStep(step.Input, flows)
+	}
+}
+
+// flowsOf returns a step's flows under every version, so that what is masked does not depend on which version runs.
+func (r *Runner) flowsOf(composition *fleet.Composition, step *fleet.Step) flow.Graph {
+	cached, _ := r.flows.Load(step)
+	if all, ok := cached.(flow.Graph); ok {
+		return all
+	}
+	var all, previous flow.Graph
+	directives := r.Choice(composition, step).Directives
+	for _, version := range r.Versions() {
+		if checker, ok := version.Function.(inputcheck.Checker); ok {
+			input, _ := directives.InputFor(version.Name)
+			if flows := checker.Check(wire.Read(input).DecodeObject()).Flows; !reflect.DeepEqual(flows, previous) {
+				all.Add(flows)
+				previous = flows
+			}
+		}
+	}
+	r.flows.Store(step, all)
+	return all
+}
+
+// hideSecrets works out the outcome's secrets, and removes them from its messages.
+func (o *Outcome) hideSecrets() {
+	for _, report := range o.Reports {
+		for _, event := range report.Patches {
+			o.Evidence.AddResourceKey(event.Resource)
+		}
+	}
+	o.Secrets = o.Evidence.Secrets()
+	for i := range o.Results {
+		o.Results[i].Message = o.Secrets.Message(o.Results[i].Message)
+	}
+	for i := range o.Reports {
+		o.Reports[i].Message = o.Secrets.Message(o.Reports[i].Message)
+	}
+	if fatal, ok := errors.AsType[*FatalError](o.Err); ok {
+		fatal.Message = o.Secrets.Message(fatal.Message)
+	} else if o.Err != nil {
+		o.Err = errors.New(o.Secrets.Message(o.Err.Error()))
+	}
+}
