@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Runs the project's checks, installing what they need.
 #
-#   hack/check.sh [build] [generated] [lint] [api] [test] [race] [differential] [e2e]    (default: all)
+#   hack/check.sh [build] [generated] [lint] [api] [test] [race] [differential] [e2e] [old-core]
+#
+# With no argument it runs all but old-core, which first has to compile a second Crossplane.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,7 +14,7 @@ check_build() {
   go vet -tags "$tags" ./...
 }
 
-# Compares contents, not commits, so that it also works on uncommitted changes.
+# This compares the files' contents instead of asking Git, so that it also works with uncommitted changes.
 check_generated() {
   local before
   before=$(checksums)
@@ -28,7 +30,7 @@ checksums() { git ls-files -z --cached --others --exclude-standard -- input pack
 
 check_lint() {
   hack/install-tools.sh lint
-  # A cache that checkouts share gives findings in the files of another, where no //nolint is seen.
+  # Each checkout has its own cache. A shared one would report findings in another checkout's files, ignoring their //nolint.
   GOLANGCI_LINT_CACHE=$PWD/bin/lint-cache bin/golangci-lint run --build-tags "$tags" ./...
   bin/actionlint
 }
@@ -47,6 +49,13 @@ check_differential() {
 check_e2e() {
   hack/install-tools.sh crossplane cluster functions
   go test -count=1 -timeout 40m -tags "$tags" ./test/...
+}
+
+check_old-core() {
+  hack/install-tools.sh crossplane cluster functions old-core
+  for cache in false true; do
+    go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -run TestControlPlane -old-core -response-cache="$cache"
+  done
 }
 
 [[ $# -gt 0 ]] || set -- build generated lint api test race differential e2e

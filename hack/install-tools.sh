@@ -52,8 +52,8 @@ link() { ln -sfn "$dir/$1" "$bin/${2:-${1##*/}}"; }
 
 conda() { micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$PWD/env" "$@"; }
 
-# go_tool PACKAGE@VERSION [BUILD FLAG...] builds in the current module, since go
-# install refuses a module that has replace directives.
+# go_tool PACKAGE@VERSION [BUILD FLAG...] builds a program as a tool of the current module. A plain go install would refuse
+# it, because its go.mod has replace directives.
 go_tool() { go get -tool "$1" && go install "${@:2}" tool; }
 
 # build_core MODULE VERSION VARIABLE builds Crossplane core and copies its CRDs. Core must know its own version to check the
@@ -67,8 +67,8 @@ build_core() {
     mkdir crds && cp "$source"/cluster/crds/*.yaml crds
 }
 
-# build_function NAME@VERSION [MODULE@VERSION...] builds with the given modules in
-# place of versions that the release asks for but that cannot be downloaded.
+# build_function NAME@VERSION [MODULE@VERSION...] builds a function. The given modules replace versions that its release
+# requires but that cannot be downloaded.
 build_function() {
   export GOTOOLCHAIN=$newer_go
   go mod init function || return

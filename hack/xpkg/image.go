@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
-// writeImage writes an image that runs as the Dockerfile's does. It needs no
-// base: the binary is static, has its own time zones and calls no one.
+// writeImage writes an image that behaves like the Dockerfile's. It needs no base image, because the binary is static,
+// embeds the time zone database, and makes no TLS connections that would need root certificates.
 func writeImage(file, binary, arch string) error {
 	files, err := filesystem(binary)
 	if err != nil {
@@ -44,7 +44,7 @@ func writeImage(file, binary, arch string) error {
 	return tarball.WriteToFile(file, nil, image)
 }
 
-// filesystem holds no times or owners, so equal binaries give equal images.
+// filesystem returns the image's files as a tar archive. It records no times or owners, so the build is reproducible.
 func filesystem(binary string) ([]byte, error) {
 	program, err := os.ReadFile(binary)
 	if err != nil {
@@ -52,7 +52,7 @@ func filesystem(binary string) ([]byte, error) {
 	}
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
-	// --versions-dir keeps its children's sockets in /tmp.
+	// --versions-dir keeps the sockets of its processes in /tmp.
 	if err := w.WriteHeader(&tar.Header{Name: "tmp/", Typeflag: tar.TypeDir, Mode: 0o1777}); err != nil {
 		return nil, err
 	}

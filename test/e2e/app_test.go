@@ -20,15 +20,17 @@ type app struct {
 
 	appName string
 	held    string // The revision that a Manual policy keeps it on.
+
+	protected map[string]part // The composed resources that must never be deleted.
 }
 
 func (s *scenario) create(name string) *app {
 	s.t.Helper()
 	a := &app{scenario: s, appName: name}
 	s.apply(s.t, a.with(map[string]any{
-		"metadata.labels":                    map[string]any{"scenario": s.name, "app": name},
-		"spec.size":                          20,
-		s.machinery + ".compositionRef.name": s.name,
+		"metadata.labels": map[string]any{"scenario": s.name, "app": name},
+		"spec.size":       20,
+		s.crossplaneFields + ".compositionRef.name": s.name,
 	}))
 	return a
 }
@@ -55,8 +57,8 @@ func (a *app) hold() {
 	a.t.Helper()
 	a.held = a.revision
 	a.merge(a.t, a.with(map[string]any{
-		a.machinery + ".compositionUpdatePolicy":     "Manual",
-		a.machinery + ".compositionRevisionRef.name": a.held,
+		a.crossplaneFields + ".compositionUpdatePolicy":     "Manual",
+		a.crossplaneFields + ".compositionRevisionRef.name": a.held,
 	}))
 }
 
@@ -71,9 +73,8 @@ func (a *app) xr() (xr object) {
 	return xr
 }
 
-// reconcile returns once Crossplane has applied an answer to a call made after
-// this one began, on the revision that the app should have. Only then does it
-// mean anything that something has not changed.
+// reconcile makes Crossplane call the function again, and returns once it has applied the answer on the revision that the
+// app should have. Call it before checking that something has not changed, or the check proves nothing.
 func (a *app) reconcile() {
 	a.t.Helper()
 	a.pings++
@@ -83,6 +84,7 @@ func (a *app) reconcile() {
 	}
 	a.set("spec.ping", ping)
 	eventually(a.t, a.appName+" to be reconciled", func() error {
+		a.checkProtected()
 		xr := a.xr()
 		if xr.text("status.ping") != ping || xr.text("status.revision") != revision {
 			return fmt.Errorf("want ping %s on revision %s, got %v", ping, revision, xr.at("status"))
@@ -91,7 +93,7 @@ func (a *app) reconcile() {
 	})
 }
 
-// A part is what matters of a composed resource.
+// A part holds the fields of a composed resource that the tests look at.
 type part struct {
 	UID         string
 	Generation  string
@@ -125,8 +127,27 @@ func (a *app) parts() map[string]part {
 	return parts
 }
 
-// runs says why the app's parts, and the condition that its owner sees, are
-// not those of the given version and reason.
+// protectParts returns the app's parts. From now on, reconcile fails as soon as it sees that one of them was deleted.
+func (a *app) protectParts() map[string]part {
+	a.t.Helper()
+	a.protected = a.parts()
+	return a.protected
+}
+
+func (a *app) checkProtected() {
+	a.t.Helper()
+	if len(a.protected) == 0 {
+		return
+	}
+	now := a.parts()
+	for role, before := range a.protected {
+		if now[role].UID != before.UID || now[role].Deleting {
+			a.t.Fatalf("the %s of %s was deleted, and the XR has the conditions %v", role, a.appName, a.xr().at("status.conditions"))
+		}
+	}
+}
+
+// runs returns an error unless the app's parts, and the condition that its owner sees, show the given version and reason.
 func (a *app) runs(version, reason string) error {
 	seen, err := a.one(a.t, testAPI, a.requested, a.selector())
 	if err != nil {

@@ -69,7 +69,8 @@ func diskInput(t *testing.T, mark, rest string) object {
 func newRequest(t *testing.T, input object, name string, spec map[string]any) *fnv1.RunFunctionRequest {
 	t.Helper()
 	xr := object{"apiVersion": testAPI, "kind": "App", "metadata": map[string]any{"namespace": "shop", "name": name}, "spec": spec}
-	db := object{"apiVersion": testAPI, "kind": "Part", "metadata": map[string]any{"name": name + "-db", "annotations": map[string]any{versionKey: "v1"}}}
+	metadata := map[string]any{"name": name + "-db", "annotations": map[string]any{versionKey: "v1"}}
+	db := object{"apiVersion": testAPI, "kind": "Part", "metadata": metadata}
 	return &fnv1.RunFunctionRequest{
 		Meta:  &fnv1.RequestMeta{Tag: name},
 		Input: toStruct(t, input),

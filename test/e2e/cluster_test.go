@@ -22,39 +22,39 @@ import (
 const (
 	testAPI        = "test.example.org/v1"
 	compositionAPI = "apiextensions.crossplane.io/v1"
+	environmentAPI = "apiextensions.crossplane.io/v1beta1"
 	packageAPI     = "pkg.crossplane.io/v1"
 )
 
 // A cluster is etcd, the API server, the garbage collector and Crossplane. It
 // has no nodes, so the tests run the functions.
 type cluster struct {
-	certs      string
-	kubeconfig string
-	client     dynamic.Interface
+	core          core
+	certs         string
+	kubeconfig    string
+	responseCache string // The folder of Crossplane's response cache, if that is on.
+	client        dynamic.Interface
 }
 
 func startCluster(t *testing.T) *cluster {
 	t.Helper()
-	c := &cluster{certs: testcert.New(t).Dir, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
+	c := &cluster{core: chosenCore(), certs: testcert.New(t).Dir, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
 	c.startAPIServer(t)
 
-	run(t, 0, c.kubectl(t, "create", "--validate=false", "-f", tool("crossplane-crds")+"/", "-f", "testdata/crds.yaml"))
+	run(t, 0, c.kubectl(t, "create", "--validate=false", "-f", tool(c.core.crds)+"/", "-f", "testdata/crds.yaml"))
 	eventually(t, "the CRDs", func() error { return c.all(t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "Established") })
 
-	// The tests edit XRs so fast that the circuit breaker would drop their events.
-	core := exec.Command(tool("crossplane-core"), "core", "start", "--enable-webhooks=false", "--package-runtime=External",
-		"--circuit-breaker-burst=1000000",
-		"--tls-client-certs-dir", c.certs, "--xpkg-cache-dir", t.TempDir(), "--metrics-port", newPort(), "--health-probe-port", newPort())
-	core.Env = []string{"KUBECONFIG=" + c.kubeconfig, "HOME=" + t.TempDir()}
-	start(t, core)
-	run(t, 0, c.kubectl(t, "create", "--validate=false", "-f", "testdata/xrds.yaml"))
+	c.startCore(t)
+	for _, shape := range c.core.shapes {
+		run(t, 0, c.kubectl(t, "create", "--validate=false", "-f", shape.xrd))
+	}
 	eventually(t, "the XRDs", func() error { return c.all(t, compositionAPI, "CompositeResourceDefinition", "Established") })
 	eventually(t, "the claim's API", func() error {
 		_, err := c.list(t, testAPI, legacy.requested, "")
 		return err
 	})
 
-	// Started last, it knows every kind at once instead of at its next look.
+	// The garbage collector starts last, so that it need not wait for its next discovery of API kinds.
 	start(t, exec.Command(tool("kube-controller-manager"), "--kubeconfig", c.kubeconfig,
 		"--controllers=garbagecollector", "--secure-port=0", "--leader-elect=false"))
 	return c
@@ -91,7 +91,7 @@ users: [{name: test, user: {client-certificate: %[2]q, client-key: %q}}]`, host,
 
 func (c *cluster) kubectl(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
-	// A cache from an earlier call would lack the kinds that came since.
+	// Each call gets a new discovery cache, because an old one would lack kinds that were added since.
 	return exec.Command(tool("kubectl"), append([]string{"--kubeconfig", c.kubeconfig, "--cache-dir", t.TempDir()}, args...)...)
 }
 
@@ -121,7 +121,7 @@ func (c *cluster) one(t *testing.T, apiVersion, kind, selector string) (object, 
 	return objects[0], nil
 }
 
-// all says why not every object of a kind has a True condition.
+// all returns an error unless the condition is True on every object of a kind.
 func (c *cluster) all(t *testing.T, apiVersion, kind, conditionType string) error {
 	t.Helper()
 	objects, err := c.list(t, apiVersion, kind, "")
@@ -163,27 +163,32 @@ type function struct {
 	*process
 
 	name, address string
+	args          []string
 }
 
 // install runs a program as the function of the given name.
-func (c *cluster) install(t *testing.T, name, program string) *function {
+func (c *cluster) install(t *testing.T, name, program string, args ...string) *function {
 	t.Helper()
-	f := &function{name: name, address: newAddress()}
-	cmd := exec.Command(tool(program))
+	f := &function{name: name, address: newAddress(), args: args}
+	cmd := exec.Command(program, args...)
 	cmd.Env = []string{"TLS_SERVER_CERTS_DIR=" + c.certs}
 	f.process = serve(t, cmd, f.address)
 
-	// Paused, so that Crossplane does not try to pull it.
+	// The revision is paused, so that Crossplane does not try to pull its image.
 	c.apply(t, parse(t, `
 apiVersion: %s
 kind: FunctionRevision
 metadata: {name: %[2]s, labels: {pkg.crossplane.io/package: %[2]s}, annotations: {crossplane.io/paused: "true"}}
 spec: {desiredState: Active, revision: 1, image: "127.0.0.1:1/never/pulled:v0"}`, packageAPI, name))
-	c.setStatus(t, name, fmt.Sprintf(`{endpoint: %q, capabilities: [composition]}`, f.address))
+	status := fmt.Sprintf("endpoint: %q", f.address)
+	if c.core.hasCapabilities {
+		status += ", capabilities: [composition]"
+	}
+	c.setStatus(t, name, "{"+status+"}")
 	return f
 }
 
-// setStatus does for a FunctionRevision what Crossplane would once its pods ran.
+// setStatus sets a FunctionRevision's status, as Crossplane would once the function's pods were running.
 func (c *cluster) setStatus(t *testing.T, revision, status string) {
 	t.Helper()
 	c.merge(t, parse(t, `{apiVersion: %s, kind: FunctionRevision, metadata: {name: %s}, status: %s}`, packageAPI, revision, status), "status")
@@ -193,7 +198,7 @@ func (c *cluster) setStatus(t *testing.T, revision, status string) {
 func (f *function) crash(t *testing.T) {
 	t.Helper()
 	f.kill()
-	cmd := exec.Command(f.cmd.Path)
+	cmd := exec.Command(f.cmd.Path, f.args...)
 	cmd.Env = f.cmd.Env
 	f.process = serve(t, cmd, f.address)
 }

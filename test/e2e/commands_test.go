@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// inspect runs one of our commands on what kubectl prints of the scenario.
+// inspect runs one of our commands on the scenario's objects, as kubectl prints them.
 func (s *scenario) inspect(wantStatus int, args ...string) object {
 	s.t.Helper()
 	fleet := run(s.t, 0, s.kubectl(s.t, "get", "composite,managed,compositions,compositionrevisions,environmentconfigs",
@@ -21,7 +21,7 @@ func (s *scenario) inspect(wantStatus int, args ...string) object {
 	return parse(s.t, "%s", run(s.t, wantStatus, cmd))
 }
 
-// statusAgrees holds the status command against the conditions that the server set.
+// statusAgrees compares the output of the status command with the conditions that the server set.
 func statusAgrees(s *scenario, apps ...*app) {
 	s.t.Helper()
 	got := map[string][]string{}
@@ -43,9 +43,8 @@ func statusAgrees(s *scenario, apps ...*app) {
 	})
 }
 
-// diffForetells checks that diff finds just the change that v2 makes to a live
-// part, and just for the apps that are still on v1.
-func diffForetells(s *scenario, onV1 ...*app) {
+// diffPredictsTheMove checks that diff reports exactly the change that v2 would make, and only for the apps that are still on v1.
+func diffPredictsTheMove(s *scenario, onV1 ...*app) {
 	s.t.Helper()
 	var names []string
 	for _, a := range onV1 {

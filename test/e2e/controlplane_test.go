@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -11,28 +12,37 @@ import (
 
 func TestControlPlane(t *testing.T) {
 	c := startCluster(t)
+	if *useResponseCache {
+		t.Cleanup(func() {
+			if entries, err := os.ReadDir(c.responseCache); len(entries) == 0 {
+				t.Errorf("Crossplane did not use its response cache (error: %v)", err)
+			}
+		})
+	}
 	for name, play := range map[string]func(*scenario){
 		"Swap":      swappingTheIncumbentChangesNothing,
 		"Revisions": eachXRRunsItsRevisionsVersion,
 		"Rollout":   aRolloutMovesEachXRAtItsOwnTime,
 		"Deletion":  aMoveThatWouldDeleteIsBlocked,
 		"Names":     renamedTemplatesKeepTheirObjects,
+		"Unpinned":  removingLogicVersionKeepsEverything,
+		"Trial":     aTrialWithRequirementsKeepsEverything,
 	} {
-		for shapeName, s := range map[string]shape{"Namespaced": namespaced, "Claim": legacy} {
-			t.Run(name+"/"+shapeName, func(t *testing.T) {
+		for _, s := range c.core.shapes {
+			t.Run(name+"/"+s.title, func(t *testing.T) {
 				t.Parallel()
 				play(newScenario(t, c, s))
 			})
 		}
 	}
 	t.Run("Manual", func(t *testing.T) { theManualsManifestsAreValid(t, c) })
-	// Not parallel, so that its builds are over before the others begin.
-	t.Run("Package", func(t *testing.T) { thePushedPackageInstallsAndRuns(newScenario(t, c, namespaced)) })
+	// This one is not parallel, so that its builds finish before the other scenarios start.
+	t.Run("Package", func(t *testing.T) { thePushedPackageInstallsAndRuns(newScenario(t, c, c.core.shapes[0])) })
 }
 
 func swappingTheIncumbentChangesNothing(s *scenario) {
 	input := incumbentInput + s.named("db", "cache")
-	incumbent := s.install(s.t, s.name+"-incumbent", "function-patch-and-transform")
+	incumbent := s.install(s.t, s.name+"-incumbent", tool("function-patch-and-transform"))
 	s.function = incumbent.name
 	s.publish(input)
 	a := s.create("shop")
@@ -67,7 +77,7 @@ func eachXRRunsItsRevisionsVersion(s *scenario) {
 	manual.expect("v1", "Revision")
 	manual.unchanged(manualBefore)
 	statusAgrees(s, manual, automatic)
-	diffForetells(s, manual)
+	diffPredictsTheMove(s, manual)
 
 	manual.hold()
 	manual.expect("v2", "Revision")
@@ -105,10 +115,10 @@ rollout:
 	}
 	due.expect("v1", "AwaitingWindow")
 	othersStay()
-	movesUnprodded(due)
+	movesWhenItsWindowOpens(due)
 	othersStay()
 	statusAgrees(s, apps...)
-	diffForetells(s, waiting, excluded)
+	diffPredictsTheMove(s, waiting, excluded)
 
 	// Its window is shut again, so only the record can keep it on v2.
 	due.set("spec.maintenance", windowAt(time.Now().Add(12*time.Hour)))
@@ -131,8 +141,9 @@ rollout:
 	}
 }
 
-// movesUnprodded gives the app a window that opens soon, and then only watches.
-func movesUnprodded(a *app) {
+// movesWhenItsWindowOpens gives the app a window that opens soon. It then waits without editing anything, so only the TTL can
+// bring Crossplane back.
+func movesWhenItsWindowOpens(a *app) {
 	opens := time.Now().Add(20 * time.Second).Truncate(time.Second)
 	a.set("spec.maintenance", windowAt(opens))
 	eventually(a.t, a.appName+" to move in its window", func() error {
@@ -152,7 +163,8 @@ func aMoveThatWouldDeleteIsBlocked(s *scenario) {
 	a.expect("v1", "Input")
 	before := a.parts()
 
-	s.publish(ownInput + s.named("db") + "logicVersion: v2\nrollout: {from: v1, inputs: {v1: {" + strings.ReplaceAll(original, "\n", ", ") + "}}}")
+	oldInput := "{" + strings.ReplaceAll(original, "\n", ", ") + "}"
+	s.publish(ownInput + s.named("db") + "logicVersion: v2\nrollout: {from: v1, inputs: {v1: " + oldInput + "}}")
 	a.expect("v1", "Blocked")
 	a.unchanged(before)
 	statusAgrees(s, a)

@@ -13,10 +13,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// Each of these gives the word "crossplane" a meaning in a README's command.
+// Each of these defines what the word "crossplane" runs in a README's command.
 const (
 	asCrossplane = `crossplane() { bin/crossplane "$@" --crossplane-binary bin/crossplane-core; }`
-	// Ours knows a file by what it holds, and needs no flags to say so.
+	// Our render recognises a file by its content, so it does not need the flags.
 	asOurs = `crossplane() {
 		local words=()
 		for word; do [[ $word == -* ]] || words+=("$word"); done
@@ -56,9 +56,8 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-// rendered returns the XR and what it composes, less what is Crossplane's own:
-// its circuit breaker's state, its name for a new revision, and its words for
-// what is not ready.
+// rendered returns the XR and its composed resources. It removes what only Crossplane can write: the circuit breaker's
+// condition, the name of a new revision, and the message that lists unready resources.
 func rendered(t *testing.T, definition, command string) []object {
 	t.Helper()
 	cmd := exec.Command("bash", "-c", definition+"\n"+command)
@@ -69,6 +68,7 @@ func rendered(t *testing.T, definition, command string) []object {
 	}
 	delete(objects[0].condition("Ready"), "message")
 	status := objects[0]["status"].(map[string]any)
-	status["conditions"] = slices.DeleteFunc(objects[0].list("status.conditions"), func(c object) bool { return c.text("type") == "Responsive" })
+	isCircuitBreaker := func(c object) bool { return c.text("type") == "Responsive" }
+	status["conditions"] = slices.DeleteFunc(objects[0].list("status.conditions"), isCircuitBreaker)
 	return objects
 }

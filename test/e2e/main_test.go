@@ -5,6 +5,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,7 +23,13 @@ var root, _ = filepath.Abs("../..")
 // tool returns the path of something that hack/install-tools.sh or TestMain made.
 func tool(name string) string { return filepath.Join(root, "bin", name) }
 
+var functionPath = flag.String("function", tool("function-versioned"), "the absolute path of the binary to test")
+
 func TestMain(m *testing.M) {
+	if name := filepath.Base(os.Args[0]); name == "v1" || name == "v2" {
+		fmt.Fprintln(os.Stderr, serveVersion(name))
+		os.Exit(1)
+	}
 	if os.Getenv(isolated) != "" {
 		m.Run()
 		return
@@ -33,11 +40,10 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// runIsolated runs the tests where loopback is the only network, because
-// Crossplane listens on every interface. There, every port is free, and no
-// process can outlive the tests.
+// runIsolated runs the tests in a network namespace that has only loopback, because Crossplane listens on every interface.
+// Every port is free there. A PID namespace makes sure that no process outlives the tests.
 func runIsolated() error {
-	// The second build only fetches its modules, while there is a network.
+	// hack/xpkg is built here only to download its modules, which cannot be done inside the namespace.
 	for _, args := range [][]string{{"-o", tool("function-versioned"), "."}, {"-o", os.DevNull, "./hack/xpkg"}} {
 		build := exec.Command("go", append([]string{"build"}, args...)...)
 		build.Dir = root

@@ -17,7 +17,7 @@ func manual(t *testing.T) string {
 	return string(read(t, filepath.Join(root, "docs", "operate.md")))
 }
 
-// found returns, sorted and once each, what the pattern's group matches.
+// found returns every match of the pattern's first group, sorted and without duplicates.
 func found(pattern, text string) []string {
 	var words []string
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
@@ -28,7 +28,7 @@ func found(pattern, text string) []string {
 }
 
 func TestManualNamesEveryFlagAndMetric(t *testing.T) {
-	// The help has no line for an alias, and the manual none for --help.
+	// The help does not list aliases, and the manual does not list --help, so both are added here.
 	flags := found(`(?m)^  (?:-\w,|   ) (--[a-z-]+)`, string(run(t, 0, ours("serve", "--help")))+"\n      --tls-certs-dir")
 	if diff := cmp.Diff(flags, found("`(--[a-z-]+)`", manual(t)+"`--help`")); diff != "" {
 		t.Errorf("flags: -served +documented:\n%s", diff)

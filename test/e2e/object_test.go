@@ -48,7 +48,7 @@ func (o object) condition(conditionType string) object {
 	return nil
 }
 
-// is says why a condition is not True.
+// is returns an error unless the condition is True.
 func (o object) is(conditionType string) error {
 	if o.condition(conditionType).text("status") != "True" {
 		return fmt.Errorf("%s is not %s: %v", o.text("metadata.name"), conditionType, o.at("status.conditions"))

@@ -48,7 +48,7 @@ func thePushedPackageInstallsAndRuns(s *scenario) {
 	}
 
 	address := newAddress()
-	serve(t, confined(t, programs[runtime.GOARCH], s.certs), address)
+	serve(t, inChroot(t, programs[runtime.GOARCH], s.certs), address)
 	s.installPackage(reference, address)
 
 	// The image has no time zone files, so the program must bring its own.
@@ -58,7 +58,7 @@ rollout: {from: v1, window: {timeOfDay: "02:00", duration: 1h, timeZone: Europe/
 }
 
 // installPackage returns once Crossplane has pulled and accepted the package.
-// The address and the Secret stand for those of its pods.
+// The address and the Secret take the place of those that the function's pods would have.
 func (s *scenario) installPackage(reference, address string) {
 	t := s.t
 	s.apply(t, parse(t, `{apiVersion: v1, kind: Namespace, metadata: {name: crossplane-system}}`))
@@ -131,8 +131,8 @@ func pull(t *testing.T, reference, arch string) (v1.Config, map[string]fstest.Ma
 	}
 }
 
-// confined runs a program as a container would: with no files but it and its certificates.
-func confined(t *testing.T, program []byte, certs string) *exec.Cmd {
+// inChroot runs a program as a container would: it sees only itself and its certificates.
+func inChroot(t *testing.T, program []byte, certs string) *exec.Cmd {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "function"), program, 0o755); err != nil {

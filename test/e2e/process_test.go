@@ -18,13 +18,13 @@ import (
 	"time"
 )
 
-// patience is long because the machine may be busy. A passing test never waits it out.
-const patience = 4 * time.Minute
+// waitTimeout is long because the machine may be busy. Only a failing test waits this long.
+const waitTimeout = 4 * time.Minute
 
 // eventually retries check until it returns nil.
 func eventually(t *testing.T, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(waitTimeout)
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
 		err := check()
 		if err == nil {
@@ -39,8 +39,8 @@ func eventually(t *testing.T, what string, check func() error) {
 
 var portsTaken atomic.Int32
 
-// newPort counts up below the ports that the kernel gives to clients, so
-// nothing can take one before its server does.
+// newPort returns an unused port. It is below the range that the kernel gives to clients, so no client can take it before
+// the server listens.
 func newPort() string { return strconv.Itoa(20000 + int(portsTaken.Add(1))) }
 
 func newAddress() string { return "127.0.0.1:" + newPort() }
@@ -102,7 +102,7 @@ func serve(t *testing.T, cmd *exec.Cmd, address string) *process {
 }
 
 // ours returns a command for the function under test.
-func ours(args ...string) *exec.Cmd { return exec.Command(tool("function-versioned"), args...) }
+func ours(args ...string) *exec.Cmd { return exec.Command(*functionPath, args...) }
 
 // run returns the standard output of a command that must exit with the given status.
 func run(t *testing.T, wantStatus int, cmd *exec.Cmd) []byte {

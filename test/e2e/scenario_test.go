@@ -15,20 +15,28 @@ const (
 	versionKey     = "versioned.fn.crossplane.io/logic-version"
 )
 
-// disk is what each version makes of "%dGi" and 20. It shows which one wrote a part.
+// disk is the result of formatting 20 with "%dGi" in each version. It shows which version composed a resource.
 var disk = map[string]string{"v1": "%!d(float64=20)Gi", "v2": "20Gi"}
 
 // A shape is one of Crossplane's two kinds of XR.
 type shape struct {
-	requested string // The kind that a user creates and edits.
-	composite string
-	composed  string
-	machinery string // Where the XR and its claim hold Crossplane's own fields.
+	title            string // For the names of tests.
+	xrd              string // The file that defines it.
+	requested        string // The kind that a user creates and edits.
+	composite        string
+	composed         string
+	crossplaneFields string // Where the XR and its claim hold Crossplane's own fields.
 }
 
 var (
-	namespaced = shape{requested: "App", composite: "App", composed: "Part", machinery: "spec.crossplane"}
-	legacy     = shape{requested: "LegacyApp", composite: "XLegacyApp", composed: "ClusterPart", machinery: "spec"}
+	namespaced = shape{
+		title: "Namespaced", xrd: "testdata/xrd-namespaced.yaml",
+		requested: "App", composite: "App", composed: "Part", crossplaneFields: "spec.crossplane",
+	}
+	legacy = shape{
+		title: "Claim", xrd: "testdata/xrd-legacy.yaml",
+		requested: "LegacyApp", composite: "XLegacyApp", composed: "ClusterPart", crossplaneFields: "spec",
+	}
 )
 
 // A scenario has a namespace, a Composition and a function of its own.
@@ -51,7 +59,9 @@ func newScenario(t *testing.T, c *cluster, s shape) *scenario {
 	return &scenario{cluster: c, shape: s, t: t, name: name, function: name}
 }
 
-func (s *scenario) installOurs() *function { return s.install(s.t, s.name, "function-versioned") }
+func (s *scenario) installOurs(args ...string) *function {
+	return s.install(s.t, s.name, *functionPath, args...)
+}
 
 // template returns one line of YAML that composes the part with the given role.
 func (s *scenario) template(name, role string) string {
@@ -68,19 +78,18 @@ func (s *scenario) template(name, role string) string {
 				transforms: [{type: string, string: {type: Format, fmt: "%%dGi"}}]}]}`, name, testAPI, s.composed, role)), " ")
 }
 
-// resources returns the body of an input, each field on one line. Beside the
-// templates, it copies the XR's ping and revision to its status, for reconcile.
-// Its long TTL keeps Crossplane from calling for no reason.
+// resources returns the body of an input, with each field on one line. It also copies the XR's ping and revision to its
+// status, which is how app.reconcile sees that a call has been made. The long TTL keeps Crossplane from polling.
 func (s *scenario) resources(templates ...string) string {
 	return fmt.Sprintf("ttl: 1h\nresources: [%s]\nenvironment: {patches: ["+
 		"{type: FromCompositeFieldPath, fromFieldPath: spec.ping, toFieldPath: ping}, "+
 		"{type: FromCompositeFieldPath, fromFieldPath: %s.compositionRevisionRef.name, toFieldPath: revision}, "+
 		"{type: ToCompositeFieldPath, fromFieldPath: ping, toFieldPath: status.ping}, "+
 		"{type: ToCompositeFieldPath, fromFieldPath: revision, toFieldPath: status.revision}]}\n",
-		strings.Join(templates, ", "), s.machinery)
+		strings.Join(templates, ", "), s.crossplaneFields)
 }
 
-// named is resources for templates that are named after their roles.
+// named is like resources, with one template for each role, named after that role.
 func (s *scenario) named(roles ...string) string {
 	templates := make([]string, len(roles))
 	for i, role := range roles {

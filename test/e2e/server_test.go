@@ -20,8 +20,8 @@ func TestSIGTERMFinishesCallsInFlight(t *testing.T) {
 	r := startReplica(t)
 	req := newRequest(t, diskInput(t, "", "logicVersion: v2"), "shop", map[string]any{"size": 20})
 
-	// A call is in flight from its headers on. Another call on the same
-	// connection proves that the server has read them.
+	// A call is in flight once the server has read its headers. An answer to a later call on the same connection proves
+	// that it has.
 	call, err := r.conn.NewStream(t.Context(), &grpc.StreamDesc{}, fnv1.FunctionRunnerService_RunFunction_FullMethodName)
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +49,7 @@ func TestSIGTERMFinishesCallsInFlight(t *testing.T) {
 	}
 }
 
-// The replicas are in different time zones, and meet the XRs in opposite orders.
+// The replicas are in different time zones, and are called for the XRs in opposite orders.
 func TestReplicasDecideAlike(t *testing.T) {
 	input := diskInput(t, "", `logicVersion: v2
 rollout:

@@ -59,7 +59,8 @@ func TestSoak(t *testing.T) {
 		clients.Wait()
 	})
 
-	t.Logf("median resident MiB by quarter: %.0f, %.0f, %.0f, %.0f", median(samples[0]), median(samples[1]), median(samples[2]), median(samples[3]))
+	t.Logf("median resident MiB by quarter: %.0f, %.0f, %.0f, %.0f",
+		median(samples[0]), median(samples[1]), median(samples[2]), median(samples[3]))
 	if early, late := slices.Max(slices.Concat(samples[0], samples[1])), median(samples[3]); late > 1.1*early+16 {
 		t.Errorf("resident memory grew from at most %.0f MiB to %.0f MiB", early, late)
 	}
@@ -88,7 +89,10 @@ func fillCaches(t *testing.T, r replica) {
 func keepCalling(ctx context.Context, t *testing.T, r replica, seed uint64) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 0))
-	kinds := []string{"v1", "v2", "v1", "v2", "moves", "waits", "unknown version", "unknown field", "bad patch", "no input", "bad bytes", "abandoned"}
+	kinds := []string{
+		"v1", "v2", "v1", "v2", "moves", "waits",
+		"unknown version", "unknown field", "bad patch", "no input", "bad bytes", "abandoned",
+	}
 	calls := 0
 	for ; ctx.Err() == nil; calls++ {
 		// Half of the inputs recur, and half are new.
@@ -142,7 +146,8 @@ func (e exchange) check(t *testing.T, r replica) {
 	t.Helper()
 	rsp, err := r.RunFunction(t.Context(), e.req)
 	if status.Code(err) != e.code || outcome(rsp) != e.want {
-		t.Fatalf("%s: want %q and %v, got %q and error %v, with results %v", e.req.GetMeta().GetTag(), e.want, e.code, outcome(rsp), err, rsp.GetResults())
+		t.Fatalf("%s: want %q and %v, got %q and error %v, with results %v",
+			e.req.GetMeta().GetTag(), e.want, e.code, outcome(rsp), err, rsp.GetResults())
 	}
 }
 
