@@ -75,9 +75,12 @@ func (v Verifier) checkXR(ctx context.Context, xr *fleet.XR) []*check {
 	}
 	// A version may rightly be Fatal for an input that was written for another. If every version is Fatal, something is
 	// wrong with the XR, and snapshots of it would prove nothing.
-	if !slices.ContainsFunc(checks, func(c *check) bool { return c.unrecorded == nil || c.unrecorded.Fatal == "" }) {
+	isFatal := func(c *check) bool { return c.unrecorded != nil && c.unrecorded.Fatal != "" }
+	if !slices.ContainsFunc(checks, func(c *check) bool { return c.Err == nil && !isFatal(c) }) {
 		for _, c := range checks {
-			c.Err, c.unrecorded = fmt.Errorf("no version has an answer to record: %s", c.unrecorded.Fatal), nil
+			if isFatal(c) {
+				c.Err, c.unrecorded = fmt.Errorf("no version has an answer to record: %s", c.unrecorded.Fatal), nil
+			}
 		}
 	}
 	return checks
@@ -88,7 +91,7 @@ func (v Verifier) compare(ctx context.Context, c *check) {
 	if recorded, c.fileErr = load(c.path); c.fileErr != nil {
 		return
 	}
-	switch now, c.Err = v.answer(ctx, c); {
+	switch now, c.Err = v.answer(ctx, c, recorded); {
 	case c.Err != nil:
 	case recorded == nil:
 		c.unrecorded = now
@@ -97,8 +100,9 @@ func (v Verifier) compare(ctx context.Context, c *check) {
 	}
 }
 
-// answer runs the check's version on its XR, and returns the result as a snapshot.
-func (v Verifier) answer(ctx context.Context, c *check) (*snapshot, error) {
+// answer runs the check's version on its XR, and returns the result as a snapshot. Recorded is the snapshot that it
+// will be compared with, or nil if it is to be recorded.
+func (v Verifier) answer(ctx context.Context, c *check, recorded *snapshot) (*snapshot, error) {
 	if c.XR.Err != nil {
 		return nil, c.XR.Err
 	}
@@ -107,6 +111,10 @@ func (v Verifier) answer(ctx context.Context, c *check) (*snapshot, error) {
 	}
 	s := &snapshot{Format: currentFormat, Version: c.version, XR: c.XR.Ref()}
 	outcome := v.Runner.Run(ctx, c.XR, pipeline.Options{Version: c.version})
+	// The dispatcher turns a dead process, a panic or a timeout into a Fatal result, but that is not the version's answer.
+	if recorded == nil && slices.ContainsFunc(outcome.Reports, func(r pipeline.StepReport) bool { return r.Failure != nil }) {
+		return nil, fmt.Errorf("there is no answer to record: %w", outcome.Err)
+	}
 	if _, isFatal := errors.AsType[*pipeline.FatalError](outcome.Err); isFatal {
 		s.Fatal = outcome.Err.Error()
 	} else if outcome.Err != nil {
@@ -157,7 +165,7 @@ func (v Verifier) record(ctx context.Context, checks []*check) error {
 func (v Verifier) recordOne(ctx context.Context, c *check) {
 	first := c.unrecorded
 	var second *snapshot
-	if second, c.Err = v.answer(ctx, c); c.Err != nil || ctx.Err() != nil {
+	if second, c.Err = v.answer(ctx, c, nil); c.Err != nil || ctx.Err() != nil {
 		return
 	}
 	for _, change := range changesBetween(first, second, v.Ignore) {
