@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -81,5 +82,25 @@ func TestRecordsAgreeWithTheFirstRelease(t *testing.T) {
 				t.Errorf("%s: %s is %s, but the records have %q", file, name, want, got)
 			}
 		}
+	}
+}
+
+// Recording a set again also rewrites its line in released.txt, so the lines of each release are pinned here.
+func TestTheReleasedSetsAreStillListed(t *testing.T) {
+	const want = "c367a3592bd4f48877151c5aff7079819ca9ca098eb7957093e78d115a7cf8a1"
+	released := []string{
+		"dispatcher/choices", "dispatcher/mistakes", "dispatcher/requirements", "dispatcher/rollouts", "dispatcher/trials",
+		"dispatcher/windows", "v1/cases", "v1/edges", "v1/renames", "v1/seeds", "v2/cases", "v2/conflicts", "v2/edges",
+		"v2/expressions", "v2/features", "v2/renames", "v2/seeds",
+	}
+	var lines []string
+	for _, set := range realArchive(t).checksums {
+		if slices.Contains(released, set.name) {
+			lines = append(lines, set.name+": "+set.text+"\n")
+		}
+	}
+	slices.Sort(lines)
+	if checksum([]byte(strings.Join(lines, ""))) != want {
+		t.Errorf("a set of release 6fa7dfd was removed or recorded again: restore it, and its line in %s", checksumsFile)
 	}
 }
