@@ -19,7 +19,8 @@ type diffCommand struct {
 	To            string     `help:"The version to compare with what each XR runs." placeholder:"VERSION"`
 	ToComposition string     `help:"An edited Composition to compare with the one that each XR is on." placeholder:"FILE"`
 	Ignore        ignoreFlag `embed:""`
-	Format        textOrJSON `embed:""`
+	Verbose       bool       `help:"Show every value and name every XR, in place of a few samples."`
+	Output        string     `default:"text" enum:"text,json,markdown" help:"Output format: text, json, or markdown for a pull request." short:"o"`
 }
 
 func (*diffCommand) examples() []string {
@@ -30,7 +31,7 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 	if c.To == "" && c.ToComposition == "" {
 		return exitUsage, errors.New("diff needs --to VERSION, --to-composition FILE or both")
 	}
-	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, edited: c.ToComposition, do: func(s *session) (report, exitStatus, error) {
+	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Output, edited: c.ToComposition, do: func(s *session) (report, exitStatus, error) {
 		xrs, proposal, err := c.propose(s)
 		defer s.noteRun(xrs)
 		if err != nil {
@@ -40,8 +41,16 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 		if err != nil {
 			return nil, exitFailure, err
 		}
-		return result, statusOf(result.XRs.Failing > 0, result.XRs.Changed > 0), nil
+		return c.format(result), statusOf(result.XRs.Failing > 0, result.XRs.Changed > 0), nil
 	}})
+}
+
+func (c *diffCommand) format(result *diff.Report) report {
+	result.Verbose = c.Verbose
+	if c.Output == "markdown" {
+		return diff.Comment{Report: result}
+	}
+	return result
 }
 
 // propose returns the XRs to compare and what to compare them with. An edit may

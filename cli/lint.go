@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/function-versioned/function-versioned/internal/command/lint"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
@@ -13,7 +14,7 @@ import (
 type lintCommand struct {
 	Fleet  fleetFlags `embed:""`
 	Strict bool       `help:"Exit with 1 for warnings too."`
-	Format textOrJSON `embed:""`
+	Output string     `default:"text" enum:"text,json,github" help:"Output format: text, json, or github for workflow annotations." short:"o"`
 }
 
 func (*lintCommand) examples() []string {
@@ -21,15 +22,26 @@ func (*lintCommand) examples() []string {
 }
 
 func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, do: func(s *session) (report, exitStatus, error) {
+	status, err := p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Output, do: func(s *session) (report, exitStatus, error) {
 		compositions := lint.Subjects(s.Fleet)
 		noteUnchecked(s, compositions)
 		if len(compositions) == 0 {
 			return nil, exitUsage, errors.New("the files hold no Composition")
 		}
 		result := lint.Compositions(s.Resolver, compositions)
-		return result, statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
+		return c.format(result), statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
 	}})
+	if c.Output == "github" {
+		lint.AnnotationsOf(err).Print(terminal.NewPrinter(p.stdout))
+	}
+	return status, err
+}
+
+func (c *lintCommand) format(result *lint.Report) report {
+	if c.Output == "github" {
+		return lint.Annotations(result.Findings)
+	}
+	return result
 }
 
 func noteUnchecked(s *session, compositions []*fleet.Composition) {

@@ -32,7 +32,7 @@ check_lint() {
   hack/install-tools.sh lint
   # Each checkout has its own cache. A shared one would report findings in another checkout's files, ignoring their //nolint.
   GOLANGCI_LINT_CACHE=$PWD/bin/lint-cache bin/golangci-lint run --build-tags "$tags" ./...
-  bin/actionlint
+  bin/actionlint .github/workflows/*.yml example/pull-request/preview.yml
 }
 
 check_api() { hack/api.sh check; }

@@ -34,6 +34,9 @@ type Report struct {
 	Changes  []Change  `json:"changes"` // Deletions, then additions, then fields by path.
 	Failures []Message `json:"failures"`
 	Notes    []Message `json:"notes"`
+
+	// Verbose makes the printed forms show every value and name every XR. The JSON form always does.
+	Verbose bool `json:"-"`
 }
 
 // A Change is one difference, and the XRs that have it.
@@ -52,33 +55,32 @@ type Message struct {
 type Group struct {
 	Count int      `json:"count"`
 	XRs   []string `json:"xrs"`
+
+	first *fleet.XR
 }
 
 func (g Group) with(xr *fleet.XR) Group {
 	if g.Count > 0 && g.XRs[g.Count-1] == xr.Title {
 		return g
 	}
-	return Group{Count: g.Count + 1, XRs: append(g.XRs, xr.Title)}
+	return Group{Count: g.Count + 1, XRs: append(g.XRs, xr.Title), first: cmp.Or(g.first, xr)}
 }
 
-// NewReport sums up entries.
+// NewReport groups and counts what was found for each XR.
 func NewReport(entries []Entry) *Report {
 	r := &Report{}
-	changes, failures, notes := map[string]Change{}, map[string]Group{}, map[string]Group{}
+	changes, failures, notes := changeGroups{}, messageGroups{}, messageGroups{}
 	for _, entry := range entries {
 		r.count(entry)
 		for _, change := range entry.Changes {
-			key := terminal.Value(change)
-			changes[key] = Change{Change: change, Group: changes[key].with(entry.XR)}
+			changes.add(change, entry.XR)
 		}
-		for _, note := range entry.Notes {
-			notes[note] = notes[note].with(entry.XR)
-		}
+		notes.add(entry.XR, entry.Notes...)
 		if entry.Err != nil {
-			failures[entry.Err.Error()] = failures[entry.Err.Error()].with(entry.XR)
+			failures.add(entry.XR, entry.Err.Error())
 		}
 	}
-	r.Changes, r.Failures, r.Notes = sortChanges(changes), messages(failures), messages(notes)
+	r.Changes, r.Failures, r.Notes = changes.sorted(), failures.sorted(), notes.sorted()
 	return r
 }
 
@@ -105,21 +107,63 @@ func (r *Report) count(entry Entry) {
 	r.Resources.Changed += len(changed)
 }
 
-func sortChanges(byKey map[string]Change) []Change {
-	changes := make([]Change, 0, len(byKey))
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		changes = append(changes, byKey[key])
+// changeGroups collects equal changes, by their JSON form.
+type changeGroups map[string]*Change
+
+func (g changeGroups) add(change compare.Change, xr *fleet.XR) {
+	key := terminal.Value(change)
+	if g[key] == nil {
+		g[key] = &Change{Change: change}
+	}
+	g[key].Group = g[key].with(xr)
+}
+
+func (g changeGroups) sorted() []Change {
+	changes := make([]Change, 0, len(g))
+	for _, key := range slices.Sorted(maps.Keys(g)) {
+		changes = append(changes, *g[key])
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.section(), b.section()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Resource, b.Resource), cmp.Compare(b.Count, a.Count))
+		return cmp.Or(
+			cmp.Compare(a.category(), b.category()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Resource, b.Resource),
+			cmp.Compare(b.Count, a.Count))
 	})
 	return changes
 }
 
-func messages(groups map[string]Group) []Message {
-	all := make([]Message, 0, len(groups))
-	for _, message := range slices.Sorted(maps.Keys(groups)) {
-		all = append(all, Message{Message: message, Group: groups[message]})
+// A category is a kind of change that is listed under one heading. They are listed in this order.
+type category int
+
+const (
+	deletions category = iota
+	additions
+	fieldChanges
+)
+
+func (c Change) category() category {
+	switch c.Type {
+	case compare.ResourceDeleted:
+		return deletions
+	case compare.ResourceAdded:
+		return additions
+	default:
+		return fieldChanges
+	}
+}
+
+// messageGroups collects equal messages.
+type messageGroups map[string]Group
+
+func (g messageGroups) add(xr *fleet.XR, messages ...string) {
+	for _, message := range messages {
+		g[message] = g[message].with(xr)
+	}
+}
+
+func (g messageGroups) sorted() []Message {
+	all := make([]Message, 0, len(g))
+	for _, message := range slices.Sorted(maps.Keys(g)) {
+		all = append(all, Message{Message: message, Group: g[message]})
 	}
 	return all
 }

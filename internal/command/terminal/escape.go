@@ -30,7 +30,8 @@ func replaceInvisible(text string, replacement func(rune) string) string {
 	return safe.String()
 }
 
-// escape writes invisible characters as Go does, such as \n, \x1b and \u202e.
-func escape(text string) string { return replaceInvisible(text, escapeRune) }
+// Escape returns a line as a Printer writes it. Invisible characters are written as in Go, such as \n, \x1b and \u202e, and
+// so is any that would make the line a command to GitHub Actions. Escaping the result again changes nothing.
+func Escape(line string) string { return withoutWorkflowCommands(replaceInvisible(line, escapeRune)) }
 
 func escapeRune(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") }

@@ -56,7 +56,7 @@ func (p *Printer) Linef(format string, args ...any) { p.Styledf(Plain, format, a
 
 // Styledf prints one line in a style.
 func (p *Printer) Styledf(style Style, format string, args ...any) {
-	line := escape(fmt.Sprintf(format, args...))
+	line := Escape(fmt.Sprintf(format, args...))
 	if p.colour && style != Plain {
 		line = "\x1b[" + string(style) + "m" + line + "\x1b[0m"
 	}
@@ -76,7 +76,7 @@ func (p *Printer) Table(rows [][]string) {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = escape(cell)
+			cells[i] = Escape(cell)
 		}
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // A Builder cannot fail.
 	}

@@ -1,0 +1,64 @@
+# Copy this file to .github/workflows/ in the repository that holds your Compositions.
+name: Preview Compositions
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: preview-${{ github.ref }}
+  cancel-in-progress: true
+
+env:
+  # The folder with your Compositions, XRDs, EnvironmentConfigs and XRs or claims.
+  MANIFESTS: .
+  # Use the release that your cluster runs.
+  PROGRAM: github.com/function-versioned/function-versioned@latest
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  preview:
+    runs-on: ubuntu-24.04
+    steps:
+      # This checks out the pull request merged into its base branch. The first parent of that commit is the base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - name: Install
+        run: go install "$PROGRAM"
+
+      - name: Compare with the base branch
+        run: |
+          git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
+          cd "$RUNNER_TEMP/base"
+          status=0
+          function-versioned diff "$MANIFESTS" --to-composition "$GITHUB_WORKSPACE/$MANIFESTS" -o markdown \
+            >"$RUNNER_TEMP/comment.md" || status=$?
+          cat "$RUNNER_TEMP/comment.md" >>"$GITHUB_STEP_SUMMARY"
+          # 3 means that something differs, which is what the comment is for.
+          [[ $status == 0 || $status == 3 ]]
+
+      # A pull request from a fork gets a token that cannot comment. Its preview is in the job's summary.
+      - name: Comment
+        if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          if [[ -s $RUNNER_TEMP/comment.md ]]; then
+            gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/comment.md" --edit-last --create-if-none
+          fi
+
+      - name: Lint
+        if: ${{ !cancelled() }}
+        run: function-versioned lint "$MANIFESTS" -o github
