@@ -96,8 +96,8 @@ func TestWhatIsLinked(t *testing.T) {
 		{"A bundle of other people's logic needs no CEL", "cli", `^cel\.dev/cel-go`},
 		{"Helpers for tests stay out of the binary", ".", `^testing$`},
 		{
-			"Kubernetes' clients and API types would add half to an idle server's memory",
-			".", `^(k8s\.io/(client-go|api)/|sigs\.k8s\.io/controller-runtime)`,
+			"Kubernetes' API types would add half to an idle server's memory",
+			".", `^(k8s\.io/api/|sigs\.k8s\.io/controller-runtime)`,
 		},
 	}
 	packages := list(t, "Deps")

@@ -22,7 +22,7 @@ func (*lintCommand) examples() []string {
 }
 
 func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	status, err := p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Output, do: func(s *session) (report, exitStatus, error) {
+	status, err := p.perform(ctx, task{fleetFlags: c.Fleet, sources: c.Fleet.forLint(), output: c.Output, do: func(s *session) (report, exitStatus, error) {
 		compositions := lint.Subjects(s.Fleet)
 		noteUnchecked(s, compositions)
 		if len(compositions) == 0 {

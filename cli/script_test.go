@@ -43,11 +43,13 @@ func TestScripts(t *testing.T) {
 			"exits":          exits,
 			"start-function": startFunction,
 			"await":          await,
+			"cluster":        fakeCluster,
 		},
 		Setup: func(env *testscript.Env) error {
 			short, err := os.MkdirTemp("", "cli") //nolint:usetesting // A socket's path must be short.
 			env.Defer(func() { _ = os.RemoveAll(short) })
 			env.Setenv("TMPDIR", short)
+			isolate(env)
 			return errors.Join(err, os.CopyFS(env.WorkDir+"/fleet", os.DirFS("../example/fleet")))
 		},
 	})

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -17,7 +19,10 @@ import (
 
 // fleetFlags are those of every command that reads files.
 type fleetFlags struct {
-	Files []string `arg:"" help:"YAML or JSON files, folders of them, or - for standard input." name:"file"`
+	Files []string `arg:"" help:"YAML or JSON files, folders of them, or - for standard input." name:"file" optional:""`
+
+	clusterFlags
+	selectionFlags
 
 	At           time.Time         `help:"The time that rollouts see, such as 2027-01-17T02:00:00Z. The default is now." placeholder:"TIME"`
 	Environment  string            `help:"Use the data or EnvironmentConfigs in FILE in place of those that a Composition selects." placeholder:"FILE"`
@@ -39,12 +44,17 @@ type session struct {
 	*pipeline.Runner
 	edited []*manifest.Document
 
+	client   *cluster.Client // These two are nil without --cluster.
+	cluster  *cluster.Reader
+	narrowed bool // Flags select only some XRs.
+
 	notes []string // For standard error, once the progress line is gone.
 }
 
 // A task is the part that differs between the commands that read files.
 type task struct {
 	fleetFlags
+	sources
 	output string
 	// edited and snapshots are paths that flags name. They are no part of the
 	// fleet, even if they lie in one of its folders.
@@ -59,7 +69,19 @@ func (p *program) perform(ctx context.Context, t task) (exitStatus, error) {
 		return exitUsage, err
 	}
 	defer bundle.close()
+	return p.show(p.attempt(ctx, bundle, t, p.stdin), t.output)
+}
 
+// An outcome is all that one attempt at a task has to say.
+type outcome struct {
+	report report // It may be nil.
+	status exitStatus
+	err    error
+	notes  []string
+}
+
+// attempt reads the fleet and does the task. It prints nothing but progress.
+func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin io.Reader) outcome {
 	progress := terminal.StartProgress(p.stderr, "Working")
 	s := &session{Runner: &pipeline.Runner{
 		Resolver: &steps.Resolver{
@@ -73,15 +95,18 @@ func (p *program) perform(ctx context.Context, t task) (exitStatus, error) {
 		Progress: progress,
 	}}
 	defer s.disconnect()
-	result, status, err := s.perform(ctx, t, manifest.NewReader(p.stdin))
-	progress.Stop()
-	p.printWarnings(s.notes)
-	if result != nil {
-		var printErr error
-		status, printErr = p.print(result, t.output, status)
-		err = errors.Join(err, printErr)
+	defer progress.Stop()
+	result, status, err := s.perform(ctx, t, manifest.NewReader(stdin))
+	return outcome{report: result, status: status, err: err, notes: s.notes}
+}
+
+func (p *program) show(o outcome, format string) (exitStatus, error) {
+	p.printWarnings(o.notes)
+	if o.report == nil {
+		return o.status, o.err
 	}
-	return status, err
+	status, err := p.print(o.report, format, o.status)
+	return status, errors.Join(o.err, err)
 }
 
 func (s *session) perform(ctx context.Context, t task, reader *manifest.Reader) (report, exitStatus, error) {
@@ -93,16 +118,19 @@ func (s *session) perform(ctx context.Context, t task, reader *manifest.Reader) 
 	}
 	// A read of standard input cannot be cancelled, so an interrupt leaves it behind.
 	read := make(chan error, 1)
-	go func() { read <- s.read(t, reader) }()
+	go func() { read <- s.read(ctx, t, reader) }()
 	select {
 	case <-ctx.Done():
 		return nil, exitFailure, ctx.Err()
 	case err := <-read:
 		if err != nil {
-			return nil, exitUsage, err
+			status, err := s.addClusterErrors(exitUsage, err)
+			return nil, status, err
 		}
 	}
-	return t.do(s)
+	result, status, err := t.do(s)
+	status, err = s.addClusterErrors(status, err)
+	return result, status, err
 }
 
 func (s *session) connect(addresses map[string]string) error {
@@ -125,7 +153,7 @@ func (s *session) disconnect() {
 	}
 }
 
-func (s *session) read(t task, reader *manifest.Reader) (err error) {
+func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (err error) {
 	if t.Environment != "" {
 		documents, err := reader.Read(t.Environment)
 		if err != nil {
@@ -147,14 +175,13 @@ func (s *session) read(t task, reader *manifest.Reader) (err error) {
 	if err != nil {
 		return err
 	}
-	s.Fleet, err = fleet.New(documents)
-	return err
+	return s.buildFleet(ctx, t, documents)
 }
 
 // checkXRs returns why the fleet has nothing that can be run.
 func (s *session) checkXRs() error {
 	if len(s.Fleet.XRs) == 0 {
-		return errors.New("the files hold no XR: give at least one, with its Composition")
+		return cmp.Or(s.noXRs(), errors.New("the files hold no XR: give at least one, with its Composition"))
 	}
 	return s.Fleet.Clashes()
 }

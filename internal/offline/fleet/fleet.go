@@ -24,6 +24,7 @@ type Fleet struct {
 	XRs          []*XR // By namespace, name and kind.
 	Compositions []*Composition
 	Revisions    []*Composition
+	Source       Source // Nil if the documents are all there is.
 
 	documents   []*manifest.Document
 	byID        map[id]*manifest.Document
@@ -144,7 +145,11 @@ func (f *Fleet) Clashes() error { return errors.Join(f.clashes...) }
 
 // Definition returns the XRD or CRD of a kind, or nil.
 func (f *Fleet) Definition(apiVersion, kind string) *schema.Definition {
-	return f.definitions[groupKind{manifest.Group(apiVersion), kind}]
+	definition := f.definitions[groupKind{manifest.Group(apiVersion), kind}]
+	if definition == nil && f.Source != nil {
+		return f.Source.Definition(apiVersion, kind)
+	}
+	return definition
 }
 
 // Get returns an object, or nil.

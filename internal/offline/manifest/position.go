@@ -38,6 +38,9 @@ func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
 // Locate returns the position of the field at path. If that field does not exist, it returns that of its nearest parent.
 // A field that comes from a YAML alias has its position at the anchor.
 func (d *Document) Locate(path fieldpath.Path) Position {
+	if d.piece.source.text == nil {
+		return Position{File: d.piece.source.name}
+	}
 	node := d.piece.tree()
 	place := &yaml.Node{Line: 1, Column: 1}
 	for _, segment := range slices.Concat(d.path, path) {

@@ -34,6 +34,8 @@ type Runner struct {
 	Environment map[string]any
 	// Progress counts the XRs that have been run.
 	Progress Progress
+	// DecisionsOnly is set by a command that shows no desired state. It then reads fewer Secrets from a cluster.
+	DecisionsOnly bool
 
 	flows sync.Map // From *fleet.Step to flow.Graph.
 }
@@ -104,8 +106,10 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	run := &run{Runner: r, xr: xr, options: options, outcome: outcome}
-	outcome.Err = run.all(ctx)
+	run := &run{Runner: r, xr: xr, options: options, outcome: outcome, objects: &fleet.Lookup{Fleet: r.Fleet}}
+	if outcome.Err = run.all(ctx); run.objects.Err != nil {
+		outcome.Err = run.objects.Err
+	}
 	outcome.hideSecrets()
 	return outcome
 }

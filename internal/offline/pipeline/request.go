@@ -33,12 +33,15 @@ func (r *run) observe() *fnv1.State {
 
 func (r *run) connectionDetails(d *manifest.Document) map[string][]byte {
 	ref := d.At("spec", "writeConnectionSecretToRef")
+	if r.Fleet.Source != nil && !r.NeedsConnectionDetails(r.xr.Composition, r.DecisionsOnly) {
+		return nil
+	}
 	return r.secretData(cmp.Or(ref.At("namespace").Text(), d.Namespace), ref.At("name").Text())
 }
 
 // secretData returns nil if the Secret is not among the files.
 func (r *run) secretData(namespace, name string) map[string][]byte {
-	secret := r.Fleet.Get("v1", "Secret", namespace, name)
+	secret := r.objects.Get("v1", "Secret", namespace, name)
 	if secret == nil {
 		return nil
 	}
@@ -118,8 +121,8 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	}
 	var documents []*manifest.Document
 	if want.Name == "" {
-		documents = r.Fleet.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
-	} else if d := r.Fleet.Get(want.APIVersion, want.Kind, want.Namespace, want.Name); d != nil {
+		documents = r.objects.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
+	} else if d := r.objects.Get(want.APIVersion, want.Kind, want.Namespace, want.Name); d != nil {
 		documents = append(documents, d)
 	}
 	found := &fnv1.Resources{}

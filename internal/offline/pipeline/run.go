@@ -23,6 +23,7 @@ type run struct {
 	options  Options
 	observed *fnv1.State
 	outcome  *Outcome
+	objects  *fleet.Lookup
 }
 
 // A call is one call to a step's function.
@@ -112,7 +113,7 @@ func (r *run) selectEnvironment(step *fleet.Step) error {
 		return r.setEnvironment(envconfig.WithDefaults(step.InputMap(), soFar))
 	}
 	xr, _ := wire.Read(r.xr.Stored).Decode().(map[string]any)
-	environment, err := envconfig.Resolve(step.InputMap(), xr, soFar, r.Fleet)
+	environment, err := envconfig.Resolve(step.InputMap(), xr, soFar, r.objects)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,8 @@ type Resolver struct {
 	hasBuiltInLogic bool     // This build has the built-in logic.
 	ourFunctions    []string // Functions that are given an input of ours somewhere in the fleet.
 	roles           sync.Map // From *fleet.Composition to map[*fleet.Step]Role.
+
+	connectionDetails sync.Map // From *fleet.Composition to whether its inputs mention them.
 }
 
 // Role returns who runs a step of a Composition.
