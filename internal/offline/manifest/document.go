@@ -24,22 +24,37 @@ type Document struct {
 	// Object is packed (see package wire), so that a large fleet fits in memory. It is nil if the document is not a mapping.
 	Object *structpb.Struct
 
-	piece *piece
+	start Position
+	piece *piece         // Nil if the text was not kept.
 	path  fieldpath.Path // Where this document is, starting from the list of the piece's documents.
 }
 
-func newDocument(object map[string]any, in *piece, path fieldpath.Path) (*Document, error) {
-	d := &Document{piece: in, path: path}
+// FromObject returns a Document for an object that is in no file. Each of its fields has the position origin, with no line.
+func FromObject(origin string, object map[string]any) (*Document, error) {
+	return (&Document{start: Position{File: origin}}).WithObject(object)
+}
+
+// WithObject returns a document that has another object, but the same place in a file. It is for an object that Crossplane
+// would make from this one, such as a claim's XR.
+func (d *Document) WithObject(object map[string]any) (*Document, error) {
 	if object == nil {
-		return d, nil
+		return d.withPacked(nil), nil
 	}
-	var err error
-	if d.Object, err = wire.Pack(object); err != nil {
-		return nil, &Error{Position: d.Locate(nil), Message: err.Error()}
+	packed, err := wire.Pack(object)
+	if err != nil {
+		return nil, &Error{Position: d.start, Message: err.Error()}
 	}
-	d.APIVersion, d.Kind = d.At("apiVersion").Text(), d.At("kind").Text()
-	d.Namespace, d.Name = d.At("metadata", "namespace").Text(), d.At("metadata", "name").Text()
-	return d, nil
+	return d.withPacked(packed), nil
+}
+
+func (d *Document) withPacked(object *structpb.Struct) *Document {
+	v := wire.Read(object)
+	metadata := v.At("metadata")
+	return &Document{
+		APIVersion: v.At("apiVersion").Text(), Kind: v.At("kind").Text(),
+		Namespace: metadata.At("namespace").Text(), Name: metadata.At("name").Text(),
+		Object: object, start: d.start, piece: d.piece, path: d.path,
+	}
 }
 
 // At returns the value below the given keys.

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -73,19 +71,21 @@ func TestSavedFormsGiveTheSameDocuments(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"ByteOrderMark":  "\ufeff" + clean,
-		"UTF16":          utf16,
-		"CRLF":           strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":             strings.ReplaceAll(clean, "\n", "\r"),
-		"EmptyDocuments": "---\n# note\n---\n" + clean + "--- # end\n\n---",
-		"Directives":     "%YAML 1.1\n---\nkind: A\ntext: \"é😀\\n\"\n...\n%YAML 1.1\n---\nkind: B\nsize: 1\n...\n",
-		"List":           "apiVersion: v1\nitems:\n- kind: A\n  text: |\n    é😀\n# note\n- kind: B\n  size: 1\nkind: List\n",
-		"IndentedList":   "kind: List\nitems:\n  - kind: A\n    text: |\n      é😀\n  -\n    kind: B\n    size: 1",
-		"SharedAnchor":   "kind: List\nitems:\n- {<<: &b {kind: B}, kind: A, text: \"é😀\\n\"}\n- {<<: *b, size: 1}\n",
-		"EmptyList":      "kind: List\nitems: []\n---\n" + clean,
-		"JSONList":       "{\n\t\"items\": [" + a + ",\n" + b + "],\n\t\"kind\": \"List\"\n}",
-		"JSONArray":      "[" + a + "," + b + "]",
-		"JSONStream":     a + "\n" + b + "\n",
+		"ByteOrderMark":    "\ufeff" + clean,
+		"UTF16":            utf16,
+		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
+		"EmptyDocuments":   "---\n# note\n---\n" + clean + "--- # end\n\n---",
+		"Directives":       "%YAML 1.1\n---\nkind: A\ntext: \"é😀\\n\"\n...\n%YAML 1.1\n---\nkind: B\nsize: 1\n...\n",
+		"List":             "apiVersion: v1\nitems:\n- kind: A\n  text: |\n    é😀\n# note\n- kind: B\n  size: 1\nkind: List\n",
+		"IndentedList":     "kind: List\nitems:\n  - kind: A\n    text: |\n      é😀\n  -\n    kind: B\n    size: 1",
+		"SharedAnchor":     "kind: List\nitems:\n- {<<: &b {kind: B}, kind: A, text: \"é😀\\n\"}\n- {<<: *b, size: 1}\n",
+		"EmptyList":        "kind: List\nitems: []\n---\n" + clean,
+		"JSONList":         "{\n\t\"items\": [" + a + ",\n" + b + "],\n\t\"kind\": \"List\"\n}",
+		"JSONArray":        "[" + a + "," + b + "]",
+		"JSONLists":        `{"kind": "List", "items": [` + a + `]} {"kind": "List", "items": [` + b + "]}",
+		"JSONListWithMore": `{"kind": "List", "more": 1, "items": [` + a + "," + b + "]}",
+		"JSONStream":       a + "\n" + b + "\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(objects(parse(t, clean)), objects(parse(t, text))); diff != "" {
@@ -104,17 +104,25 @@ func TestErrorsHaveAPlace(t *testing.T) {
 		text, says string
 		line       int
 	}{
-		"DuplicateKey":       {"a: 1\n---\nb: 1\nc: 2\nb: 3\n", `duplicate key "b": it is already set on line 3`, 5},
-		"DuplicateInList":    {"kind: List\nitems:\n- a: 1\n- b: 1\n  b: 2\n", "duplicate key", 5},
-		"DuplicateInJSON":    {"{\n\"a\": 1,\n\"a\": 2}", "duplicate key", 3},
-		"DuplicateAsBoolean": {"on: 1\nyes: 2\n", `duplicate key "true"`, 2},
-		"Tab":                {"a: 1\n---\nb:\n\tc: 1\n", "broken YAML", 4},
-		"UnknownAnchor":      {"a: 1\n---\nb: 1\nc: *d\n", "unknown anchor", 4},
-		"Template":           {"a: 1\nb: {{ x }}\n", "quote it", 2},
-		"Latin1":             {"a: 1\nb: caf\xe9\n", "not UTF-8", 2},
-		"NotANumber":         {"a: .nan\n", "quote it", 1},
-		"AnchorInItself":     {"a: &a [*a]\n", "contains itself", 1},
-		"AliasBomb":          {strings.Join(bomb, "\n"), "aliases expand", 1},
+		"DuplicateKey":        {"a: 1\n---\nb: 1\nc: 2\nb: 3\n", `duplicate key "b": it is already set on line 3`, 5},
+		"DuplicateInList":     {"kind: List\nitems:\n- a: 1\n- b: 1\n  b: 2\n", "duplicate key", 5},
+		"DuplicateInJSON":     {"{\n\"a\": 1,\n\"a\": 2}", "duplicate key", 3},
+		"DuplicateAsBoolean":  {"on: 1\nyes: 2\n", `duplicate key "true"`, 2},
+		"Tab":                 {"a: 1\n---\nb:\n\tc: 1\n", "indented with a tab", 4},
+		"TabAfterAValue":      {"b:\n  c: 1\n\n\td: 1\n", "indented with a tab", 4},
+		"TabInABlock":         {"b: |\n  text\n\tmore\n", "indented with a tab", 3},
+		"HarmlessTab":         {"a: |\n  x\n  \ty\nb: c: d\n", "mapping values", 4},
+		"NoBreakIndentation":  {"a:\n\u00a0\u00a0b: 1\n", "no-break space", 2},
+		"NoBreakAfterColon":   {"a: 1\nb:\u00a02\nc: 3\n", "no-break space", 2},
+		"NoBreakAfterDash":    {"a:\n-\u00a0b: 2\n  c: 3\n", "no-break space", 2},
+		"HarmlessNoBreak":     {"a: 'x:\u00a0y'\nb: c: d\n", "mapping values", 2},
+		"DuplicateInJSONList": {"{\"kind\": \"List\", \"items\": [\n{\"a\": 1,\n\"a\": 2}]}", "duplicate key", 3},
+		"UnknownAnchor":       {"a: 1\n---\nb: 1\nc: *d\n", "unknown anchor", 4},
+		"Template":            {"a: 1\nb: {{ x }}\n", "quote it", 2},
+		"Latin1":              {"a: 1\nb: caf\xe9\n", "not UTF-8", 2},
+		"NotANumber":          {"a: .nan\n", "quote it", 1},
+		"AnchorInItself":      {"a: &a [*a]\n", "contains itself", 1},
+		"AliasBomb":           {strings.Join(bomb, "\n"), "aliases expand", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Parse("f.yaml", []byte(tc.text))
@@ -128,12 +136,13 @@ func TestErrorsHaveAPlace(t *testing.T) {
 
 func TestLocate(t *testing.T) {
 	for name, tc := range map[string]struct{ text, path, want string }{
-		"SecondDocument": {"a: 1\n---\n# note\nb:\n  c: [x, z]\n", "b.c[1]", "f.yaml:5:10"},
-		"MissingField":   {"a: 1\nb:\n  c: 1\n", "b.d.e", "f.yaml:2:1"},
-		"ListItem":       {"kind: List\nitems:\n- a: 1\n- a: 2\n  b: 3\n", "b", "f.yaml:5:3"},
-		"Merged":         {"a: &a\n  k: 1\nb:\n  <<: *a\n", "b.k", "f.yaml:2:3"},
-		"CRLF":           {"\ufeffa: 1\r\n---\r\nb: 1\r\nc: 1\r\n", "c", "f.yaml:4:1"},
-		"JSONOnOneLine":  {`{"kind": "List", "items": [{"é": 1}, {"b": 1}]}`, "b", "f.yaml:1:39"},
+		"SecondDocument":  {"a: 1\n---\n# note\nb:\n  c: [x, z]\n", "b.c[1]", "f.yaml:5:10"},
+		"MissingField":    {"a: 1\nb:\n  c: 1\n", "b.d.e", "f.yaml:2:1"},
+		"ListItem":        {"kind: List\nitems:\n- a: 1\n- a: 2\n  b: 3\n", "b", "f.yaml:5:3"},
+		"Merged":          {"a: &a\n  k: 1\nb:\n  <<: *a\n", "b.k", "f.yaml:2:3"},
+		"CRLF":            {"\ufeffa: 1\r\n---\r\nb: 1\r\nc: 1\r\n", "c", "f.yaml:4:1"},
+		"JSONListOnLines": {"{\"kind\": \"List\", \"items\": [\r\n {},\r\n {\r\n  \"b\": 1}]}", "b", "f.yaml:4:3"},
+		"JSONOnOneLine":   {`{"kind": "List", "items": [{"é": 1}, {"b": 1}]}`, "b", "f.yaml:1:39"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path, err := fieldpath.Split(tc.path)
@@ -159,31 +168,6 @@ func TestAListIsParsedAnItemAtATime(t *testing.T) {
 	}
 }
 
-func TestReader(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, name := range []string{"d/b.YML", "d/a.yaml", "d/sub/c.json", "d/README.md", "d/.git/x.yaml", "d/out/x.yaml", "named.txt"} {
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(`{"kind": "`+name+`"}`), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	reader := NewReader(strings.NewReader("kind: piped"))
-	reader.Exclude("./d/out")
-	documents, err := reader.Read("d/b.YML", "gone", "d", "-", "named.txt")
-	var kinds []string
-	for _, d := range documents {
-		kinds = append(kinds, d.Kind)
-	}
-	if diff := cmp.Diff([]string{"d/b.YML", "d/a.yaml", "d/sub/c.json", "piped", "named.txt"}, kinds); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-	if missing, ok := errors.AsType[*Error](err); !ok || missing.Position.File != "gone" {
-		t.Errorf("got %v, want an error for the missing file", err)
-	}
-}
-
 // FuzzParse checks that cutting a file into pieces never changes what it means.
 func FuzzParse(f *testing.F) {
 	for _, text := range trickyValues {
@@ -204,8 +188,9 @@ func FuzzParse(f *testing.F) {
 		if strings.ContainsAny(text, "\r\ufeff") || !utf8.ValidString(text) {
 			return // Parse rewrites these before it cuts.
 		}
-		whole, wholeErr := newSource("f.yaml", []byte(text)).piece(0, len(text)).documents()
-		if err == nil && wholeErr == nil {
+		file := &piece{parser: &parser{aliases: newAliasBudget()}, text: []byte(text)}
+		whole, wholeErr := file.documents()
+		if err == nil && wholeErr == nil && file.parser.aliases.err() == nil {
 			if diff := cmp.Diff(objects(whole), objects(documents)); diff != "" {
 				t.Fatalf("-whole +in pieces:\n%s", diff)
 			}

@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"io"
 	"runtime"
 	"slices"
 	"unicode/utf8"
@@ -12,19 +14,32 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Parse returns the documents in a file's content, in order. Its error joins an
-// *Error for each document that cannot be read.
+// A parser parses files, one after another.
+type parser struct {
+	aliases *aliasBudget
+	// literalKeys is set for files that a program wrote. A key is then never a merge, nor a typing mistake.
+	literalKeys bool
+}
+
+// Parse returns the documents in a file's content, in order. Its error joins an *Error for each document that cannot be read.
 func Parse(name string, content []byte) ([]*Document, error) {
-	return parseFile(name, content, false)
+	return (&parser{aliases: newAliasBudget()}).parse(name, content)
 }
 
 // ParseWithoutMerges is like Parse, but reads "<<" as an ordinary key.
 func ParseWithoutMerges(name string, content []byte) ([]*Document, error) {
-	return parseFile(name, content, true)
+	return (&parser{aliases: newAliasBudget(), literalKeys: true}).parse(name, content)
 }
 
-func parseFile(name string, content []byte, ignoresMerges bool) ([]*Document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+func toUTF8() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+func startOf(file string) Position { return Position{File: file, Line: 1, Column: 1} }
+
+func (p *parser) parse(name string, content []byte) ([]*Document, error) {
+	if documents, ok := p.stream(name, bytes.NewReader(content)); ok {
+		return documents, nil
+	}
+	text, _, err := transform.Bytes(toUTF8(), content)
 	if err != nil {
 		return nil, &Error{Position: Position{File: name}, Message: err.Error()}
 	}
@@ -34,9 +49,18 @@ func parseFile(name string, content []byte, ignoresMerges bool) ([]*Document, er
 	if err := checkText(name, text); err != nil {
 		return nil, err
 	}
-	file := newSource(name, text)
-	file.ignoresMerges = ignoresMerges
-	return inParallel(file.piece(0, len(text)).splitDocuments(), parseDocument)
+	p.aliases.grow(len(text))
+	file := &piece{parser: p, start: startOf(name), text: text}
+	documents, err := inParallel(file.splitDocuments(), parseDocument)
+	if err = cmp.Or(p.aliases.err(), err); err != nil {
+		return nil, err
+	}
+	return documents, nil
+}
+
+// stream returns the documents of a file that is one List in JSON, and false for any other file.
+func (p *parser) stream(name string, content io.Reader) ([]*Document, bool) {
+	return p.readJSONList(transform.NewReader(content, toUTF8()), startOf(name))
 }
 
 // checkText returns an error that names the first line that is not UTF-8. The YAML library would not say which line it is,
@@ -53,6 +77,11 @@ func checkText(name string, text []byte) error {
 }
 
 func parseDocument(p *piece) ([]*Document, error) {
+	if bytes.HasPrefix(p.text, []byte("{")) {
+		if documents, ok := p.parser.readJSONList(bytes.NewReader(p.text), p.start); ok {
+			return documents, nil
+		}
+	}
 	if items := p.splitList(); items != nil {
 		// This fails if one item refers to an anchor in another. The List is then parsed as a whole.
 		if documents, err := inParallel(items, (*piece).documents); err == nil {

@@ -1,8 +1,10 @@
 package manifest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -27,6 +29,15 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
+// after returns the position at the end of a text that starts at p.
+func (p Position) after(text []byte) Position {
+	if end := bytes.LastIndexByte(text, '\n'); end >= 0 {
+		p.Line, p.Column, text = p.Line+bytes.Count(text, []byte("\n")), 1, text[end+1:]
+	}
+	p.Column += utf8.RuneCount(text)
+	return p
+}
+
 // An Error says where a file cannot be read, and why.
 type Error struct {
 	Position Position
@@ -38,19 +49,22 @@ func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
 // Locate returns the position of the field at path. If that field does not exist, it returns that of its nearest parent.
 // A field that comes from a YAML alias has its position at the anchor.
 func (d *Document) Locate(path fieldpath.Path) Position {
-	if d.piece.source.text == nil {
-		return Position{File: d.piece.source.name}
+	if len(path) == 0 || d.piece == nil {
+		return d.start
 	}
-	node := d.piece.tree()
+	return d.piece.locate(d.piece.tree(), slices.Concat(d.path, path))
+}
+
+func (p *piece) locate(node *yaml.Node, path fieldpath.Path) Position {
 	place := &yaml.Node{Line: 1, Column: 1}
-	for _, segment := range slices.Concat(d.path, path) {
+	for _, segment := range path {
 		key, value := child(node, segment)
 		if value == nil {
 			break
 		}
 		place, node = key, value
 	}
-	return d.piece.position(place.Line, place.Column)
+	return p.position(place.Line, place.Column)
 }
 
 // child returns the value that segment leads to. It also returns the node whose position should be reported, which is the

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -10,24 +11,28 @@ import (
 	"strings"
 )
 
-// A Reader reads files, folders and standard input. In a folder it skips
-// the files that it has already read.
+// A Reader reads files, folders and standard input. In a folder it skips the files that it has already read.
 type Reader struct {
-	stdin io.Reader
-	seen  map[string]bool
+	// Excluded says what to leave out of folders.
+	Excluded *Globs
+	// Templates lists the files in Helm charts that were passed over because they do not parse.
+	Templates []string
+
+	stdin  io.Reader
+	parser parser
+	seen   map[string]bool
 }
 
 // NewReader returns a Reader for which the path "-" means stdin.
 func NewReader(stdin io.Reader) *Reader {
-	return &Reader{stdin: stdin, seen: map[string]bool{}}
+	return &Reader{Excluded: &Globs{}, stdin: stdin, parser: parser{aliases: newAliasBudget()}, seen: map[string]bool{}}
 }
 
 // Exclude keeps a file or folder out of the folders that are read from now on.
 func (r *Reader) Exclude(path string) { r.seen[absolute(path)] = true }
 
-// Read returns the documents in paths, in order. For a folder it reads all YAML
-// and JSON files below it, except hidden ones. It continues after a file that
-// cannot be read, so that the error names every such file.
+// Read returns the documents in paths, in order. For a folder it reads all YAML and JSON files below it, except hidden
+// ones. It continues after a file that cannot be read, so that the error names every such file.
 func (r *Reader) Read(paths ...string) ([]*Document, error) {
 	var documents []*Document
 	var errs []error
@@ -36,7 +41,14 @@ func (r *Reader) Read(paths ...string) ([]*Document, error) {
 		errs = append(errs, err)
 		for _, file := range files {
 			found, err := r.readFile(file)
-			documents, errs = append(documents, found...), append(errs, err)
+			switch {
+			case r.parser.aliases.err() != nil:
+				return nil, errors.Join(append(errs, err)...)
+			case err != nil && file != path && isHelmTemplate(file):
+				r.Templates = append(r.Templates, file)
+			default:
+				documents, errs = append(documents, found...), append(errs, err)
+			}
 		}
 	}
 	return documents, errors.Join(errs...)
@@ -53,7 +65,7 @@ func (r *Reader) expand(root string) ([]string, error) {
 		case err != nil:
 			return fileError(path, err)
 		case name == ".":
-		case strings.HasPrefix(entry.Name(), ".") || r.seen[absolute(path)]:
+		case r.Excluded.match(path) || strings.HasPrefix(entry.Name(), ".") || r.seen[absolute(path)]:
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -70,12 +82,40 @@ func (r *Reader) readFile(path string) ([]*Document, error) {
 	name, read := path, os.ReadFile
 	if path == "-" {
 		name, read = "<stdin>", func(string) ([]byte, error) { return io.ReadAll(r.stdin) }
+	} else if documents, ok := r.streamFile(path); ok {
+		return documents, nil
 	}
 	content, err := read(path)
 	if err != nil {
 		return nil, fileError(name, err)
 	}
-	return Parse(name, content)
+	return r.parser.parse(name, content)
+}
+
+// streamFile returns the documents of a file that is one List in JSON. It leaves a pipe alone, as that can be read only once.
+func (r *Reader) streamFile(path string) ([]*Document, bool) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	return r.parser.stream(path, bufio.NewReaderSize(file, 64<<10))
+}
+
+// isHelmTemplate reports whether a file is somewhere below the templates folder of a Helm chart.
+func isHelmTemplate(file string) bool {
+	for folder := filepath.Dir(absolute(file)); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if filepath.Base(folder) != "templates" {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(filepath.Dir(folder), "Chart.yaml")); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func fileError(name string, err error) error {

@@ -2,27 +2,40 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// splitDocuments cuts a file into its YAML documents or JSON values.
+// A cutter cuts smaller pieces from a piece, from front to back.
+type cutter struct {
+	whole    *piece
+	offset   int
+	position Position // Of offset.
+	pieces   []*piece
+}
+
+func (p *piece) cutter() *cutter { return &cutter{whole: p, position: p.start} }
+
+func (c *cutter) cut(start, end int) {
+	c.position, c.offset = c.position.after(c.whole.text[c.offset:start]), start
+	c.pieces = append(c.pieces, &piece{parser: c.whole.parser, start: c.position, text: c.whole.text[start:end]})
+}
+
+// splitDocuments cuts a file into its YAML documents or JSON objects.
 func (p *piece) splitDocuments() []*piece {
-	if json.Valid(p.text) {
-		return []*piece{p}
+	if objects := p.splitJSONStream(); objects != nil {
+		return objects
 	}
-	if values := p.splitJSONStream(); values != nil {
-		return values
-	}
-	var pieces []*piece
+	c := p.cutter()
 	start, offset, afterDirective := 0, 0, false
 	for line := range bytes.Lines(p.text) {
 		if startsWithToken(line, "---") {
 			// A directive such as %YAML belongs to the document below it.
 			if !afterDirective {
-				pieces = append(pieces, p.slice(start, offset))
+				c.cut(start, offset)
 				start = offset
 			}
 			afterDirective = false
@@ -30,51 +43,38 @@ func (p *piece) splitDocuments() []*piece {
 		afterDirective = afterDirective || line[0] == '%'
 		offset += len(line)
 	}
-	return append(pieces, p.slice(start, offset))
+	c.cut(start, offset)
+	return c.pieces
 }
 
-// splitJSONStream cuts objects that follow one another, as jq prints them. It
-// returns nil for anything else.
+// splitJSONStream cuts JSON objects that follow one another, as jq prints them. It returns nil for anything else.
 func (p *piece) splitJSONStream() []*piece {
-	var pieces []*piece
-	for decoder := json.NewDecoder(bytes.NewReader(p.text)); ; {
-		value, err := p.nextJSON(decoder)
+	c := p.cutter()
+	for decoder := jsontext.NewDecoder(bytes.NewBuffer(p.text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); ; {
+		value, err := decoder.ReadValue()
 		if errors.Is(err, io.EOF) {
-			return pieces
+			return c.pieces
 		}
-		if err != nil || value.text[0] != '{' {
+		if err != nil || value.Kind() != '{' {
 			return nil
 		}
-		pieces = append(pieces, value)
+		end := int(decoder.InputOffset())
+		c.cut(end-len(value), end)
 	}
 }
 
-func (p *piece) nextJSON(decoder *json.Decoder) (*piece, error) {
-	var raw json.RawMessage
-	if err := decoder.Decode(&raw); err != nil {
-		return nil, err
-	}
-	end := int(decoder.InputOffset())
-	return p.slice(end-len(raw), end), nil
-}
-
-// splitList cuts a List as kubectl prints it into its items. It returns nil for
-// anything else.
+// splitList cuts a List in YAML, as kubectl prints it, into its items. It returns nil for anything else.
 func (p *piece) splitList() []*piece {
 	items, start, end := p.yamlItems()
 	if items == nil {
-		items, start, end = p.jsonItems()
-	}
-	if items == nil {
 		return nil
 	}
-	rest := slices.Concat(p.text[:start], p.text[end:])
-	values, err := newSource("", rest).piece(0, len(rest)).values()
+	rest := piece{parser: &parser{}, text: slices.Concat(p.text[:start], p.text[end:])}
+	values, _, err := rest.values()
 	if err != nil || len(values) != 1 {
 		return nil
 	}
-	list, _ := values[0].(map[string]any)
-	if left, isArray := list["items"].([]any); !isList(list) || len(left) > 0 || (!isArray && list["items"] != nil) {
+	if list, _ := values[0].(map[string]any); !isList(list) || list["items"] != nil {
 		return nil
 	}
 	return items
@@ -92,7 +92,7 @@ func (p *piece) yamlItems() (items []*piece, start, end int) {
 	if !startsWithToken(p.text[start:], dash) {
 		return nil, 0, 0
 	}
-	itemStart := start
+	c, itemStart := p.cutter(), start
 	end = start
 	for line := range bytes.Lines(p.text[start:]) {
 		startsItem := startsWithToken(line, dash)
@@ -100,37 +100,13 @@ func (p *piece) yamlItems() (items []*piece, start, end int) {
 			break
 		}
 		if startsItem && end > itemStart {
-			items = append(items, p.slice(itemStart, end))
+			c.cut(itemStart, end)
 			itemStart = end
 		}
 		end += len(line)
 	}
-	return append(items, p.slice(itemStart, end)), start, end
-}
-
-// jsonItems returns the items of the array under the top-level key "items", and the range of bytes between its brackets.
-func (p *piece) jsonItems() (items []*piece, start, end int) {
-	decoder := json.NewDecoder(bytes.NewReader(p.text))
-	if open, _ := decoder.Token(); open != json.Delim('{') {
-		return nil, 0, 0
-	}
-	for key, _ := decoder.Token(); key != "items"; key, _ = decoder.Token() {
-		if _, err := p.nextJSON(decoder); err != nil {
-			return nil, 0, 0
-		}
-	}
-	if open, _ := decoder.Token(); open != json.Delim('[') {
-		return nil, 0, 0
-	}
-	start = int(decoder.InputOffset())
-	for decoder.More() {
-		item, err := p.nextJSON(decoder)
-		if err != nil {
-			return nil, 0, 0
-		}
-		items, end = append(items, item), int(decoder.InputOffset())
-	}
-	return items, start, end
+	c.cut(itemStart, end)
+	return c.pieces, start, end
 }
 
 // startsWithToken reports whether text starts with token and then a blank.

@@ -13,37 +13,21 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-const (
-	// maxDepth is how deep values may nest, which is as deep as in a request. It also stops an anchor that contains itself.
-	maxDepth = wire.MaxDepth
-
-	// Expanding aliases may add about maxAliased bytes to a document. Each value counts as its text plus valueBytes.
-	maxAliased = 16 << 20
-	valueBytes = 16
-)
+// maxDepth is how deep values may nest, which is as deep as in a request.
+const maxDepth = wire.MaxDepth
 
 // A converter turns YAML nodes into the JSON values that sigs.k8s.io/yaml would give. We cannot use that library, because
 // it reports no positions. go.yaml.in/yaml/v3 does, but it follows YAML 1.2 where Kubernetes follows 1.1.
-type converter struct {
-	piece  *piece
-	budget int
-}
+type converter struct{ piece *piece }
 
-func newConverter(p *piece) *converter {
-	return &converter{piece: p, budget: maxAliased + 2*valueBytes*len(p.text)}
-}
-
-func (c *converter) errorf(at *yaml.Node, format string, args ...any) error {
+func (c converter) errorf(at *yaml.Node, format string, args ...any) error {
 	return &Error{Position: c.piece.position(at.Line, at.Column), Message: fmt.Sprintf(format, args...)}
 }
 
-func (c *converter) value(written *yaml.Node, depth int) (any, error) {
+func (c converter) value(written *yaml.Node, depth int) (any, error) {
 	node := resolve(written)
-	if c.budget -= valueBytes + len(node.Value); c.budget < 0 {
-		return nil, c.errorf(written, "aliases expand to more than %d MiB", maxAliased>>20)
-	}
 	if depth > maxDepth {
-		return nil, c.errorf(written, "values are nested more than %d deep, or an anchor contains itself", maxDepth)
+		return nil, c.errorf(written, "values are nested more than %d deep", maxDepth)
 	}
 	if node.Kind == yaml.MappingNode {
 		return c.mapping(node, depth+1)
@@ -61,11 +45,11 @@ func (c *converter) value(written *yaml.Node, depth int) (any, error) {
 	return items, nil
 }
 
-func (c *converter) mapping(node *yaml.Node, depth int) (map[string]any, error) {
+func (c converter) mapping(node *yaml.Node, depth int) (map[string]any, error) {
 	object := make(map[string]any, len(node.Content)/2)
 	written := make(map[string]*yaml.Node, len(node.Content)/2)
 	for pair := range slices.Chunk(node.Content, 2) {
-		if isMerge(pair[0]) && !c.piece.source.ignoresMerges {
+		if isMerge(pair[0]) && !c.piece.parser.literalKeys {
 			if err := c.merge(object, pair[1], depth); err != nil {
 				return nil, err
 			}
@@ -87,7 +71,7 @@ func (c *converter) mapping(node *yaml.Node, depth int) (map[string]any, error) 
 }
 
 // merge applies a "<<" key. As in Kubernetes, it overwrites the keys above it.
-func (c *converter) merge(into map[string]any, from *yaml.Node, depth int) error {
+func (c converter) merge(into map[string]any, from *yaml.Node, depth int) error {
 	for _, source := range slices.Backward(mergeSources(from)) {
 		value, err := c.value(source, depth)
 		if err != nil {
@@ -102,12 +86,15 @@ func (c *converter) merge(into map[string]any, from *yaml.Node, depth int) error
 	return nil
 }
 
-func (c *converter) key(written *yaml.Node) (string, error) {
+func (c converter) key(written *yaml.Node) (string, error) {
 	node := resolve(written)
 	if node.Kind != yaml.ScalarNode {
 		return "", c.errorf(written, "a key must be text; if this is a value that starts with {{, quote it")
 	}
-	c.budget -= len(node.Value)
+	// YAML takes indentation with no-break spaces for the start of the key, and so puts the field in the wrong object.
+	if node.Style == 0 && !c.piece.parser.literalKeys && strings.HasPrefix(strings.TrimPrefix(node.Value, "-"), noBreakSpace) {
+		return "", c.errorf(written, noBreakSpaceMessage)
+	}
 	value, err := c.scalar(node)
 	if err != nil {
 		return "", err
@@ -123,7 +110,7 @@ func (c *converter) key(written *yaml.Node) (string, error) {
 	return fmt.Sprint(value), nil
 }
 
-func (c *converter) scalar(node *yaml.Node) (any, error) {
+func (c converter) scalar(node *yaml.Node) (any, error) {
 	if node.Style == 0 || node.Tag == "!!bool" {
 		switch node.Value {
 		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
