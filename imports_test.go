@@ -15,6 +15,7 @@ const module = "github.com/function-versioned/function-versioned"
 // below internal/, so a new package needs no new line here.
 var mayImport = map[string][]string{
 	"input":    {},
+	"package":  {},
 	"protocol": {},
 	"base":     {"input", "protocol"},
 	"engine":   {"input", "protocol", "base"},
@@ -23,7 +24,7 @@ var mayImport = map[string][]string{
 	"versions": {"input", "protocol", "base", "engine", "dispatch"},
 	"server":   {"protocol", "base", "dispatch"},
 	"offline":  {"input", "protocol", "base", "decision", "dispatch"},
-	"command":  {"input", "protocol", "base", "decision", "dispatch", "offline"},
+	"command":  {"input", "protocol", "base", "decision", "dispatch", "offline", "package"},
 	"cli":      {"input", "protocol", "base", "decision", "dispatch", "offline", "command", "server"},
 	".":        {"dispatch", "cli", "versions"},
 }

@@ -26,7 +26,7 @@ check_generated() {
   go mod tidy -diff
 }
 
-checksums() { git ls-files -z --cached --others --exclude-standard -- input package | sort -z | xargs -0 cksum; }
+checksums() { git ls-files -z --cached --others --exclude-standard -- input package internal/offline/composition | sort -z | xargs -0 cksum; }
 
 check_lint() {
   hack/install-tools.sh lint
