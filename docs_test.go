@@ -58,7 +58,7 @@ func pages(t *testing.T) map[string]string {
 
 var (
 	fence      = regexp.MustCompile("(?ms)^ *```(\\w+)\n(.*?)^ *```$")
-	ourCommand = regexp.MustCompile(`^\s*(?:go run \. |function-versioned )([^#]*)`)
+	ourCommand = regexp.MustCompile(`^\s*(?:go run \. |function-versioned )([^#>]*)`)
 )
 
 func TestCodeBlocks(t *testing.T) {

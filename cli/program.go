@@ -52,6 +52,8 @@ type commandLine struct {
 	Status   statusCommand   `cmd:"" help:"Show each XR's version, and when it will next move."`
 	Lint     lintCommand     `cmd:"" help:"Find the mistakes in Compositions."`
 	Verify   verifyCommand   `cmd:"" help:"Check that each version still gives its recorded answers."`
+	Convert  convertCommand  `cmd:"" help:"Rewrite Compositions for this function, from mode: Resources or function-patch-and-transform."`
+	Schema   schemaCommand   `cmd:"" help:"Print the JSON Schema of a Composition, for an editor."`
 	Versions versionsCommand `cmd:"" help:"List the logic versions in this build, and the changes in each."`
 }
 

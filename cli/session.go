@@ -43,6 +43,7 @@ var errNotCalled = errors.New("no step is known to call this function: give its 
 type session struct {
 	*pipeline.Runner
 	edited []*manifest.Document
+	files  []manifest.File // Only if the task asks to keep them.
 
 	client   *cluster.Client // These two are nil without --cluster.
 	cluster  *cluster.Reader
@@ -59,6 +60,8 @@ type task struct {
 	// edited and snapshots are paths that flags name. They are no part of the
 	// fleet, even if they lie in one of its folders.
 	edited, snapshots string
+	// keepFiles keeps the text of the fleet's files, for a command that changes them.
+	keepFiles bool
 
 	do func(*session) (report, exitStatus, error)
 }
@@ -170,6 +173,9 @@ func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (er
 	}
 	if t.snapshots != "" {
 		reader.Exclude(t.snapshots)
+	}
+	if t.keepFiles {
+		reader.OnFile = func(f manifest.File) { s.files = append(s.files, f) }
 	}
 	documents, err := reader.Read(t.Files...)
 	if err != nil {

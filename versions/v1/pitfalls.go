@@ -40,7 +40,8 @@ func pitfalls(in *v1beta1.Resources) problem.List {
 type pitfallFinder struct{ problems problem.List }
 
 func (s *pitfallFinder) found(at fieldpath.Path, change, what string) {
-	s.problems.Addf(at, "in v1 %s; v2 differs (%s)", what, change)
+	message := fmt.Sprintf("in v1 %s; v2 differs (%s)", what, change)
+	s.problems = append(s.problems, problem.Problem{Path: at, Message: message, Kind: "v1-" + change})
 }
 
 func (s *pitfallFinder) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[string]any) {

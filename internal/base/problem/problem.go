@@ -15,6 +15,7 @@ type Problem struct {
 	Path    fieldpath.Path
 	Owner   string // Such as `template "db"`. It may be empty.
 	Message string
+	Kind    string // The name by which lint reports a warning. It may be empty.
 }
 
 func (p Problem) String() string {

@@ -23,14 +23,15 @@ type Proposal struct {
 
 // Fleet compares what each XR composes today with what it would under a proposal.
 func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR, proposal Proposal) (*Report, error) {
-	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) Entry { return proposal.compare(ctx, runner, xr) })
+	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) Entry { return proposal.Compare(ctx, runner, xr) })
 	if err != nil {
 		return nil, err
 	}
 	return NewReport(entries), nil
 }
 
-func (p Proposal) compare(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) Entry {
+// Compare compares one XR.
+func (p Proposal) Compare(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) Entry {
 	entry, edited := Entry{XR: xr}, xr
 	if p.Edit != nil {
 		var unreached string

@@ -63,6 +63,20 @@ func (p *Printer) Styledf(style Style, format string, args ...any) {
 	p.write(line + "\n")
 }
 
+// Text prints the content of a file. A pipe gets it exactly, so that it can be saved. A terminal gets it escaped, apart from
+// line breaks and tabs.
+func (p *Printer) Text(text string) {
+	if isTerminal(p.out) {
+		text = replaceInvisible(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) string {
+			if r == '\n' || r == '\t' {
+				return string(r)
+			}
+			return escapeRune(r)
+		})
+	}
+	p.write(text)
+}
+
 // Heading prints an empty line and a title.
 func (p *Printer) Heading(title string) {
 	p.write("\n")

@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/oldmode"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -80,7 +81,7 @@ func newComposition(d *manifest.Document) (*Composition, error) {
 		XRKind:       d.At("spec", "compositeTypeRef", "kind").Text(),
 	}
 	read := c.readPipeline
-	if mode := d.At("spec", "mode").Text(); mode == "Resources" || (mode == "" && d.At("spec", "pipeline").Kind() != wire.List) {
+	if oldmode.UsedBy(d) {
 		read = c.readResources
 	}
 	if err := c.readEnvironment(); err != nil {
@@ -119,15 +120,8 @@ func (c *Composition) readPipeline() error {
 // readResources makes one step of a "mode: Resources" Composition. Its fields
 // lie below spec just as they do below an input.
 func (c *Composition) readResources() error {
-	input := map[string]any{"apiVersion": v1beta1.APIVersion, "kind": v1beta1.Kind}
-	for _, field := range []string{"resources", "patchSets"} {
-		if value := c.At("spec", field).Decode(); value != nil {
-			input[field] = value
-		}
-	}
-	if patches := c.At("spec", "environment", "patches").Decode(); patches != nil {
-		input["environment"] = map[string]any{"patches": patches}
-	}
+	input := oldmode.Input(c.Document)
+	input["apiVersion"], input["kind"] = v1beta1.APIVersion, v1beta1.Kind
 	return c.addStep(&Step{Name: "resources", At: specPath(), InputAt: specPath()}, input)
 }
 

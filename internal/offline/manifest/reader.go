@@ -17,10 +17,19 @@ type Reader struct {
 	Excluded *Globs
 	// Templates lists the files in Helm charts that were passed over because they do not parse.
 	Templates []string
+	// OnFile, if it is set, is given each file that has been read.
+	OnFile func(File)
 
 	stdin  io.Reader
 	parser parser
 	seen   map[string]bool
+}
+
+// A File is the content of a file, as it is on disk, and its documents.
+type File struct {
+	Name      string
+	Content   []byte
+	Documents []*Document
 }
 
 // NewReader returns a Reader for which the path "-" means stdin.
@@ -89,12 +98,16 @@ func (r *Reader) readFile(path string) ([]*Document, error) {
 	if err != nil {
 		return nil, fileError(name, err)
 	}
-	return r.parser.parse(name, content)
+	documents, err := r.parser.parse(name, content)
+	if err == nil && r.OnFile != nil {
+		r.OnFile(File{name, content, documents})
+	}
+	return documents, err
 }
 
 // streamFile returns the documents of a file that is one List in JSON. It leaves a pipe alone, as that can be read only once.
 func (r *Reader) streamFile(path string) ([]*Document, bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || r.OnFile != nil {
 		return nil, false
 	}
 	file, err := os.Open(path)
