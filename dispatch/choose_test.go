@@ -174,7 +174,10 @@ func TestAskForRevision(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, "The answer that asks holds nothing else.", outcome{}, rsp)
+		expect(t, "The answer that asks holds only what earlier steps composed.", outcome{Record: "v1"}, rsp)
+		if ttl := rsp.GetMeta().GetTtl(); ttl != nil {
+			t.Errorf("the answer that asks has the TTL %v, so Crossplane's response cache would make it final", ttl)
+		}
 		if diff := cmp.Diff(req.GetContext(), rsp.GetContext(), protocmp.Transform()); diff != "" {
 			t.Errorf("the next call gets this context: -want +got:\n%s", diff)
 		}

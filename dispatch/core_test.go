@@ -19,6 +19,7 @@ type core struct {
 	knowsResources bool // From 2.0.
 	advertises     bool // From 2.2: capabilities and schemas.
 	sendsAhead     bool // From 2.4: what the step required last time.
+	cachesByStep   bool // 1.20 to 2.1 with the response cache: an answer with a TTL also answers the step's later calls.
 
 	cluster []*structpb.Struct
 	last    map[string]*fnv1.ResourceSelector
@@ -26,10 +27,12 @@ type core struct {
 }
 
 var cores = map[string]core{
-	"Crossplane1.20": {},
-	"Crossplane2.0":  {knowsResources: true},
-	"Crossplane2.2":  {knowsResources: true, advertises: true},
-	"Crossplane2.4":  {knowsResources: true, advertises: true, sendsAhead: true},
+	"Crossplane1.20":          {},
+	"Crossplane1.20WithCache": {cachesByStep: true},
+	"Crossplane2.0WithCache":  {knowsResources: true, cachesByStep: true},
+	"Crossplane2.0":           {knowsResources: true},
+	"Crossplane2.2":           {knowsResources: true, advertises: true},
+	"Crossplane2.4":           {knowsResources: true, advertises: true, sendsAhead: true},
 }
 
 // reconcile returns the answer that Crossplane would take as final.
@@ -48,7 +51,7 @@ func (c *core) reconcileIn(ctx context.Context, t *testing.T, fn dispatch.Functi
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(results(rsp, fatal)) > 0 {
+		if len(results(rsp, fatal)) > 0 || c.cachesByStep && rsp.GetMeta().GetTtl().AsDuration() > 0 {
 			return rsp
 		}
 		wants := rsp.GetRequirements()

@@ -64,7 +64,20 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 		rsp.Meta = wire.ShallowCopy(rsp.GetMeta())
 		rsp.Meta.Tag, rsp.Meta.Ttl = c.req.GetMeta().GetTag(), durationpb.New(v.revisit)
 	}
+	if requirement.Pending(c.req, rsp.GetRequirements()) {
+		removeTTL(rsp)
+	}
 	return rsp, nil
+}
+
+// removeTTL is for a response that Crossplane is to follow with another call. With its response cache on, Crossplane 1.20
+// to 2.1 answers that call from the cache if the response has a TTL. It then takes the response as final, and deletes
+// every resource that the response lacks.
+func removeTTL(rsp *fnv1.RunFunctionResponse) {
+	if rsp.GetMeta().GetTtl() != nil {
+		rsp.Meta = wire.ShallowCopy(rsp.GetMeta())
+		rsp.Meta.Ttl = nil
+	}
 }
 
 // withRecord returns a copy of the version's response, with the record on its resources if this step writes one.
@@ -125,20 +138,19 @@ func (v verdict) condition() *fnv1.Condition {
 	}
 }
 
-// ask makes rsp an answer that Crossplane will follow with another call. That
-// call gets this answer's context, so it must be the one that came in.
+// ask turns rsp into a response that Crossplane will follow with another call. That call gets this response's context,
+// so the context must be the one that came in.
 func (c *call) ask(rsp *fnv1.RunFunctionResponse, forVersions *fnv1.Requirements) *fnv1.RunFunctionResponse {
 	c.report.Reason = reasonAsked
 	rsp.Context = c.req.GetContext()
 	rsp.Requirements = requirement.Merge(forVersions, c.known.Requirements(c.lookups.Queries))
+	removeTTL(rsp)
 	return rsp
 }
 
-// askBeforeRunning leaves out the desired state, which the next call gets anew.
+// askBeforeRunning asks for the dispatcher's own lookups. It hands on the earlier steps' desired state.
 func (c *call) askBeforeRunning() *fnv1.RunFunctionResponse {
-	rsp := response.To(c.req, c.ttl)
-	rsp.Desired = nil
-	return c.ask(rsp, nil)
+	return c.ask(response.To(c.req, c.ttl), nil)
 }
 
 // askDuringTrial keeps the present version's resources in the answer, in case
