@@ -6,6 +6,7 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/function-versioned/function-versioned/internal/decision/record"
@@ -67,7 +68,18 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 	if requirement.Pending(c.req, rsp.GetRequirements()) {
 		removeTTL(rsp)
 	}
-	return rsp, nil
+	return rsp, checkSize(rsp)
+}
+
+// maxResponseBytes is the largest response that Crossplane can receive. No flag raises it.
+const maxResponseBytes = 4 << 20
+
+func checkSize(rsp *fnv1.RunFunctionResponse) error {
+	if size := proto.Size(rsp); size > maxResponseBytes {
+		return fmt.Errorf("the answer takes %d bytes, but Crossplane can receive at most 4 MiB (%d bytes): compose fewer or smaller resources",
+			size, maxResponseBytes)
+	}
+	return nil
 }
 
 // removeTTL is for a response that Crossplane is to follow with another call. With its response cache on, Crossplane 1.20
@@ -157,7 +169,7 @@ func (c *call) askBeforeRunning() *fnv1.RunFunctionResponse {
 // a caller should take it as final after all.
 func (c *call) askDuringTrial(present answer) *fnv1.RunFunctionResponse {
 	rsp, err := c.withRecord(present)
-	if err != nil || response.IsFatal(rsp) {
+	if err != nil || response.IsFatal(rsp) || checkSize(rsp) != nil {
 		rsp = response.To(c.req, c.ttl)
 	}
 	return c.ask(rsp, present.requirements)
@@ -172,5 +184,9 @@ func (c *call) refuse(err error) *fnv1.RunFunctionResponse {
 func (c *call) fatal(err error) *fnv1.RunFunctionResponse {
 	rsp := response.To(c.req, c.ttl)
 	response.Fatal(rsp, err)
+	if checkSize(rsp) != nil {
+		// Crossplane uses neither after a Fatal result, and the result must get through.
+		rsp.Desired, rsp.Context = nil, nil
+	}
 	return rsp
 }

@@ -52,7 +52,11 @@ func (c *call) judge(present, candidate answer) rollout.Trial {
 	if i := response.FirstFatal(candidate.rsp); i >= 0 {
 		return rollout.Trial{Objection: isFatal, Detail: candidate.rsp.GetResults()[i].GetMessage()}
 	}
-	if _, err := c.withRecord(candidate); err != nil {
+	rsp, err := c.withRecord(candidate)
+	if err == nil {
+		err = checkSize(rsp)
+	}
+	if err != nil {
 		return rollout.Trial{Objection: isFatal, Detail: err.Error()}
 	}
 	return c.directives.Rollout.Judge(c.xr, rollout.Move{
