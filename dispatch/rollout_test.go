@@ -282,3 +282,21 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 		})
 	}
 }
+
+func TestWindowOfTheWrongType(t *testing.T) {
+	const window = "window: {fromFieldPaths: [spec.a.b, 'spec.list[0]'], timeOfDay: '12:00', duration: 2h}"
+	held := func(path string) outcome { return waits("v1", "AwaitingWindow").warns(path + " must be") }
+	for spec, want := range map[string]outcome{
+		"{a: {b: at night}}":           held("spec.a.b"),
+		"{a: {b: 3}}":                  held("spec.a.b"),
+		"{a: {b: false}}":              held("spec.a.b"),
+		"{a: {b: [{cron: '@daily'}]}}": held("spec.a.b"),
+		"{a: at night}":                held("spec.a"),
+		"{list: {cron: '@daily'}}":     held("spec.list"),
+		"{a: {b: ''}, list: ''}":       moved("v2", "RolledOut"),
+		"{a: {b: null}, list: null}":   moved("v2", "RolledOut"),
+		"{a: {b: {note: soon}}}":       moved("v2", "RolledOut"),
+	} {
+		expect(t, spec, want, call(t, bundle(t, threeVersions()), request(rolloutTo("v2", window), "spec: "+spec, on("v1"))))
+	}
+}

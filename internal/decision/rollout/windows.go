@@ -88,13 +88,39 @@ func (w *windows) at(xr wire.Value, t time.Time) (window.Span, error) {
 	return span, nil
 }
 
+// of returns the XR's own window, or the Composition's if it has none. A value of the wrong type is a mistake, and is
+// not passed over: its owner meant to choose a window, and the XR must not move in another.
 func (w *windows) of(xr wire.Value) ownWindow {
 	for _, path := range w.paths {
-		if fields, err := (fieldpath.Rules{}).Find(xr, path); err == nil && hasStart(fields) {
-			return w.compile(fields, path.Pattern())
+		switch fields, err := find(xr, path); {
+		case err != nil:
+			return ownWindow{err: err}
+		case hasStart(fields):
+			return w.compile(fields, path)
+		case isSet(fields) && fields.Kind() != wire.Object:
+			return ownWindow{err: fmt.Errorf("%s must be an object, such as {dayOfWeek: sunday, timeOfDay: \"02:00\"}", path)}
 		}
 	}
 	return w.fallback
+}
+
+// find returns the value at path. It is missing if a field on the way is missing, null or "".
+func find(v wire.Value, path fieldpath.Path) (wire.Value, error) {
+	for i, segment := range path {
+		switch {
+		case !isSet(v):
+			return wire.Value{}, nil
+		case segment.IsIndex && v.Kind() == wire.List:
+			v = v.Index(segment.Index)
+		case segment.IsIndex:
+			return wire.Value{}, fmt.Errorf("%s must be a list", path[:i])
+		case v.Kind() == wire.Object:
+			v = v.At(segment.Key)
+		default:
+			return wire.Value{}, fmt.Errorf("%s must be an object", path[:i])
+		}
+	}
+	return v, nil
 }
 
 func hasStart(fields wire.Value) bool {
