@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -18,6 +19,8 @@ func (c *call) rollOut(ctx context.Context, target string) (*fnv1.RunFunctionRes
 		XR: c.xr, Target: target, Recorded: record.Present(c.records, target, c.bundle.Versions()),
 		Now: c.time(), Known: c.known, Lookups: c.lookups, Stay: c.options.Stay,
 	}
+	others := slices.DeleteFunc(slices.Clone(c.records), func(version string) bool { return version == s.Recorded })
+	s.AlsoRecorded = record.Present(others, "", c.bundle.Versions())
 	d, err := plan.Decide(s)
 	if err != nil {
 		return nil, err
@@ -25,17 +28,17 @@ func (c *call) rollOut(ctx context.Context, target string) (*fnv1.RunFunctionRes
 	if c.lookups = d.Lookups; c.lookups.Pending {
 		return c.askBeforeRunning(), nil
 	}
-	if d.Version == d.Present {
+	if d.TryFrom == "" {
 		return c.finish(c.runAlone(ctx, d.Version), c.verdictOf(d))
 	}
 
-	present, candidate, pending := c.try(ctx, d.Present, d.Version)
+	present, candidate, pending := c.try(ctx, d.TryFrom, d.Version)
 	switch {
 	case pending && !c.known.CanAsk:
 		s.Trial = rollout.Trial{
 			Objection: d.Version + " cannot be tried", Detail: "answering requirements in a trial needs Crossplane 1.17 or later",
 		}
-		present = c.runAlone(ctx, d.Present)
+		present = c.runAlone(ctx, d.TryFrom)
 	case pending:
 		return c.askDuringTrial(present), nil
 	default:
@@ -44,7 +47,7 @@ func (c *call) rollOut(ctx context.Context, target string) (*fnv1.RunFunctionRes
 	if d, err = plan.Decide(s); err != nil {
 		return nil, err
 	}
-	if d.Version == d.Present {
+	if d.Version == present.version {
 		return c.finish(present, c.verdictOf(d))
 	}
 	return c.finish(candidate, c.verdictOf(d))

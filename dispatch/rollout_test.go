@@ -300,3 +300,30 @@ func TestWindowOfTheWrongType(t *testing.T) {
 		expect(t, spec, want, call(t, bundle(t, threeVersions()), request(rolloutTo("v2", window), "spec: "+spec, on("v1"))))
 	}
 }
+
+func TestMoveThatWasAppliedInPart(t *testing.T) {
+	added := also("added", "example.org/v1", "Thing")
+	observed := map[string]string{"db": thing("v1"), "added": thing("v2")}
+	cases := map[string]struct {
+		reason, input string
+		v2            []edit
+		want          outcome
+	}{
+		"Forward": {"It finishes, even after the window.", rolloutTo("v2", closed), []edit{added}, ran("v2", "RolledOut")},
+		"Back": {
+			"Going back has not been tried, and would delete something.",
+			rolloutTo("v1", closed), []edit{added}, waits("v2", "Blocked").warns(`delete resource "added"`),
+		},
+		"BackAllowed": {"The loss is allowed.", rolloutTo("v1", closed+", allowDeletions: [added]"), []edit{added}, ran("v1", "RolledOut")},
+		"ForwardFatal": {
+			"A failure does not undo the part that was applied.", rolloutTo("v2", closed), []edit{fails},
+			outcome{Ran: "v2", Reason: "RolledOut", Fatal: "out of order"},
+		},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			d := bundle(t, []dispatch.Version{fake("v1"), fake("v2", tc.v2...)})
+			expect(t, tc.reason, tc.want, call(t, d, request(tc.input, "", observed)))
+		})
+	}
+}

@@ -50,14 +50,14 @@ func halfTime(ctx context.Context) (context.Context, context.CancelFunc) {
 func (c *call) judge(present, candidate answer) rollout.Trial {
 	isFatal := candidate.version + " is Fatal for this XR"
 	if i := response.FirstFatal(candidate.rsp); i >= 0 {
-		return rollout.Trial{Objection: isFatal, Detail: candidate.rsp.GetResults()[i].GetMessage()}
+		return rollout.Trial{Fatal: true, Objection: isFatal, Detail: candidate.rsp.GetResults()[i].GetMessage()}
 	}
 	rsp, err := c.withRecord(candidate)
 	if err == nil {
 		err = checkSize(rsp)
 	}
 	if err != nil {
-		return rollout.Trial{Objection: isFatal, Detail: err.Error()}
+		return rollout.Trial{Fatal: true, Objection: isFatal, Detail: err.Error()}
 	}
 	return c.directives.Rollout.Judge(c.xr, rollout.Move{
 		To:       candidate.version,

@@ -36,7 +36,9 @@ type Situation struct {
 	XR       composite.XR
 	Target   string
 	Recorded string // The present version by the XR's records. It is empty if there are none.
-	Now      time.Time
+	// AlsoRecorded is another version that some of the resources have, because a move was applied only in part.
+	AlsoRecorded string
+	Now          time.Time
 
 	// Known is what Crossplane has fetched, and Lookups are the queries that were made before this decision.
 	Known   lookup.Known
@@ -51,13 +53,16 @@ type Situation struct {
 type Trial struct {
 	Objection string // Why the move must not happen, if it must not.
 	Detail    string // It goes in the Warning but not in the condition, as a version's words may differ each time.
+	Fatal     bool   // The objection is that the new version is Fatal.
 	Empty     bool   // The new version's answer has no resource that could carry the record.
 }
 
 // A Decision says which version an XR runs now. If Lookups is pending, the caller must fetch those and decide again.
-// Otherwise, if Version is not Present, the caller must try the move and decide again with the Trial.
+// Otherwise, if TryFrom is set, the caller must try the move from it to Version, and decide again with the Trial.
 type Decision struct {
 	Lookups lookup.Log
+
+	TryFrom string
 
 	Present, Version string
 	Reason           Reason
@@ -83,7 +88,19 @@ type decider struct {
 func (p *Plan) Decide(s Situation) (Decision, error) {
 	present := cmp.Or(s.Recorded, p.from)
 	x := decider{Plan: p, Situation: s, d: Decision{Lookups: s.Lookups, Present: present, Version: present}}
+	if s.AlsoRecorded != "" {
+		// Whatever has been tried is the rest of the earlier move, unless the XR is due for a new one.
+		untried := x
+		untried.Trial = Trial{}
+		if untried.decide(); untried.d.Version == present {
+			untried.finishMove(s.Trial)
+			return untried.d, untried.err
+		}
+	}
 	x.decide()
+	if x.d.Version != present {
+		x.d.TryFrom = present
+	}
 	return x.d, x.err
 }
 
@@ -109,6 +126,16 @@ func (x *decider) decide() {
 		} else {
 			x.moveTo(x.Target, RolledOut, "the target of the rollout")
 		}
+	}
+}
+
+// finishMove is for an XR whose resources record two versions. It runs the present one whatever the window says. But the
+// Composition may have gone back since the move began, and then that direction has never been tried.
+func (x *decider) finishMove(trial Trial) {
+	x.d.TryFrom = x.AlsoRecorded
+	if trial.Objection != "" && !trial.Fatal {
+		x.d.Present, x.d.Version = x.AlsoRecorded, x.AlsoRecorded
+		x.block(trial)
 	}
 }
 
@@ -188,11 +215,15 @@ func (x *decider) moveTo(version string, reason Reason, why string) {
 	case x.Stay && version != x.d.Present:
 		x.stay(Paused, "this preview makes no move")
 	case x.Trial.Objection != "":
-		x.warnf("the XR stays on %s, as %s: %s", x.d.Present, x.Trial.Objection, x.Trial.Detail)
-		x.stay(Blocked, "the move is blocked, as "+x.Trial.Objection)
+		x.block(x.Trial)
 	default:
 		x.d.Version, x.d.Reason, x.d.Message, x.d.Revisit = version, reason, version+" is running, "+why, 0
 	}
+}
+
+func (x *decider) block(trial Trial) {
+	x.warnf("the XR stays on %s, as %s: %s", x.d.Present, trial.Objection, trial.Detail)
+	x.stay(Blocked, "the move is blocked, as "+trial.Objection)
 }
 
 func (x *decider) stay(reason Reason, why string) {
