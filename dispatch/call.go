@@ -32,8 +32,9 @@ type call struct {
 
 	directives directive.Directives
 	lookups    lookup.Log // What the dispatcher itself requires from Crossplane.
-	record     record.Key // It is empty if this step writes no record.
-	records    []string   // The versions under that key on the XR's resources.
+	record     record.Step
+	ownsRecord bool // It is false if this step writes no record.
+	recorded   record.Found
 
 	report decision.Report
 }
@@ -111,7 +112,7 @@ func (c *call) passThrough(ctx context.Context, target decision.Target) (*fnv1.R
 
 // runTarget answers for a step that has no rollout, so that every XR runs the target at once.
 func (c *call) runTarget(ctx context.Context, target decision.Target) (*fnv1.RunFunctionResponse, error) {
-	present := record.Present(c.records, target.Version, c.bundle.Versions())
+	present, _ := c.recorded.Present(target.Version, c.bundle.Versions())
 	version := target.Version
 	if c.options.Stay && present != "" {
 		version = present
@@ -128,13 +129,13 @@ func (c *call) runTarget(ctx context.Context, target decision.Target) (*fnv1.Run
 
 // claimRecord decides whether this step writes the record. If an earlier step has written it, this one leaves it alone.
 func (c *call) claimRecord() error {
-	key := record.KeyFor(c.directives.RecordName)
+	c.record = record.ForStep(c.directives.RecordName, c.xr, c.req.GetDesired())
 	switch {
-	case len(key.Read(c.req.GetDesired())) == 0:
-		c.record, c.records = key, key.Read(c.req.GetObserved())
+	case !c.record.WrittenEarlier():
+		c.ownsRecord, c.recorded = true, c.record.Read()
 	case c.directives.Rollout != nil:
 		return fmt.Errorf("a rollout needs a record of its own, but an earlier step has written %s: "+
-			"give this step a recordName that no other has", key)
+			"give this step a recordName that no other has", c.record.Key())
 	}
 	return nil
 }

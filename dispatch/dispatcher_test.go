@@ -3,6 +3,7 @@ package dispatch_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -84,10 +85,11 @@ func TestAllElsePassesThrough(t *testing.T) {
 		return req
 	}
 
-	for name, input := range map[string]string{
-		"Alone": "{kind: ConfigMap, logicVersion: v2, recordName: ''}",
-		"Trial": "{kind: ConfigMap, logicVersion: v2, rollout: {from: v1}}",
+	for name, tc := range map[string]struct{ input, writer string }{
+		"Alone": {"{kind: ConfigMap, logicVersion: v2, recordName: ''}", `{"version":"v2","xr":"//a","received":1}`},
+		"Trial": {"{kind: ConfigMap, logicVersion: v2, rollout: {from: v1}}", `{"version":"v2","xr":"//a"}`},
 	} {
+		input, recorded := tc.input, thingWith(recordKey, "v2", writerKey, tc.writer)
 		for form, req := range map[string]*fnv1.RunFunctionRequest{"Ordinary": question(input), "Packed": packed(t, question(input))} {
 			t.Run(name+form, func(t *testing.T) {
 				shared, sent := answer(unrecorded), proto.Clone(req)
@@ -104,7 +106,7 @@ func TestAllElsePassesThrough(t *testing.T) {
 					t.Fatal(err)
 				}
 				got.Results, got.Conditions = got.GetResults()[:1], got.GetConditions()[:1]
-				if diff := cmp.Diff(answer(thing("v2")), got, protocmp.Transform()); diff != "" {
+				if diff := cmp.Diff(answer(recorded), got, protocmp.Transform()); diff != "" {
 					t.Errorf("the answer: -want +got:\n%s", diff)
 				}
 				if !proto.Equal(sent, req) || !proto.Equal(answer(unrecorded), shared) {
@@ -158,7 +160,7 @@ func TestRecord(t *testing.T) {
 		"Taken": {
 			reason: "A step whose key is taken writes no record.",
 			input:  "logicVersion: v2", earlier: thing("v1"),
-			want: map[string]any{"db": nil, "earlier": annotations{recordKey: "v1"}},
+			want: map[string]any{"db": annotations(nil), "earlier": annotations{recordKey: "v1"}},
 		},
 		"TakenWithRollout": {
 			reason: "A rollout would go by another step's record.",
@@ -180,7 +182,9 @@ func TestRecord(t *testing.T) {
 			}
 			got := map[string]any{}
 			for key, r := range rsp.GetDesired().GetResources() {
-				got[key] = wire.Read(r.GetResource()).At("metadata", "annotations").Decode()
+				found := wire.Read(r.GetResource()).At("metadata", "annotations").DecodeObject()
+				maps.DeleteFunc(found, func(key string, _ any) bool { return strings.HasPrefix(key, writerKey) })
+				got[key] = found
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)

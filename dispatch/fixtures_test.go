@@ -3,6 +3,7 @@ package dispatch_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,7 @@ import (
 // Spelt out, since these are what users write and store.
 const (
 	recordKey = "versioned.fn.crossplane.io/logic-version"
+	writerKey = "versioned.fn.crossplane.io/recorded-by"
 	pinKey    = "versioned.fn.crossplane.io/pin"
 	allowKey  = "versioned.fn.crossplane.io/allow-deletions"
 )
@@ -64,8 +66,15 @@ func request(input, xr string, observed map[string]string) *fnv1.RunFunctionRequ
 }
 
 // thing is a composed resource with a record.
-func thing(version string) string {
-	return fmt.Sprintf("{apiVersion: example.org/v1, kind: Thing, metadata: {annotations: {%s: %s}}}", recordKey, version)
+func thing(version string) string { return thingWith(recordKey, version) }
+
+// thingWith is a composed resource with annotations, given as keys and values.
+func thingWith(annotations ...string) string {
+	var entries []string
+	for pair := range slices.Chunk(annotations, 2) {
+		entries = append(entries, fmt.Sprintf("%s: %q", pair[0], pair[1]))
+	}
+	return "{apiVersion: example.org/v1, kind: Thing, metadata: {annotations: {" + strings.Join(entries, ", ") + "}}}"
 }
 
 // on is the observed state of an XR that runs version.

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -16,8 +17,6 @@ import (
 )
 
 const (
-	conditionType = "LogicVersion"
-
 	// The reasons of events.
 	reasonMoved   = "LogicVersionChanged"
 	reasonWarning = "LogicVersionWarning"
@@ -58,6 +57,7 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 	c.dropNestedMoveEvents(rsp)
 	c.addResults(rsp, a.version, v)
 	if v.message != "" {
+		v.message += c.listRecords(a)
 		rsp.Conditions = append(slices.Clip(rsp.GetConditions()), v.condition())
 	}
 	// Crossplane takes a TTL of zero to mean that it need not call again.
@@ -82,6 +82,13 @@ func checkSize(rsp *fnv1.RunFunctionResponse) error {
 	return nil
 }
 
+func (c *call) listRecords(a answer) string {
+	if !c.ownsRecord {
+		return c.record.ListRecords("", a.rsp, false)
+	}
+	return c.record.ListRecords(a.version, a.rsp, c.report.InRollout)
+}
+
 // removeTTL is for a response that Crossplane is to follow with another call. With its response cache on, Crossplane 1.20
 // to 2.1 answers that call from the cache if the response has a TTL. It then takes the response as final, and deletes
 // every resource that the response lacks.
@@ -95,8 +102,8 @@ func removeTTL(rsp *fnv1.RunFunctionResponse) {
 // withRecord returns a copy of the version's response, with the record on its resources if this step writes one.
 func (c *call) withRecord(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 	rsp = wire.ShallowCopy(a.rsp)
-	if c.record != "" && !response.IsFatal(rsp) {
-		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version)
+	if c.ownsRecord && !response.IsFatal(rsp) {
+		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version, c.report.InRollout)
 	}
 	return rsp, err
 }
@@ -104,7 +111,7 @@ func (c *call) withRecord(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 // dropNestedMoveEvents removes the move events of a version that is itself a bundle. That bundle reads this step's
 // record as its own, so it would announce a move on every reconcile.
 func (c *call) dropNestedMoveEvents(rsp *fnv1.RunFunctionResponse) {
-	if c.record == record.KeyFor("") {
+	if c.ownsRecord && c.directives.RecordName == "" {
 		rsp.Results = slices.DeleteFunc(slices.Clone(rsp.GetResults()), func(r *fnv1.Result) bool { return r.GetReason() == reasonMoved })
 	}
 }
@@ -122,7 +129,7 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdi
 		at = len(rsp.GetResults())
 		// Announce a move once. If some resource already has the new record, the move was announced then. If there is
 		// no resource to carry the record, the next call could not tell, so the move is not announced at all.
-		if v.moved && !slices.Contains(c.records, version) && len(rsp.GetDesired().GetResources()) > 0 {
+		if v.moved && !slices.Contains(c.recorded.Versions, version) && len(rsp.GetDesired().GetResources()) > 0 {
 			results = append(results, c.announceMove(v.present, version))
 		}
 	}
@@ -146,7 +153,7 @@ func (v verdict) condition() *fnv1.Condition {
 		status = fnv1.Status_STATUS_CONDITION_TRUE
 	}
 	return &fnv1.Condition{
-		Type: conditionType, Status: status, Reason: v.reason, Message: new(v.message), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
+		Type: record.ConditionType, Status: status, Reason: v.reason, Message: new(v.message), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
 	}
 }
 
@@ -178,7 +185,21 @@ func (c *call) askDuringTrial(present answer) *fnv1.RunFunctionResponse {
 // refuse answers a request that no version could be run for.
 func (c *call) refuse(err error) *fnv1.RunFunctionResponse {
 	c.report.Reason, c.report.Message = reasonRefused, ""
-	return c.fatal(err)
+	rsp := c.fatal(err)
+	if record.ConditionIsNeeded(c.xr) {
+		// After a Fatal result, Crossplane erases every condition that was not returned.
+		rsp.Conditions = append(rsp.Conditions, asItWas(c.xr.Condition(record.ConditionType)))
+	}
+	return rsp
+}
+
+// asItWas returns an observed condition, so that it can be set again unchanged.
+func asItWas(condition wire.Value) *fnv1.Condition {
+	status := fnv1.Status_value["STATUS_CONDITION_"+strings.ToUpper(condition.At("status").Text())]
+	return &fnv1.Condition{
+		Type: condition.At("type").Text(), Status: fnv1.Status(status), Reason: condition.At("reason").Text(),
+		Message: new(condition.At("message").Text()), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
+	}
 }
 
 func (c *call) fatal(err error) *fnv1.RunFunctionResponse {

@@ -2,11 +2,9 @@ package dispatch
 
 import (
 	"context"
-	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 )
 
@@ -16,11 +14,10 @@ func (c *call) rollOut(ctx context.Context, target string) (*fnv1.RunFunctionRes
 	c.report.InRollout = true
 	plan := c.directives.Rollout
 	s := rollout.Situation{
-		XR: c.xr, Target: target, Recorded: record.Present(c.records, target, c.bundle.Versions()),
+		XR: c.xr, Target: target, Remembered: c.recorded.Remembered,
 		Now: c.time(), Known: c.known, Lookups: c.lookups, Stay: c.options.Stay,
 	}
-	others := slices.DeleteFunc(slices.Clone(c.records), func(version string) bool { return version == s.Recorded })
-	s.AlsoRecorded = record.Present(others, "", c.bundle.Versions())
+	s.Recorded, s.AlsoRecorded = c.recorded.Present(target, c.bundle.Versions())
 	d, err := plan.Decide(s)
 	if err != nil {
 		return nil, err

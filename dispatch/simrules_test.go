@@ -28,6 +28,7 @@ const (
 	seenHalfAppliedMove   = "a move applied in part"
 	seenAllowedDeletion   = "an allowed deletion"
 	seenRestart           = "a restart"
+	seenVanishedResources = "resources that vanish"
 )
 
 func (w *world) breach(rule string, x *instance, format string, args ...any) {
@@ -64,7 +65,7 @@ func (w *world) checkAnswer(x *instance, rsp *fnv1.RunFunctionResponse) {
 		switch kept := rsp.GetDesired().GetResources()[key] != nil; {
 		case !kept && key == "cache":
 			w.seen[seenAllowedDeletion]++
-		case !kept:
+		case !kept && key != "net":
 			w.breach(ruleNoLosses, x, "%s deletes %s", got.Ran, key)
 		}
 	}

@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"testing"
@@ -34,6 +35,7 @@ func TestSimulation(t *testing.T) {
 			for _, event := range []string{
 				"RolledOut", "Pinned", "Paused", "Excluded", "AwaitingWave", "AwaitingWindow", "AwaitingRecord", "Blocked", "Revision",
 				seenMove, seenMoveAfterMidnight, seenMoveAtClockChange, seenHalfAppliedMove, seenAllowedDeletion, seenRestart,
+				seenVanishedResources,
 			} {
 				if w.seen[event] == 0 {
 					t.Errorf("the run never saw: %s", event)
@@ -118,7 +120,11 @@ func TestSimulationCatchesBugs(t *testing.T) {
 		"SkipsTheTrial": {bug{before: func(_ *world, req *fnv1.RunFunctionRequest) {
 			fields(req.GetInput(), "rollout")["allowDeletions"], _ = structpb.NewValue([]any{"*"})
 		}}, ruleNoLosses},
-		"KeepsTheVersionsTTL": {bug{after: func(rsp *fnv1.RunFunctionResponse) { rsp.Meta.Ttl = durationpb.New(versionTTL) }}, ruleFirstWindow},
+		"KeepsTheVersionsTTL": {bug{after: func(rsp *fnv1.RunFunctionResponse) {
+			if rsp.GetMeta().GetTtl() != nil {
+				rsp.Meta.Ttl = durationpb.New(versionTTL)
+			}
+		}}, ruleFirstWindow},
 		"ForgetsJitter": {bug{after: func(rsp *fnv1.RunFunctionResponse) {
 			rsp.Meta.Ttl = durationpb.New(rsp.GetMeta().GetTtl().AsDuration() / 10 * 11)
 		}}, ruleFirstWindow},
@@ -127,6 +133,20 @@ func TestSimulationCatchesBugs(t *testing.T) {
 				window["dayOfWeek"] = structpb.NewStringValue("friday")
 			}
 		}), ruleFirstWindow},
+		"AsksWithATTL": {bug{after: func(rsp *fnv1.RunFunctionResponse) {
+			rsp.Meta.Ttl = cmp.Or(rsp.GetMeta().GetTtl(), durationpb.New(time.Minute))
+		}}, ruleNoLosses},
+		"TrustsALaterStepsRecord": {bug{before: func(_ *world, req *fnv1.RunFunctionRequest) {
+			for _, r := range req.GetObserved().GetResources() {
+				delete(fields(r.GetResource(), "metadata", "annotations"), writerKey)
+			}
+		}}, ruleOnlyWhenDue},
+		"TrustsACopiedRecord": {bug{before: func(_ *world, req *fnv1.RunFunctionRequest) {
+			delete(fields(req.GetObserved().GetComposite().GetResource(), "metadata", "annotations"), recordKey)
+		}}, ruleOnlyWhenDue},
+		"ForgetsWhenResourcesVanish": {bug{before: func(_ *world, req *fnv1.RunFunctionRequest) {
+			delete(fields(req.GetObserved().GetComposite().GetResource()), "status")
+		}}, ruleNoFlaps},
 		"NeverAnnounces": {bug{after: func(rsp *fnv1.RunFunctionResponse) {
 			rsp.Results = slices.DeleteFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == normal })
 		}}, ruleOneEvent},

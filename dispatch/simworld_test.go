@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 const day = 24 * time.Hour
@@ -65,8 +67,8 @@ func simulatedVersions() []dispatch.Version {
 	}
 	cache, disk := also("cache", "example.org/v1", "Thing"), also("disk", "example.org/v1", "Thing")
 	return []dispatch.Version{
-		fake("v1", cache, disk),
-		fake("v2", cache, disk, requires("two"), func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
+		fake("v1", cache, disk, copiesAnnotations),
+		fake("v2", cache, disk, copiesAnnotations, requires("two"), func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
 			if is(req, "fragile") {
 				fails(req, rsp)
 			}
@@ -83,14 +85,18 @@ func simulatedVersions() []dispatch.Version {
 type instance struct {
 	name, team, trait string
 	legacy            bool
+	nested            bool // It has its parent's record among its annotations, which the versions copy to its resources.
+	hasLaterStep      bool // Its pipeline has a second step of ours, with no recordName, which composes "net".
 	window            calendar
 	core              core
 	pin               string
 	pinChanges        []time.Time
 
-	resources map[string]*fnv1.Resource
-	hasRefs   bool
-	wakes     time.Time
+	resources      map[string]*fnv1.Resource
+	refs           int
+	condition      *fnv1.Condition
+	losesResources bool // Someone deletes its resources now and then.
+	wakes          time.Time
 
 	// What the checks keep track of.
 	runs, left  string // The version last applied, and the one before it since the last edit.
@@ -106,6 +112,7 @@ type world struct {
 	bug        *bug
 
 	function    dispatch.Function
+	laterStep   dispatch.Function
 	revision    int // Of history.
 	input       *structpb.Struct
 	cluster     []*structpb.Struct
@@ -122,6 +129,7 @@ func newWorld(t *testing.T, start time.Time, size int, b *bug) *world {
 		t: t, random: rand.New(rand.NewPCG(uint64(start.Unix()), 4)), start: start, now: start, bug: b,
 		revision: -1, broken: map[string]string{}, seen: map[string]int{},
 	}
+	w.laterStep = bundle(t, []dispatch.Version{{Name: "v2", Function: dispatch.FunctionFunc(composeNet)}})
 	for i := range size {
 		w.instances = append(w.instances, w.newInstance(i))
 	}
@@ -140,6 +148,7 @@ func (w *world) newInstance(i int) *instance {
 		name: fmt.Sprint("xr-", i), team: pick(w, "a", "b", "c", "d", "d", "d"), trait: pick(w, "fragile", "risky", "", "", "", ""),
 		legacy: i%2 == 0, window: newCalendar(w, i), core: cores[pick(w, slices.Sorted(maps.Keys(cores))...)],
 		resources: map[string]*fnv1.Resource{}, wakes: w.start,
+		nested: i%7 == 3, hasLaterStep: i%4 == 1, losesResources: i%3 == 2,
 	}
 	switch i % 10 {
 	case 5: // Its window is open as the first rollout starts.
@@ -157,11 +166,15 @@ func (w *world) newInstance(i int) *instance {
 	for _, key := range []string{"db", "cache", "disk"} {
 		compose(rsp, key, "example.org/v1", "Thing", "v1")
 	}
-	x.resources, x.hasRefs, x.runs = rsp.GetDesired().GetResources(), true, "v1"
+	req := &fnv1.RunFunctionRequest{Observed: &fnv1.State{Composite: w.composite(x)}}
+	copiesAnnotations(req, rsp)
+	rsp = w.runLaterStep(x, req, rsp)
+	x.resources, x.condition, x.runs = rsp.GetDesired().GetResources(), condition(rsp), "v1"
+	x.refs = len(x.resources)
 	return x
 }
 
-func (x *instance) exists() bool { return x.hasRefs }
+func (x *instance) exists() bool { return x.refs > 0 }
 
 func (x *instance) next() time.Time {
 	if len(x.pinChanges) > 0 && x.pinChanges[0].Before(x.wakes) {
@@ -226,19 +239,25 @@ func (w *world) togglePin(x *instance) {
 
 func (w *world) composite(x *instance) *fnv1.Resource {
 	metadata := map[string]any{"namespace": "prod", "name": x.name, "labels": map[string]any{"team": x.team}}
-	if x.pin != "" {
-		metadata["annotations"] = map[string]any{pinKey: x.pin}
+	annotations := map[string]any{}
+	if metadata["annotations"] = annotations; x.pin != "" {
+		annotations[pinKey] = x.pin
+	}
+	if x.nested {
+		annotations[recordKey] = "v2"
+	}
+	var conditions []any
+	if c := x.condition; c != nil {
+		conditions = append(conditions, map[string]any{"type": c.GetType(), "reason": c.GetReason(), "message": c.GetMessage()})
 	}
 	machinery := map[string]any{"compositionRevisionRef": map[string]any{"name": fmt.Sprint("rev-", w.revision)}}
-	if x.hasRefs {
-		machinery["resourceRefs"] = []any{map[string]any{"name": "db"}}
-	}
+	machinery["resourceRefs"] = slices.Repeat([]any{map[string]any{}}, x.refs)
 	spec := map[string]any{"crossplane": machinery}
 	if x.legacy {
 		spec = machinery
 	}
 	spec["trait"], spec["maintenance"] = x.trait, x.window.fields()
-	s, err := structpb.NewStruct(map[string]any{"metadata": metadata, "spec": spec})
+	s, err := structpb.NewStruct(map[string]any{"metadata": metadata, "spec": spec, "status": map[string]any{"conditions": conditions}})
 	if err != nil {
 		w.t.Fatal(err)
 	}
@@ -247,9 +266,8 @@ func (w *world) composite(x *instance) *fnv1.Resource {
 
 func (w *world) reconcile(x *instance) {
 	w.reconciling, x.core.cluster = x, w.cluster
-	rsp := x.core.reconcile(w.t, w.function, &fnv1.RunFunctionRequest{
-		Input: w.input, Observed: &fnv1.State{Composite: w.composite(x), Resources: x.resources},
-	})
+	req := &fnv1.RunFunctionRequest{Input: w.input, Observed: &fnv1.State{Composite: w.composite(x), Resources: x.resources}}
+	rsp := x.core.reconcile(w.t, w.function, req)
 	w.seen[condition(rsp).GetReason()]++
 	if messages := results(rsp, fatal); len(messages) > 0 {
 		w.breach(ruleKeepsReconciling, x, "%v", messages)
@@ -259,7 +277,37 @@ func (w *world) reconcile(x *instance) {
 	w.checkAnswer(x, rsp)
 	jitter := pick(w, 0.9, 1.1, 0.9+0.2*w.random.Float64())
 	x.wakes = w.now.Add(time.Duration(float64(rsp.GetMeta().GetTtl().AsDuration()) * jitter))
-	w.apply(x, rsp)
+	w.apply(x, w.runLaterStep(x, req, rsp))
+	// It happens only to an XR at rest, so that the checks know what it ran.
+	if x.losesResources && x.runs == outcomeOf(rsp).Ran && !x.halfApplied && w.random.IntN(5) == 0 {
+		w.seen[seenVanishedResources]++
+		maps.DeleteFunc(x.resources, func(key string, _ *fnv1.Resource) bool { return key != "net" })
+		x.wakes = w.now.Add(time.Second)
+	}
+}
+
+// runLaterStep returns the pipeline's last answer, given that of its first step.
+func (w *world) runLaterStep(x *instance, req *fnv1.RunFunctionRequest, first *fnv1.RunFunctionResponse) *fnv1.RunFunctionResponse {
+	if !x.hasLaterStep {
+		return first
+	}
+	return call(w.t, w.laterStep, &fnv1.RunFunctionRequest{
+		Input: object("logicVersion: v2"), Observed: req.GetObserved(), Desired: first.GetDesired(),
+	})
+}
+
+func composeNet(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	rsp := &fnv1.RunFunctionResponse{Desired: req.GetDesired()}
+	compose(rsp, "net", "example.org/v1", "Thing", "")
+	return rsp, nil
+}
+
+// copiesAnnotations copies the XR's annotations to every resource, as many Compositions do.
+func copiesAnnotations(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
+	annotations := wire.Read(req.GetObserved().GetComposite().GetResource()).At("metadata", "annotations").Decode()
+	for _, r := range rsp.GetDesired().GetResources() {
+		r.Resource, _ = wire.With(r.GetResource(), annotations, "metadata", "annotations")
+	}
 }
 
 // apply deletes first, as Crossplane does. It may fail after any resource, and
@@ -268,9 +316,10 @@ func (w *world) apply(x *instance, rsp *fnv1.RunFunctionResponse) {
 	desired, version := rsp.GetDesired().GetResources(), outcomeOf(rsp).Ran
 	maps.DeleteFunc(x.resources, func(key string, _ *fnv1.Resource) bool { return desired[key] == nil })
 	keys := slices.Sorted(maps.Keys(desired))
+	x.refs, x.condition = len(desired), condition(rsp)
 	moves := x.runs != "" && version != x.runs
 	x.halfApplied = false
-	if moves && w.random.IntN(4) == 0 {
+	if moves && len(keys) > 0 && w.random.IntN(4) == 0 {
 		keys = keys[:w.random.IntN(len(keys))]
 		x.wakes = w.now.Add(time.Second)
 		if x.halfApplied = len(keys) > 0; x.halfApplied {
@@ -281,7 +330,7 @@ func (w *world) apply(x *instance, rsp *fnv1.RunFunctionResponse) {
 	for _, key := range keys {
 		x.resources[key] = desired[key]
 	}
-	if x.hasRefs = true; len(keys) > 0 && version != x.runs {
+	if len(keys) > 0 && version != x.runs {
 		x.runs, x.left = version, x.runs
 	}
 }

@@ -72,7 +72,7 @@ func (c *call) keptBy(present answer) composite.Resources {
 		return present.rsp.GetDesired().GetResources()
 	}
 	recorded := maps.Clone(c.xr.Resources)
-	maps.DeleteFunc(recorded, func(_ string, r *fnv1.Resource) bool { return c.record.On(r) == "" })
+	maps.DeleteFunc(recorded, func(_ string, r *fnv1.Resource) bool { return !c.record.IsOn(r) })
 	if len(recorded) == 0 {
 		// With no records, this step's resources cannot be told from other steps', so all of them may be its own.
 		return c.xr.Resources

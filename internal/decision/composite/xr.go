@@ -34,6 +34,17 @@ func (x XR) Namespace() string { return x.Object.At("metadata", "namespace").Tex
 // Name returns the XR's name.
 func (x XR) Name() string { return x.Object.At("metadata", "name").Text() }
 
+// ID names the XR by kind, namespace and name. It has no UID, because restoring a backup changes those.
+func (x XR) ID() string { return x.Kind() + "/" + x.Namespace() + "/" + x.Name() }
+
+// IsNested reports whether the XR is itself a composed resource of another XR.
+func (x XR) IsNested() bool {
+	return x.Object.Annotation("crossplane.io/composition-resource-name") != ""
+}
+
+// Condition returns the XR's condition of this type. It is missing if there is none.
+func (x XR) Condition(conditionType string) wire.Value { return x.Object.Condition(conditionType) }
+
 // Composition returns the name of the XR's Composition, or "".
 func (x XR) Composition() string { return x.text("compositionRef", "name") }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -88,7 +89,7 @@ func (r *Reader) Read(input *structpb.Struct, force string) (Directives, problem
 	}
 	if v, at := fields.At(fieldRecordName), fieldpath.At(fieldRecordName); v.IsSet() && isText(v, at, &problems) {
 		d.RecordName = v.Text()
-		if len(validation.IsQualifiedName(string(record.KeyFor(d.RecordName)))) > 0 {
+		if len(validation.IsQualifiedName(annotation.LogicVersion+record.Suffix(d.RecordName))) > 0 {
 			problems.Addf(at, "%.100q cannot end an annotation's key: "+
 				"use up to 49 letters, digits, '-', '_' or '.', and end with a letter or digit", d.RecordName)
 		}

@@ -38,7 +38,9 @@ type Situation struct {
 	Recorded string // The present version by the XR's records. It is empty if there are none.
 	// AlsoRecorded is another version that some of the resources have, because a move was applied only in part.
 	AlsoRecorded string
-	Now          time.Time
+	// Remembered is the version that the XR last ran, if the resources that had its record are gone.
+	Remembered string
+	Now        time.Time
 
 	// Known is what Crossplane has fetched, and Lookups are the queries that were made before this decision.
 	Known   lookup.Known
@@ -86,7 +88,7 @@ type decider struct {
 
 // Decide applies the plan to one XR at one time. It fails if something that it needs from the cluster cannot be had.
 func (p *Plan) Decide(s Situation) (Decision, error) {
-	present := cmp.Or(s.Recorded, p.from)
+	present := cmp.Or(s.Recorded, s.Remembered, p.from)
 	x := decider{Plan: p, Situation: s, d: Decision{Lookups: s.Lookups, Present: present, Version: present}}
 	if s.AlsoRecorded != "" {
 		// Whatever has been tried is the rest of the earlier move, unless the XR is due for a new one.

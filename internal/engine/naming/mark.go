@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -54,7 +53,7 @@ func formerNames(resource wire.Value) []string {
 func MarksOn(composed map[string]any) Marks {
 	marks := maps.Clone(annotationsOf(composed))
 	maps.DeleteFunc(marks, func(key string, _ any) bool {
-		return !slices.Contains(namingKeys(), key) && !strings.HasPrefix(key, annotation.LogicVersion)
+		return !slices.Contains(namingKeys(), key) && !annotation.IsRecord(key)
 	})
 	return marks
 }

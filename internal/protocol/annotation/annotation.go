@@ -2,6 +2,8 @@
 // objects. They are a stored format: none may change its meaning.
 package annotation
 
+import "strings"
+
 // Prefix starts every key of ours.
 const Prefix = "versioned.fn.crossplane.io/"
 
@@ -9,6 +11,12 @@ const (
 	// LogicVersion is the label that chooses a version on a Composition, and
 	// the record of what ran on a composed resource.
 	LogicVersion = Prefix + "logic-version"
+
+	// RecordedBy says which step of which XR wrote the LogicVersion record beside it.
+	RecordedBy = Prefix + "recorded-by"
+
+	// Claimed goes on the desired XR, and tells later steps that a record's key is taken. It is never stored.
+	Claimed = Prefix + "claimed"
 
 	// Pin holds or moves the XR that has it, whatever a rollout says.
 	Pin = Prefix + "pin"
@@ -29,3 +37,8 @@ const (
 	// Digest identifies the anonymous template that composed a resource.
 	Digest = Prefix + "digest"
 )
+
+// IsRecord reports whether a key belongs to some step's record of what it ran.
+func IsRecord(key string) bool {
+	return strings.HasPrefix(key, LogicVersion) || strings.HasPrefix(key, RecordedBy)
+}

@@ -39,55 +39,83 @@ func appendEntriesExcept(kept, b []byte, keys []string) []byte {
 // With returns a copy of s in which the field at the given keys is set to a JSON value. There must be at least one key.
 // Objects on the way that are missing or null are created. Any other value on the way is an error.
 func With(s *structpb.Struct, value any, keys ...string) (*structpb.Struct, error) {
+	last := len(keys) - 1
+	return WithFields(s, Fields{Keys: keys[last:], Values: []any{value}}, keys[:last]...)
+}
+
+// Fields are JSON values to set in one object. Each value goes with the key at the same index.
+type Fields struct {
+	Keys   []string
+	Values []any
+}
+
+// Add appends a field.
+func (f *Fields) Add(key string, value any) {
+	f.Keys, f.Values = append(f.Keys, key), append(f.Values, value)
+}
+
+// WithFields is like With, but sets several fields of the object below the given keys in one pass.
+func WithFields(s *structpb.Struct, fields Fields, keys ...string) (*structpb.Struct, error) {
 	b := packedBytes(s)
 	if b == nil {
-		return ordinaryWith(s, value, keys)
+		return ordinaryWith(s, fields, keys)
 	}
 	e := newEncoder()
 	defer e.release()
-	e.objectWith(b, value, keys)
+	e.objectWith(b, fields, keys)
 	if e.err != nil {
 		return nil, e.err
 	}
 	return pack(bytes.Clone(e.written())), nil
 }
 
-func (e *encoder) objectWith(b []byte, value any, keys []string) {
-	old := Value{kind: Object, content: b}.field(keys[0])
-	// The other entries must keep their order, because the last of a repeated key wins. So they are copied forwards into
-	// the reserved space, and then moved to its end.
-	room := e.reserve(len(b))
-	kept := appendEntriesExcept(room[:0], b, keys[:1])
-	e.start += len(room) - copy(room[len(room)-len(kept):], kept)
-
-	mark := e.size()
-	switch {
-	case len(keys) == 1:
-		e.value(value, 0)
-	case old.IsUnsetOr(Object):
-		e.objectWith(old.content, value, keys[1:])
-		e.wrap(tagObject, mark)
-	default:
-		e.err = notAnObject(keys[0])
+func (e *encoder) objectWith(b []byte, fields Fields, keys []string) {
+	if len(keys) == 0 {
+		e.entriesExcept(b, fields.Keys)
+		for i, key := range fields.Keys {
+			mark := e.size()
+			e.value(fields.Values[i], 0)
+			e.entry(key, mark)
+		}
+		return
 	}
+	old := Value{kind: Object, content: b}.field(keys[0])
+	if !old.IsUnsetOr(Object) {
+		e.err = notAnObject(keys[0])
+		return
+	}
+	e.entriesExcept(b, keys[:1])
+	mark := e.size()
+	e.objectWith(old.content, fields, keys[1:])
+	e.wrap(tagObject, mark)
 	e.entry(keys[0], mark)
 }
 
-func ordinaryWith(s *structpb.Struct, value any, keys []string) (*structpb.Struct, error) {
-	fields := make(map[string]*structpb.Value, len(s.GetFields())+1)
+// entriesExcept writes the entries of an object, less those with these keys. The encoder writes backwards, but the order
+// of repeated keys matters. So the entries are copied forwards, and then moved up to what has been written.
+func (e *encoder) entriesExcept(b []byte, keys []string) {
+	room := e.reserve(len(b))
+	kept := appendEntriesExcept(room[:0], b, keys)
+	e.start += len(room) - copy(room[len(room)-len(kept):], kept)
+}
+
+func ordinaryWith(s *structpb.Struct, set Fields, keys []string) (*structpb.Struct, error) {
+	fields := make(map[string]*structpb.Value, len(s.GetFields())+len(set.Keys))
 	maps.Copy(fields, s.GetFields())
-	if len(keys) == 1 {
-		v, err := structpb.NewValue(value)
-		if err != nil {
-			return nil, fmt.Errorf("cannot encode %s: %w", keys[0], err)
+	if len(keys) == 0 {
+		for i, key := range set.Keys {
+			v, err := structpb.NewValue(set.Values[i])
+			if err != nil {
+				return nil, fmt.Errorf("cannot encode %s: %w", key, err)
+			}
+			fields[key] = v
 		}
-		fields[keys[0]] = v
 		return &structpb.Struct{Fields: fields}, nil
 	}
 	if !fromMessage(fields[keys[0]]).IsUnsetOr(Object) {
 		return nil, notAnObject(keys[0])
 	}
-	inner, err := ordinaryWith(fields[keys[0]].GetStructValue(), value, keys[1:])
+	inner, err := ordinaryWith(fields[keys[0]].GetStructValue(), set, keys[1:])
 	if err != nil {
 		return nil, err
 	}

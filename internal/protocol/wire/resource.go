@@ -5,3 +5,13 @@ func (v Value) Annotation(key string) string { return v.At("metadata", "annotati
 
 // IsBeingDeleted reports whether the Kubernetes object v has a deletion timestamp.
 func (v Value) IsBeingDeleted() bool { return v.At("metadata", "deletionTimestamp").Text() != "" }
+
+// Condition returns the status condition of this type of the Kubernetes object v. It is missing if there is none.
+func (v Value) Condition(conditionType string) Value {
+	for condition := range v.At("status", "conditions").Items() {
+		if condition.At("type").Text() == conditionType {
+			return condition
+		}
+	}
+	return Value{}
+}
