@@ -73,17 +73,37 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 	if err != nil {
 		return err
 	}
+	// Recover gives resources new names, so the templates must run again. A loop whose
+	// items come from those resources may then give it more to do.
+	const maxRuns = 8
+	for range maxRuns {
+		r, err := p.runOnce(ctx, req, index, trace)
+		if err != nil {
+			return err
+		}
+		renamed, err := index.Recover()
+		if err != nil {
+			return err
+		}
+		if !renamed {
+			return r.respond(rsp)
+		}
+	}
+	return fmt.Errorf("the names of renamed resources did not settle after %d runs of the templates", maxRuns)
+}
+
+func (p *program) runOnce(ctx context.Context, req *fnv1.RunFunctionRequest, index *naming.Index, trace *patchtrace.Trace) (*run, error) {
+	if trace != nil {
+		trace.Patches = nil
+	}
 	c := &call{program: p, ctx: ctx, req: req, index: index, xr: wire.Read(req.GetObserved().GetComposite().GetResource())}
 	c.remembered = make([]*fieldValue, p.slots+1)
 	if err := c.rehearse(); err != nil {
-		return err
+		return nil, err
 	}
 	r := c.newRun()
 	r.trace = trace
-	if err := r.compose(); err != nil {
-		return err
-	}
-	return r.respond(rsp)
+	return r, r.compose()
 }
 
 func (c *call) newRun() *run {

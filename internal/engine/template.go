@@ -26,7 +26,9 @@ func (r *run) holdBack(why error) error {
 func (r *run) runTemplate(t *template) error {
 	units, err := r.unitsOf(t)
 	if errors.Is(err, errLoopIsOff) {
-		r.index.Dismiss(t.Name)
+		r.index.LoopIsOff(t.Name)
+	} else if units == nil { // An empty source gives an empty slice.
+		r.index.LoopIsUndecided(t.Name)
 	}
 	if errors.Is(err, errLoopIsOff) || errors.Is(err, errHeldBack) {
 		r.idleLoops = append(r.idleLoops, t.Name)
@@ -66,7 +68,7 @@ func (r *run) runUnit(u *unit) error {
 		return err
 	}
 	u.doc = composed.doc
-	marks := u.Marks(u.observed, u.name, u.key)
+	marks := r.index.Marks(&u.Template, u.name)
 	if u.base == nil {
 		marks = naming.MarksOn(u.doc.open())
 	}
@@ -88,7 +90,7 @@ func (r *run) runUnit(u *unit) error {
 // claim returns the key of u's resource. A loop's item shares its name with no
 // other resource, whatever their conditions say today.
 func (r *run) claim(u *unit) (string, error) {
-	key, err := r.index.Claim(u.name, u.base != nil)
+	key, err := r.index.Claim(&u.Template, u.name)
 	if err != nil || u.base == nil {
 		return key, err
 	}

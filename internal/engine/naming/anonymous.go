@@ -13,11 +13,11 @@ import (
 const howToReorder = "Templates with no name can only be appended to. Restore the list, give every template a name " +
 	"and change nothing else, let each XR reconcile, and then reorder or remove them"
 
-// checkOrder refuses the edits to anonymous templates that would hand a
-// resource to the wrong one, or to none.
+// checkOrder fails if anonymous templates were reordered or removed. The resource
+// at an index would then get another template's content, or be deleted.
 func (x *Index) checkOrder(key string, index int) error {
 	templates := x.plan.templates
-	if x.isGoing(key) {
+	if x.isBeingDeleted(key) {
 		return nil
 	}
 	if index >= len(templates) {
@@ -59,15 +59,16 @@ func (x *Index) adopt(key string, index int) (string, error) {
 		return key, nil
 	case index < len(templates) && templates[index].Digest == mark:
 		return templates[index].Name, nil
-	case x.isGoing(key) || x.wasAlwaysNamed():
+	case x.isBeingDeleted(key) || x.wasAlwaysNamed():
 		return key, nil
 	}
 	return "", fmt.Errorf("%s was composed by a template with no name, and resources[%d] is not that template with a name added. "+
 		"Add the names and change nothing else until each XR has reconciled, or name that template %q", key, index, key)
 }
 
-// wasAlwaysNamed tells a step that is being named from one that sees the marks
-// of a later step: that one composes nothing, or has resources under its names.
+// wasAlwaysNamed reports whether this step's templates had names before this call.
+// If so, the anonymous resources that it observes belong to a later step. We assume
+// that they had if the step composes nothing, or already has a resource under one of its names.
 func (x *Index) wasAlwaysNamed() bool {
 	templates := x.plan.templates
 	composes := func(t Template) bool { return t.Kind != "" }

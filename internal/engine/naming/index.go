@@ -23,19 +23,27 @@ type Index struct {
 	// arriving holds the old name of each resource that moves in this call,
 	// until a template claims the new one.
 	arriving map[string]string
+	// recovered holds the keys of the resources that Recover has renamed in this call.
+	recovered []string
+
+	// These describe the run so far, for CheckMoves and Recover.
+	claims         []claim
+	offLoops       []string // Their condition is false.
+	undecidedLoops []string // Their source is not set.
 }
 
-// existing is Missing if no resource has the key.
+// existing returns the observed resource with a key. It is Missing if there is none.
 func (x *Index) existing(key string) wire.Value { return wire.Read(x.observed[key].GetResource()) }
 
-func (x *Index) isGoing(key string) bool { return x.existing(key).IsBeingDeleted() }
+func (x *Index) isBeingDeleted(key string) bool { return x.existing(key).IsBeingDeleted() }
 
-// Resolve names every resource in the request. It fails where going on might
-// cost a resource.
+// Resolve works out the name of every resource in the request. It fails if
+// continuing might delete a resource by mistake.
 func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) {
 	x := &Index{
 		plan: p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
+		claims: make([]claim, 0, len(p.templates)),
 	}
 	for key, r := range x.desired {
 		if name := wire.Read(r.GetResource()).Annotation(annotation.Template); name != "" && name != key {
@@ -70,6 +78,8 @@ func (x *Index) nameObserved(key string) error {
 	}
 	if known != key && !p.wants(p.moved(known)) {
 		known = cmp.Or(x.rolledBackName(key), known)
+	} else if known != key && x.returnsToKey(key, known) {
+		known = key
 	}
 	name := p.moved(known)
 	if name != known {
@@ -90,7 +100,7 @@ func (x *Index) nameObserved(key string) error {
 // rolledBackName returns the latest of a resource's earlier names that the input
 // has again, if any.
 func (x *Index) rolledBackName(key string) string {
-	for _, name := range slices.Backward(append([]string{key}, formerNames(x.existing(key))...)) {
+	for _, name := range slices.Backward(append([]string{key}, namesIn(x.existing(key), annotation.Formerly)...)) {
 		if x.plan.wants(x.plan.moved(name)) && (name == key || x.observed[name] == nil) {
 			return name
 		}
@@ -98,22 +108,39 @@ func (x *Index) rolledBackName(key string) string {
 	return ""
 }
 
-// link gives name its key, unless another resource has a better claim.
+// returnsToKey reports whether a resource goes back to its key although its name
+// starts like the items of a loop, as subnet-private-a does like those of subnet.
+//
+// For a resource that was renamed by an entry of its own in moved, the frozen
+// answer is a Fatal result from Claim. So this applies only to what Recover renamed.
+func (x *Index) returnsToKey(key, name string) bool {
+	p := x.plan
+	_, isSingle := p.single[name]
+	isItem := p.loops[x.existing(key).Annotation(annotation.Loop)]
+	return !isSingle && !isItem && p.moved(name) == name && p.moved(key) == key && p.wants(key) && x.wasRecovered(key)
+}
+
+// link records that name stands for the resource with a key. If another resource has
+// that name too, the one that is not being deleted gets it.
 func (x *Index) link(key, name string) error {
 	rival, contested := x.keys[name]
 	if !contested && x.Name(name) == name {
 		rival, contested = name, x.observed[name] != nil || x.desired[name] != nil
 	}
 	switch {
-	case !contested, x.desired[rival] == nil && x.isGoing(rival):
+	case !contested, x.desired[rival] == nil && x.isBeingDeleted(rival):
 		x.keys[name] = key
-	case x.plan.wants(name) && !x.isGoing(key):
-		return fmt.Errorf("the resources %q and %q both exist, and both would be %q: one would be deleted. "+
-			"Give each a template of its own, or delete the one that should go", rival, key, name)
+	case x.plan.wants(name) && !x.isBeingDeleted(key):
+		return errBothWouldBe(rival, key, name)
 	default:
 		delete(x.names, key)
 	}
 	return nil
+}
+
+func errBothWouldBe(rival, key, name string) error {
+	return fmt.Errorf("the resources %q and %q both exist, and both would be %q: one would be deleted. "+
+		"Give each a template of its own, or delete the one that should go", rival, key, name)
 }
 
 // Name returns what templates and expressions call the resource with a key.
@@ -122,28 +149,38 @@ func (x *Index) Name(key string) string { return cmp.Or(x.names[key], key) }
 // Key returns the key of the resource with a name, whether or not it exists.
 func (x *Index) Key(name string) string { return cmp.Or(x.keys[name], name) }
 
-// Claim is Key for a template that is about to run.
-func (x *Index) Claim(name string, hasBase bool) (string, error) {
+// Claim returns the key for a name that t is about to run under, and notes that the name is in use.
+func (x *Index) Claim(t *Template, name string) (string, error) {
 	if to, ok := x.plan.moves[name]; ok {
 		return "", fmt.Errorf("%q is moved to %q, but is still an item of the loop", name, to)
 	}
-	key := x.Key(name)
+	key, hasBase := x.Key(name), t.Kind != ""
 	if holder := x.Name(key); hasBase && holder != name {
 		return "", fmt.Errorf("the name %q is the key of the resource that is now called %q: choose another name", name, holder)
 	}
 	delete(x.arriving, name)
+	if hasBase {
+		x.claims = append(x.claims, claim{name: name, key: key, template: t})
+	}
 	return key, nil
 }
 
-// Dismiss gives up the moves into a loop that is switched off.
-func (x *Index) Dismiss(loop string) {
-	maps.DeleteFunc(x.arriving, func(name, _ string) bool { return IsItemName(loop, name) })
+// LoopIsOff notes that a loop's condition is false, so its resources are meant to be deleted.
+func (x *Index) LoopIsOff(loop string) { x.offLoops = append(x.offLoops, loop) }
+
+// LoopIsUndecided notes that a loop's items are not known, because its source is not set.
+func (x *Index) LoopIsUndecided(loop string) { x.undecidedLoops = append(x.undecidedLoops, loop) }
+
+func (x *Index) isInOffLoop(name string) bool {
+	return slices.Contains(x.offLoops, x.plan.loopOf(name))
 }
 
 // CheckMoves fails if a resource was moved to a name that nothing claimed.
 func (x *Index) CheckMoves() error {
+	// A second run, after Recover, need not check these moves again.
+	defer clear(x.arriving)
 	for _, name := range slices.Sorted(maps.Keys(x.arriving)) {
-		if !x.isGoing(x.Key(name)) {
+		if !x.isBeingDeleted(x.Key(name)) && !x.isInOffLoop(name) {
 			return fmt.Errorf("%q is moved to %q, but the loop has no such item, so the resource would be deleted", x.arriving[name], name)
 		}
 	}
@@ -155,10 +192,10 @@ func (x *Index) LoopHasResources(loop Template) bool {
 	for key := range x.observed {
 		name := x.Name(key)
 		_, isSingle := x.plan.single[name]
-		if isSingle || x.isGoing(key) || !IsItemName(loop.Name, name) {
+		if isSingle || x.isBeingDeleted(key) || !IsItemName(loop.Name, name) {
 			continue
 		}
-		// One with no mark may have been a template of its own until now.
+		// A resource with no loop annotation may have had a template of its own until now.
 		mark := x.existing(key).Annotation(annotation.Loop)
 		unmarkedMatch := mark == "" && x.desired[key] == nil && x.existing(key).At("kind").Text() == loop.Kind
 		if mark == loop.Name || unmarkedMatch {

@@ -7,45 +7,50 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Marks are the annotations that later calls know a composed resource by.
+// Marks are the annotations by which later calls recognize a composed resource.
 type Marks map[string]any
 
 func namingKeys() []string {
-	return []string{annotation.Template, annotation.Formerly, annotation.Loop, annotation.Digest}
+	return []string{annotation.Template, annotation.Formerly, annotation.Aliases, annotation.Loop, annotation.Digest}
 }
 
-// Marks returns those of a resource that t composes. Observed may be missing.
-func (t Template) Marks(observed wire.Value, name, key string) Marks {
-	if name == key && !t.IsLoop && !t.Unnamed {
-		return nil
+// Marks returns the marks of the resource that t composes under a name.
+func (x *Index) Marks(t *Template, name string) Marks {
+	key := x.Key(name)
+	observed := x.existing(key)
+	var marks Marks // Most resources have none.
+	set := func(annotation, text string) {
+		if marks == nil {
+			marks = Marks{}
+		}
+		marks[annotation] = text
 	}
-	marks := Marks{}
 	if t.IsLoop {
-		marks[annotation.Loop] = t.Name
+		set(annotation.Loop, t.Name)
 	}
 	if t.Unnamed {
-		marks[annotation.Digest] = t.Digest
+		set(annotation.Digest, t.Digest)
 	}
-	if name == key {
-		return marks
+	var former []string
+	if name != key {
+		set(annotation.Template, name)
+		former = append(namesIn(observed, annotation.Formerly), observed.Annotation(annotation.Template))
+		former = slices.DeleteFunc(former, func(n string) bool { return n == "" || n == name || n == key })
 	}
-	marks[annotation.Template] = name
-	former := append(formerNames(observed), observed.Annotation(annotation.Template))
-	if former = slices.DeleteFunc(former, func(n string) bool { return n == "" || n == name || n == key }); len(former) > 0 {
-		text, _ := json.Marshal(former)
-		marks[annotation.Formerly] = string(text)
+	if len(former) > 0 {
+		set(annotation.Formerly, asJSON(former))
+	}
+	if aliases := x.aliases(t, name, key, former); len(aliases) > 0 {
+		set(annotation.Aliases, asJSON(aliases))
 	}
 	return marks
 }
 
-// formerNames returns the oldest first. A mark that is malformed has none.
-func formerNames(resource wire.Value) []string {
-	var names []string
-	_ = json.Unmarshal([]byte(resource.Annotation(annotation.Formerly)), &names)
-	return names
+func asJSON(names []string) string {
+	text, _ := json.Marshal(names) // Strings always encode.
+	return string(text)
 }
 
 // MarksOn returns those that an earlier template or step gave a resource, and

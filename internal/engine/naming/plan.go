@@ -1,13 +1,19 @@
-// Package naming ties templates' names to the keys that Crossplane knows their
-// resources by. A key never changes, because Crossplane would delete the
-// resource and create it anew. When a template takes a new name its resource
-// keeps the key, and carries the name in an annotation.
+// Package naming maps the names of templates to the keys that Crossplane knows
+// their resources by. A key must never change, because Crossplane would delete
+// the resource and create a new one. When a template is renamed, its resource
+// keeps the key and carries the new name in an annotation.
+//
+// A Plan holds the names and moves of one input. For each request, Plan.Resolve
+// gives an Index, which templates claim their names from. Afterwards,
+// Index.Recover looks for resources that no template claimed, but that the input
+// knows by an earlier or later name.
 package naming
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"iter"
 	"maps"
 	"strconv"
 	"strings"
@@ -19,11 +25,11 @@ import (
 
 const anonymousPrefix = "resource-"
 
-// A Template is what naming needs to know of one.
+// A Template holds what this package needs to know about a template of the input.
 type Template struct {
 	Name    string // For an anonymous template, its key.
 	Digest  string
-	Kind    string // Of its base. Empty if it has none.
+	Kind    string // The kind of its base, or empty if it has no base.
 	IsLoop  bool
 	Unnamed bool
 }
@@ -38,7 +44,7 @@ func Describe(index int, in *v1beta1.Template, raw map[string]any) Template {
 	return t
 }
 
-// digest is stored on resources, so how it is made must never change.
+// digest identifies an anonymous template. It is stored on resources, so its formula must never change.
 func digest(raw map[string]any) string {
 	raw = maps.Clone(raw)
 	delete(raw, "name")
@@ -66,14 +72,22 @@ func anonymousIndex(key string) (int, bool) {
 type Plan struct {
 	templates []Template
 	anonymous bool
-	single    map[string]bool // The templates that are no loops, and whether one has a base.
+	single    map[string]bool // The names of templates that are not loops. True if one with that name has a base.
 	loops     map[string]bool
-	moves     map[string]string // To the end of each chain.
+
+	moves   map[string]string   // From an old name to the end of its chain of moves.
+	sources map[string][]string // The reverse of moves.
+	// becameItem holds the names that are moved to an item of a loop of the same
+	// name, as subnet is to subnet-a when a template becomes a loop.
+	becameItem map[string]bool
 }
 
 // NewPlan checks the templates' names and the moves.
 func NewPlan(templates []Template, moves []v1beta1.Move, problems *problem.Collector) *Plan {
-	p := &Plan{templates: templates, single: map[string]bool{}, loops: map[string]bool{}, moves: map[string]string{}}
+	p := &Plan{
+		templates: templates, single: map[string]bool{}, loops: map[string]bool{},
+		moves: map[string]string{}, sources: map[string][]string{}, becameItem: map[string]bool{},
+	}
 	p.anonymous = len(templates) > 0 && templates[0].Unnamed
 	for i, t := range templates {
 		at := fieldpath.At("resources").Index(i)
@@ -111,7 +125,7 @@ func (p *Plan) addMoves(moves []v1beta1.Move, problems *problem.Collector) {
 		case p.moves[m.From] != "":
 			problems.AlwaysRejectf(at.Field("from"), "%q is moved twice", m.From)
 		default:
-			p.moves[m.From] = m.To
+			p.moves[m.From], p.becameItem[m.From] = m.To, IsItemName(m.From, m.To)
 		}
 	}
 	for i, m := range moves {
@@ -124,6 +138,8 @@ func (p *Plan) addMoves(moves []v1beta1.Move, problems *problem.Collector) {
 			return
 		case !p.wants(end):
 			problems.AlwaysRejectf(top.Index(i).Field("to"), "%q is neither a template nor an item of a loop", end)
+		default:
+			p.sources[end] = append(p.sources[end], m.From)
 		}
 	}
 }
@@ -149,15 +165,31 @@ func (p *Plan) moved(name string) string {
 	return name
 }
 
-// wants reports whether a template has this name, or a loop may give it.
+// wants reports whether a template has this name, or an item of a loop may have it.
 func (p *Plan) wants(name string) bool {
-	if _, ok := p.single[name]; ok {
-		return true
-	}
-	for i, r := range name {
-		if r == '-' && p.loops[name[:i]] {
-			return true
+	_, isSingle := p.single[name]
+	return isSingle || p.loopOf(name) != ""
+}
+
+// loopOf returns the loop that may have an item of this name, or "". Of the loops
+// subnet and subnet-private, the name subnet-private-a belongs to the second.
+func (p *Plan) loopOf(name string) string {
+	loop := ""
+	for prefix := range prefixes(name) {
+		if p.loops[prefix] {
+			loop = prefix
 		}
 	}
-	return false
+	return loop
+}
+
+// prefixes yields each part of name that ends before a hyphen, the shortest first.
+func prefixes(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range len(name) {
+			if name[i] == '-' && !yield(name[:i]) {
+				return
+			}
+		}
+	}
 }

@@ -31,6 +31,10 @@ const (
 	// its key and its Template.
 	Formerly = Prefix + "formerly"
 
+	// Aliases lists, as JSON, the other names by which an input may know a
+	// composed resource, beside those in Template and Formerly.
+	Aliases = Prefix + "aliases"
+
 	// Loop names the forEach template that a composed resource is an item of.
 	Loop = Prefix + "loop"
 

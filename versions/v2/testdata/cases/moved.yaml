@@ -8,12 +8,12 @@
       patches: [{type: FromExpression, expression: "observed.resources.map(name, name)", toFieldPath: spec.seen}]
   keys: [db]
   want:
-    db.metadata: {name: db-1, annotations: &renamed {versioned.fn.crossplane.io/template: db-primary}}
+    db.metadata: {name: db-1, annotations: {versioned.fn.crossplane.io/template: db-primary, versioned.fn.crossplane.io/aliases: '["db-main"]'}}
     db.spec.seen: [db-primary]
 - name: a-new-xr-takes-the-new-name
   input: *chain
   keys: [db-primary]
-  want: {db-primary.metadata: (absent)}
+  want: {db-primary.metadata: {annotations: {versioned.fn.crossplane.io/aliases: '["db-main","db"]'}}}
 - name: both-exist
   observed: {db: {}, db-primary: {}}
   input: *chain
@@ -23,7 +23,7 @@
   input: *chain
   keys: [db-primary]
 - name: the-entry-is-dropped
-  observed: &moved {db: {metadata: {annotations: *renamed}}}
+  observed: &moved {db: {metadata: {annotations: &renamed {versioned.fn.crossplane.io/template: db-primary}}}}
   input: {resources: [{name: db-primary, base: *thing}]}
   keys: [db]
 - name: moved-again
@@ -33,7 +33,7 @@
 - name: rolled-back
   observed: *moved
   input: {resources: [{name: db, base: *thing, condition: has(observed.resources.db)}]}
-  want: {db.metadata: {name: db-1}}
+  want: {db.metadata: {name: db-1, annotations: {versioned.fn.crossplane.io/aliases: '["db-primary"]'}}}
 - name: the-old-name-is-taken
   observed: *moved
   input: {resources: [{name: db, base: *thing}, {name: db-primary, base: *thing}]}
