@@ -168,6 +168,28 @@ func TestLinks(t *testing.T) {
 	}
 }
 
+// The page that guides newcomers through the code must name only files and folders that exist. A row of one of its tours
+// that starts with a function's name must name a function of that row's file.
+func TestArchitectureNamesWhatExists(t *testing.T) {
+	page := pages(t)["docs/architecture.md"]
+	paths := regexp.MustCompile("`([\\w./-]+(?:\\.go|/)|(?:cli|dispatch|input|internal|versions)/[\\w./-]+)`").FindAllStringSubmatch(page, -1)
+	functions := regexp.MustCompile("`(\\S+\\.go)` \\| `(\\w+)` ").FindAllStringSubmatch(page, -1)
+	if len(paths) == 0 || len(functions) == 0 {
+		t.Fatalf("found %d paths and %d functions in the page", len(paths), len(functions))
+	}
+	for _, path := range paths {
+		isPlaceholder := strings.Contains(path[1], "/vN")
+		if _, err := os.Stat(path[1]); err != nil && !isPlaceholder {
+			t.Error(err)
+		}
+	}
+	for _, f := range functions {
+		if code, _ := os.ReadFile(f[1]); !bytes.Contains(code, []byte(" "+f[2]+"(")) {
+			t.Errorf("%s has no function %s", f[1], f[2])
+		}
+	}
+}
+
 func TestEveryChangeIsDocumented(t *testing.T) {
 	for _, v := range function(t).Versions()[1:] {
 		page := strings.ReplaceAll(pages(t)["docs/logic-"+v.Name+".md"], `\`, "")

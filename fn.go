@@ -11,7 +11,7 @@ import (
 func newFunction(s cli.Settings) (*dispatch.Dispatcher, error) {
 	return dispatch.New(
 		[]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL)},
-		// For ever: a new default would move every XR that chose no version.
+		// Never change this. A new default would move every XR that chose no version.
 		dispatch.WithDefault("v1"),
 		// A Composition written for function-patch-and-transform sees no change.
 		dispatch.WithPassthrough("pt.fn.crossplane.io/v1beta1", "v1"),

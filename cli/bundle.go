@@ -11,14 +11,14 @@ import (
 	"github.com/function-versioned/function-versioned/internal/server/executable"
 )
 
-// bundleFlags say which versions there are, for the server and the commands alike.
+// bundleFlags choose the versions to run. The server and the commands share them.
 type bundleFlags struct {
 	Debug          bool   `help:"Emit debug logs in addition to info logs." short:"d"`
 	VersionsDir    string `env:"VERSIONS_DIR" help:"Run each executable in DIR as the version of its name, in place of the built-in versions." placeholder:"DIR"`
 	DefaultVersion string `help:"With --versions-dir, the version for XRs whose Composition chooses none." placeholder:"VERSION"`
 }
 
-// An openBundle is a dispatcher, and the processes that may be behind it.
+// An openBundle is a dispatcher, and any executables that it runs as versions.
 type openBundle struct {
 	*dispatch.Dispatcher
 	close func()
@@ -50,7 +50,7 @@ func (p *program) open(settings Settings) (*openBundle, error) {
 	return &openBundle{Dispatcher: dispatcher, close: stop}, err
 }
 
-// openForCommand keeps versions' logs off the terminal unless they are asked for.
+// openForCommand opens the bundle with logging off, unless --debug is given.
 func (p *program) openForCommand() (*openBundle, error) {
 	settings := Settings{Log: logging.NewNopLogger(), TTL: response.DefaultTTL}
 	if p.bundleFlags.Debug {
@@ -62,7 +62,7 @@ func (p *program) openForCommand() (*openBundle, error) {
 	return p.open(settings)
 }
 
-// checkVersion refuses a flag that names a version which the build lacks.
+// checkVersion returns an error if a flag names a version that is not in the build.
 func checkVersion(d *dispatch.Dispatcher, flag, version string) error {
 	if err := d.Bundle().CheckVersion(version); err != nil && version != "" {
 		return fmt.Errorf("%s: %w", flag, err)

@@ -21,9 +21,9 @@ import (
 	"github.com/function-versioned/function-versioned/dispatch"
 )
 
-// Settings are what the command line asks of a bundle.
+// Settings are the values from the command line that a bundle needs.
 type Settings struct {
-	// Log follows --debug. Under a command it is silent without that flag.
+	// Log is verbose with --debug. Without that flag, it is silent in every command but the server.
 	Log logging.Logger
 	// TTL is how long Crossplane may keep an answer, from --ttl.
 	TTL time.Duration
@@ -36,12 +36,12 @@ type Bundle func(Settings) (*dispatch.Dispatcher, error)
 // An Option configures Main.
 type Option func(*program)
 
-// WithName names the program in its help and messages. The commands also take
-// any step that calls a Function of this name to be the bundle's. The default is
+// WithName names the program in its help and messages. The commands also assume
+// that a Function with this name is this program. The default is
 // the name of the executable.
 func WithName(name string) Option { return func(p *program) { p.name = name } }
 
-// WithArgs gives the command line, without the program's name. The default is
+// WithArgs sets the command line, without the program's name. The default is
 // os.Args[1:].
 func WithArgs(args ...string) Option { return func(p *program) { p.args = args } }
 

@@ -6,13 +6,13 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// An exemplar is a command with examples, each a command line less the program's name.
-type exemplar interface {
+// A commandWithExamples has example command lines for its help. They leave out the program's name.
+type commandWithExamples interface {
 	examples() []string
 }
 
-// printHelp ends a command's help with its examples. The program's own help
-// goes on with that of serve, whose flags it takes.
+// printHelp ends a command's help with its examples. The program's own help is followed
+// by that of serve, because serve is the default command.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
 		return err
@@ -31,7 +31,7 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 		}
 		return printHelp(options, serve)
 	}
-	if command, ok := ctx.Selected().Target.Addr().Interface().(exemplar); ok {
+	if command, ok := ctx.Selected().Target.Addr().Interface().(commandWithExamples); ok {
 		text += "Examples:\n"
 		for _, example := range command.examples() {
 			text += fmt.Sprintf("  %s %s\n", ctx.Model.Name, example)

@@ -8,7 +8,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
-// noteRun notes all that was skipped, assumed or not used in running some XRs.
+// noteRun adds a note for everything that was skipped, assumed or not used when these XRs were run.
 func (s *session) noteRun(xrs []*fleet.XR) {
 	noted := map[*fleet.Composition]bool{nil: true}
 	for _, xr := range xrs {
@@ -27,7 +27,7 @@ func (s *session) noteSteps(title string, composition *fleet.Composition) {
 	}
 }
 
-// noteByXR gives each distinct note once, with the XRs that have it.
+// noteByXR adds each distinct note once, and lists the XRs that it applies to.
 func (s *session) noteByXR(xrs []*fleet.XR, notesOf func(*fleet.XR) []string) {
 	titles := map[string][]string{}
 	for _, xr := range xrs {

@@ -22,7 +22,7 @@ type exitStatus int
 const (
 	exitOK          exitStatus = 0
 	exitFailure     exitStatus = 1 // A Fatal result or a finding.
-	exitUsage       exitStatus = 2 // Or input that cannot be read.
+	exitUsage       exitStatus = 2 // Bad usage, or input that cannot be read.
 	exitDifferences exitStatus = 3
 )
 
@@ -37,7 +37,7 @@ type program struct {
 	bundleFlags bundleFlags
 }
 
-// A command returns its exit status, and an error if it has not said why.
+// A command returns its exit status, and any error that it has not already printed.
 type command interface {
 	run(ctx context.Context, p *program) (exitStatus, error)
 }
@@ -104,7 +104,7 @@ func (p *program) parse() (command, error) {
 	return selected, nil
 }
 
-// unknownCommand explains a misspelt command, which kong takes for an argument of serve.
+// unknownCommand explains a misspelt command, which kong would report as an unknown argument of serve.
 func (p *program) unknownCommand(parser *kong.Kong) error {
 	var names []string
 	for _, command := range parser.Model.Children {
@@ -160,7 +160,7 @@ func (p *program) print(r report, format string, status exitStatus) (exitStatus,
 	return status, nil
 }
 
-// statusOf puts a failure before differences, as the list of those is then incomplete.
+// statusOf prefers the status for a failure to that for differences, because after a failure the list of differences is incomplete.
 func statusOf(failed, differs bool) exitStatus {
 	switch {
 	case failed:

@@ -10,9 +10,9 @@ import (
 	"github.com/function-versioned/function-versioned/internal/server"
 )
 
-// heapFloor is allocated and never touched. With next to nothing live, the
-// collector would run every few calls. Raising GOGC instead would multiply the
-// memory of a full cache.
+// heapFloor is allocated and never touched. Without it the live heap is so small
+// that the garbage collector would run every few calls. Raising GOGC instead would
+// multiply the memory that a full cache takes.
 const heapFloor = 4 << 20
 
 type serveCommand struct {

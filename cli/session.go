@@ -184,7 +184,7 @@ func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (er
 	return s.buildFleet(ctx, t, documents)
 }
 
-// checkXRs returns why the fleet has nothing that can be run.
+// checkXRs returns an error if the fleet has no XRs, or has two different objects with one name.
 func (s *session) checkXRs() error {
 	if len(s.Fleet.XRs) == 0 {
 		return cmp.Or(s.noXRs(), errors.New("the files hold no XR: give at least one, with its Composition"))
@@ -192,7 +192,7 @@ func (s *session) checkXRs() error {
 	return s.Fleet.Clashes()
 }
 
-// ourXRs returns the XRs that a logic version bears on, and notes the others.
+// ourXRs returns the XRs whose pipelines call this function, and adds a note about the others.
 func (s *session) ourXRs() ([]*fleet.XR, error) {
 	if err := s.checkXRs(); err != nil {
 		return nil, err

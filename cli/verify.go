@@ -38,7 +38,7 @@ func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error)
 		if len(result.Unchecked) > 0 {
 			s.notes = append(s.notes, "not checked, as their XRs are not among the files: "+terminal.Few(result.Unchecked))
 		}
-		// A changed answer is what verify is for, so nothing hides it.
+		// Finding a changed answer is the purpose of verify, so that status wins over a failure.
 		return result, statusOf(result.Failed() && !result.Changed(), result.Changed()), nil
 	}})
 }

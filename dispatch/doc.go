@@ -9,12 +9,15 @@
 //     CompositionRevision, which Crossplane copies from the Composition.
 //  3. The default, if [WithDefault] gave one.
 //
-// Nothing is guessed: no choice, an unknown version or a missing revision is a
-// Fatal result. With a rollout field in the input, each XR takes the chosen
-// version in its own wave and maintenance window, and only after a trial shows
-// that the move deletes nothing.
+// The dispatcher never guesses. If no rule chooses a version, the version is not
+// bundled, or the revision is not found, the result is Fatal.
 //
-// The dispatcher takes logicVersion, recordName and rollout off the input. It
-// adds the condition LogicVersion to the answer, and an annotation that records
-// the version to each desired resource. All else passes through both ways.
+// If the input has a rollout field, each XR moves to the chosen version in its
+// own wave and maintenance window. It moves only after a trial run shows that
+// the move deletes nothing.
+//
+// The dispatcher removes logicVersion, recordName and rollout from the input. It
+// adds the condition LogicVersion to the response. It also annotates each desired
+// resource with the version that ran. Everything else in the request and the
+// response is unchanged.
 package dispatch

@@ -10,31 +10,31 @@ import (
 type Option func(*Dispatcher)
 
 // WithDefault names the version for XRs whose input and revision choose none.
-// Without it they get a Fatal result. A change of default moves all of those
-// XRs at once, so keep it for ever.
+// Without it they get a Fatal result. Changing the default would move all of
+// those XRs at once, so never change it.
 func WithDefault(version string) Option {
 	return func(d *Dispatcher) { d.bundle.Default = version }
 }
 
-// WithPassthrough lets the bundle stand in for an older function. An input of
+// WithPassthrough lets the bundle replace an older function. An input of
 // this apiVersion that has neither logicVersion nor rollout goes straight to
 // version: the revision is not fetched, and no record or condition is added.
 func WithPassthrough(apiVersion, version string) Option {
 	return func(d *Dispatcher) { d.bundle.Passthrough[apiVersion] = version }
 }
 
-// WithClock sets the clock that waves and windows go by. The default is [time.Now].
+// WithClock sets the clock that waves and windows use. The default is [time.Now].
 func WithClock(now func() time.Time) Option {
 	return func(d *Dispatcher) { d.now = now }
 }
 
-// WithLogger sets where panics, and at debug level moves, are logged. The default is nowhere.
+// WithLogger sets the logger for panics and, at debug level, for moves. By default nothing is logged.
 func WithLogger(log logging.Logger) Option {
 	return func(d *Dispatcher) { d.log = log }
 }
 
 // WithTTL sets the TTL of the answers that the dispatcher gives itself, such as
-// a refusal. The default is one minute. A version's answer has its own TTL,
+// a Fatal result for an unknown version. The default is one minute. A version's answer has its own TTL,
 // which only a rollout shortens.
 func WithTTL(ttl time.Duration) Option {
 	return func(d *Dispatcher) { d.ttl = ttl }

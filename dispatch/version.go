@@ -9,13 +9,13 @@ import (
 // A Function is one version's logic. Any function written for the SDK is one.
 //
 // It gets a request of its own, which it may change. An error, a panic or a nil
-// answer becomes a Fatal result that names the version. While a move is tried
-// it may run several times in one call, and its answer may be dropped.
+// answer becomes a Fatal result that names the version. During a rollout's trial
+// it may run several times in one call, and its answer may be discarded.
 type Function interface {
 	RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 }
 
-// FunctionFunc makes a [Function] of a Go function.
+// FunctionFunc adapts an ordinary Go function to the [Function] interface.
 type FunctionFunc func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 
 // RunFunction calls f.
@@ -23,10 +23,10 @@ func (f FunctionFunc) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequ
 	return f(ctx, req)
 }
 
-// A Version is a Function under the name that Compositions choose it by.
+// A Version is a Function, and the name that Compositions use to choose it.
 type Version struct {
 	// Name is free-form, but only a valid label value can be chosen by label. It
-	// is recorded on composed resources, so it must never mean other logic.
+	// is recorded on composed resources, so never reuse it for different logic.
 	Name     string
 	Function Function
 

@@ -22,8 +22,8 @@ func (f *Function) Check(input map[string]any) inputcheck.Report {
 		return l.Report
 	}
 	l.Flows = c.program.flows()
-	each(c.program.environmentPatches, l.addPatch)
-	each(c.program.secret.patches, l.addPatch)
+	walkPatches(c.program.environmentPatches, l.addPatch)
+	walkPatches(c.program.secret.patches, l.addPatch)
 	for _, t := range c.program.templates {
 		l.addTemplate(t)
 	}
@@ -50,7 +50,7 @@ func (l *lister) addTemplate(t *template) {
 		l.items = t.loop.path
 		l.addBelowItem(t.loop.keyPath, t.at.Field("forEach").Field("keyFieldPath"))
 	}
-	each(t.patches, l.addPatch)
+	walkPatches(t.patches, l.addPatch)
 	for _, d := range t.details {
 		l.add(inComposed, d.path.Path, d.path.at())
 	}
@@ -68,7 +68,7 @@ func (l *lister) addPatch(p *patch) {
 			l.addBelowItem(s.Path[1:], s.at())
 		}
 	}
-	l.add(p.to, p.target.Path, p.target.at())
+	l.add(p.to, p.toPath.Path, p.toPath.at())
 }
 
 func (l *lister) addBelowItem(path fieldpath.Path, at fieldpath.Path) {

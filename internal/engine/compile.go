@@ -74,7 +74,7 @@ func (c *compiler) compile(raw map[string]any) *program {
 	c.Rejections = append(c.attribute(undecodable), withoutFollowOnErrors(c.Rejections, undecodable)...)
 	if len(c.Rejections) > 0 {
 		// Keep only the text, so that the cache does not retain the list of problems.
-		return &program{refusal: errors.New("invalid input: " + c.Rejections.Error())}
+		return &program{invalid: errors.New("invalid input: " + c.Rejections.Error())}
 	}
 	p.secrets = sync.OnceValue(p.findSecrets)
 	return p
@@ -123,8 +123,8 @@ func (c *compiler) duplicate(at fieldpath.Path, what, name string) {
 }
 
 // path parses a field path. Parent and name say where in the input it is written.
-func (c *compiler) path(text string, parent fieldpath.Path, name string, parse func(string) (fieldpath.Path, error)) source {
-	s := source{parent: parent, name: name}
+func (c *compiler) path(text string, parent fieldpath.Path, name string, parse func(string) (fieldpath.Path, error)) inputPath {
+	s := inputPath{parent: parent, name: name}
 	s.Path, s.Mistake = parse(text)
 	c.segments += len(s.Path)
 	if s.slot = c.slots[text]; s.slot == 0 {
@@ -132,7 +132,7 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 		s.slot, c.slots[text] = c.program.slots, c.program.slots
 	}
 	switch {
-	case limit.Passed(s.Mistake):
+	case limit.Exceeded(s.Mistake):
 		c.AlwaysRejectf(s.at(), "%v", s.Mistake)
 	case s.Mistake != nil:
 		s.Mistake = c.FailWhenReachedf(s.at(), "%v", s.Mistake)

@@ -46,14 +46,14 @@ func (c *compiler) rejectItemsOutsideLoops() {
 			c.AlwaysRejectf(p.at, "%s", mistake)
 		}
 	}
-	each(c.program.environmentPatches, check)
-	each(c.program.secret.patches, check)
+	walkPatches(c.program.environmentPatches, check)
+	walkPatches(c.program.secret.patches, check)
 	for _, t := range c.program.templates {
 		if t.IsLoop {
 			continue
 		}
 		c.Owner = t.owner
-		each(t.patches, check)
+		walkPatches(t.patches, check)
 		if t.condition.Uses(expression.Item) {
 			c.AlwaysRejectf(t.at.Field("condition"), "%s", mistake)
 		}
@@ -78,7 +78,7 @@ func (p *patch) usesItem() bool {
 			return true
 		}
 	}
-	return p.from == inItem || p.target.Path.HasKeyVariable() || p.condition.Uses(expression.Item) || p.expression.Uses(expression.Item)
+	return p.from == inItem || p.toPath.Path.HasKeyVariable() || p.condition.Uses(expression.Item) || p.expression.Uses(expression.Item)
 }
 
 // findDroppedPatches finds the patches to the XR outside its status. They share
@@ -87,19 +87,42 @@ func (c *compiler) findDroppedPatches() {
 	var dropped problem.List
 	reported := map[*patch]bool{}
 	check := func(p *patch) {
-		if to := p.target.Path; p.to == inComposite && len(to) > 0 && to[0].Key != "status" && !reported[p] {
+		if to := p.toPath.Path; p.to == inComposite && len(to) > 0 && to[0].Key != "status" && !reported[p] {
 			reported[p] = true
-			c.Warnf(p.target.at(), "Crossplane drops a patch to the XR outside status, so %s will not change", to)
+			c.Warnf(p.toPath.at(), "Crossplane drops a patch to the XR outside status, so %s will not change", to)
 			dropped = append(dropped, problem.Problem{Path: p.at, Owner: c.Owner, Message: "writes " + to.String()})
 		}
 	}
-	each(c.program.environmentPatches, check)
+	walkPatches(c.program.environmentPatches, check)
 	for _, t := range c.program.templates {
 		c.Owner = t.owner
-		each(t.patches, check)
+		walkPatches(t.patches, check)
 	}
 	c.Owner = ""
 	if len(dropped) > 0 && c.rules.WarnsOfDroppedPatches {
 		c.program.droppedPatches = fmt.Errorf("patches to the XR outside status are dropped by Crossplane: %s", dropped.Error())
 	}
+}
+
+// planLookahead finds the writes to the environment that an earlier template could read.
+func planLookahead(templates []*template) lookahead {
+	var l lookahead
+	readBefore := false
+	for _, t := range templates {
+		decides := t.condition.Uses(expression.Environment) || t.loop != nil && t.loop.expression.Uses(expression.Environment)
+		reads := false
+		walkPatches(t.patches, func(p *patch) {
+			decides = decides || p.condition.Uses(expression.Environment)
+			reads = reads || p.from == inEnvironment || p.expression.Uses(expression.Environment)
+			if p.to != inEnvironment {
+				return
+			}
+			if t.writesEnvironment = true; readBefore {
+				l.writes = append(l.writes, environmentWrite{t.index, p.toPath.Path})
+			}
+		})
+		l.chained = l.chained || decides && t.writesEnvironment
+		readBefore = readBefore || reads || decides
+	}
+	return l
 }

@@ -37,7 +37,7 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 	}
 	t, ok := c.patchTypes[s][name]
 	if !ok {
-		p.failsAtOnce, p.need = c.wrongType(name, at.Field("type")), required
+		p.errBeforeRead, p.sourcePolicy = c.wrongType(name, at.Field("type")), required
 		return p
 	}
 	if t.feature != 0 && !c.requireFeature(t.feature, at.Field("type"), name) {
@@ -78,7 +78,7 @@ func (c *compiler) compilePatchSetUse(p *patch, in *v1beta1.Patch, s scope) {
 	c.compilePolicy(p, in.Policy)
 	c.transforms.Compile(in.Transforms, p.at.Field("transforms"))
 	hasFieldsOfAPatch := in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0
-	if hasFieldsOfAPatch || p.policy.Merge || p.need == required && p.condition == nil {
+	if hasFieldsOfAPatch || p.policy.Merge || p.sourcePolicy == required && p.condition == nil {
 		c.Warnf(p.at, "field paths, transforms and their policies have no effect on the use of a patch set")
 	}
 }
@@ -130,7 +130,7 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 		if textOf(in.FromFieldPath) == "" {
 			_ = c.Rejectf(p.at, "fromFieldPath is required for this type") // If it runs anyway, it reads null.
 		}
-		p.sources = []source{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", fieldpath.Parse)}
+		p.sources = []inputPath{c.path(textOf(in.FromFieldPath), p.at, "fromFieldPath", fieldpath.Parse)}
 	case readsCombination:
 		c.compileCombine(p, in.Combine)
 	case readsValue:
@@ -149,7 +149,7 @@ func (c *compiler) compileReading(p *patch, in *v1beta1.Patch, reads reading) {
 
 func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 	if in == nil {
-		p.failsAtOnce = c.Rejectf(p.at, "combine is required for this type")
+		p.errBeforeRead = c.Rejectf(p.at, "combine is required for this type")
 		return
 	}
 	at := p.at.Field("combine")
@@ -165,9 +165,9 @@ func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 	}
 	switch {
 	case in.Strategy != "string":
-		p.failsAtOnce = c.Rejectf(at.Field("strategy"), "%s", problem.Unknown("strategy", in.Strategy, "string"))
+		p.errBeforeRead = c.Rejectf(at.Field("strategy"), "%s", problem.Unknown("strategy", in.Strategy, "string"))
 	case in.String == nil:
-		p.failsAtOnce = c.Rejectf(at, "string is required for this strategy")
+		p.errBeforeRead = c.Rejectf(at, "string is required for this strategy")
 	default:
 		p.combine = c.transforms.Format(in.String.Format, len(in.Variables), at.Field("string").Field("fmt"))
 	}
@@ -175,11 +175,12 @@ func (c *compiler) compileCombine(p *patch, in *v1beta1.Combine) {
 
 func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
 	text, name := textOf(in.ToFieldPath), "toFieldPath"
+	toSamePath := reads == readsField && in.ToFieldPath == nil
 	switch {
-	case reads == readsField && in.ToFieldPath == nil && (p.sources[0].Mistake != nil || !strings.Contains(textOf(in.FromFieldPath), "[*]")):
-		p.target = p.sources[0]
+	case toSamePath && (p.sources[0].Mistake != nil || !strings.Contains(textOf(in.FromFieldPath), "[*]")):
+		p.toPath = p.sources[0]
 		return
-	case reads == readsField && in.ToFieldPath == nil:
+	case toSamePath:
 		text, name = textOf(in.FromFieldPath), "fromFieldPath"
 	case reads == readsField && text == "":
 		c.Warnf(p.at.Field(name), "the path is empty, so the patch writes nothing")
@@ -189,8 +190,18 @@ func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
 		c.AlwaysRejectf(p.at, "toFieldPath is required for this type")
 	}
 	if reads == readsCombination && !c.rules.CombinesExpandWildcards {
-		p.target = c.path(text, p.at, name, fieldpath.Parse)
+		p.toPath = c.path(text, p.at, name, fieldpath.Parse)
 		return
 	}
-	p.target = c.path(text, p.at, name, fieldpath.ParsePattern)
+	p.toPath = c.path(text, p.at, name, fieldpath.ParsePattern)
+}
+
+// requireFeature reports whether this version has the feature that a field needs.
+// If it does not, the input is rejected, as it is for any unknown field.
+func (c *compiler) requireFeature(f Feature, at fieldpath.Path, what string) bool {
+	if c.rules.Features.Has(f) {
+		return true
+	}
+	c.AlwaysRejectf(at, "%s", f.neededBy(what))
+	return false
 }

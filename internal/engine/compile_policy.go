@@ -17,8 +17,8 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 	at := p.at.Field("policy")
 	if in.FromFieldPath != nil {
 		var ok bool
-		if p.need, ok = map[string]need{"Optional": optional, "Required": required}[*in.FromFieldPath]; !ok {
-			p.need = misspelt
+		if p.sourcePolicy, ok = map[string]sourcePolicy{"Optional": optional, "Required": required}[*in.FromFieldPath]; !ok {
+			p.sourcePolicy = misspelt
 			_ = c.unknownPolicy(p, at.Field("fromFieldPath"), *in.FromFieldPath, "Optional", "Required")
 		}
 	}
@@ -31,13 +31,14 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 		var ok bool
 		policies := merge.Policies()
 		if p.policy, ok = policies[*in.ToFieldPath]; !ok {
-			p.failsOnceRead = c.unknownPolicy(p, at.Field("toFieldPath"), *in.ToFieldPath, slices.Sorted(maps.Keys(policies))...)
+			p.errAfterRead = c.unknownPolicy(p, at.Field("toFieldPath"), *in.ToFieldPath, slices.Sorted(maps.Keys(policies))...)
 		}
 	}
 	if in.OnConflict != nil && c.requireFeature(ConflictPolicies, at.Field("onConflict"), "onConflict") {
 		p.onConflict = map[string]onConflict{"Overwrite": overwrite, "Keep": keep, "Warn": warn, "Fail": fail}[*in.OnConflict]
 		if p.onConflict == unstated {
-			c.AlwaysRejectf(at.Field("onConflict"), "%s", problem.Unknown("onConflict", *in.OnConflict, "Overwrite", "Keep", "Warn", "Fail"))
+			mistake := problem.Unknown("onConflict", *in.OnConflict, "Overwrite", "Keep", "Warn", "Fail")
+			c.AlwaysRejectf(at.Field("onConflict"), "%s", mistake)
 		}
 		c.program.tracksConflicts = c.program.tracksConflicts || p.onConflict > overwrite
 	}

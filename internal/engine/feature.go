@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"fmt"
-
-	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-)
+import "fmt"
 
 // A Feature is a part of the input that not every logic version accepts. All
 // versions share the input's types, so a version must enable a feature before
@@ -52,13 +48,3 @@ func (s *Features) Enable(features ...Feature) {
 
 // Has reports whether f is in the set.
 func (s Features) Has(f Feature) bool { return s&(1<<f) != 0 }
-
-// requireFeature reports whether this version has the feature that a field needs.
-// If it does not, the input is rejected, as it is for any unknown field.
-func (c *compiler) requireFeature(f Feature, at fieldpath.Path, what string) bool {
-	if c.rules.Features.Has(f) {
-		return true
-	}
-	c.AlwaysRejectf(at, "%s", f.neededBy(what))
-	return false
-}

@@ -45,7 +45,9 @@ func (f *Function) RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) 
 }
 
 // RunTraced implements patchtrace.Tracer. The trace may be nil.
-func (f *Function) RunTraced(ctx context.Context, req *fnv1.RunFunctionRequest, trace *patchtrace.Trace) (*fnv1.RunFunctionResponse, error) {
+func (f *Function) RunTraced(
+	ctx context.Context, req *fnv1.RunFunctionRequest, trace *patchtrace.Trace,
+) (*fnv1.RunFunctionResponse, error) {
 	rsp := response.To(req, f.ttl)
 	if err := f.program(wire.Read(req.GetInput())).answer(ctx, req, rsp, trace); err != nil {
 		if ctx.Err() != nil {

@@ -16,8 +16,8 @@ import (
 // A program is a compiled input. Concurrent calls share it, so nothing in it
 // changes once it is compiled.
 type program struct {
-	// refusal is why the input cannot run. If it is set, nothing else is.
-	refusal error
+	// invalid says why the input cannot run. If it is set, the other fields are empty.
+	invalid error
 
 	rules              *Rules
 	ttl                *time.Duration
@@ -26,13 +26,13 @@ type program struct {
 	secret             secretReference
 	names              *naming.Plan
 
-	slots           int
-	patches         int  // Once sets are expanded, with each loop counted once.
-	tracksConflicts bool // Some patch has an onConflict that needs a ledger.
+	slots           int  // The number of different field paths. See inputPath.slot.
+	patches         int  // The number of patches once sets are expanded, with each loop counted once.
+	tracksConflicts bool // True if some patch's onConflict needs to know which patch wrote each field.
 	lookahead       lookahead
-	droppedPatches  error // A warning for every answer.
+	droppedPatches  error // If it is set, every answer carries it as a warning.
 
-	// secrets is findSecrets, run at most once and only if a message needs it.
+	// secrets calls findSecrets at most once, and only if a message needs the result.
 	secrets func() *flow.Set
 }
 
@@ -41,23 +41,23 @@ type template struct {
 
 	index     int
 	at        fieldpath.Path
-	owner     string         // How messages name it.
-	base      map[string]any // Normalized. Nil if it has none.
+	owner     string         // How messages name the template.
+	base      map[string]any // Normalized. It is nil if the template has no base.
 	baseSize  int
 	condition *expression.Program
 	loop      *loop
 	patches   []*patch
-	size      int // Of patches, once sets are expanded.
+	size      int // The number of patches once sets are expanded.
 	details   []detail
 	checks    []readiness.Check
-	hasChecks bool // Of its own, rather than the default.
+	hasChecks bool // False if checks is the default.
 
 	writesEnvironment bool
 }
 
 type loop struct {
 	path       fieldpath.Path
-	expression *expression.Program // In place of path.
+	expression *expression.Program // If it is set, path is not.
 	keyPath    fieldpath.Path
 }
 
@@ -67,15 +67,15 @@ type patchSet struct {
 	size    size
 }
 
-// A size counts what a list of patches expands to. It stops a little past the
-// limit, so that sets that double sixty times do not overflow it.
+// A size counts what a list of patches expands to. Counting stops just past the limit,
+// because nested patch sets can double the count at each level and would overflow it.
 type size struct{ patches, uses int }
 
 // A place is something that a patch reads or writes.
 type place uint8
 
 const (
-	inInput place = iota // A value or an expression.
+	inInput place = iota // The patch has a fixed value or an expression.
 	inComposite
 	inComposed
 	inEnvironment
@@ -83,11 +83,11 @@ const (
 	inSecretReference
 )
 
-// A need is a patch's policy.fromFieldPath.
-type need uint8
+// A sourcePolicy is a patch's policy.fromFieldPath.
+type sourcePolicy uint8
 
 const (
-	optional need = iota
+	optional sourcePolicy = iota
 	required
 	// misspelt acts as optional in a template, and as required elsewhere.
 	misspelt
@@ -96,62 +96,93 @@ const (
 type onConflict uint8
 
 const (
-	unstated onConflict = iota // That of the set's use, else overwrite.
+	unstated onConflict = iota // The patch inherits the policy of the PatchSet patch that uses it, or else overwrites.
 	overwrite
 	keep
 	warn
 	fail
 )
 
-// A patch writes one value, or stands for a set.
+// A patch writes one value, or applies a patch set.
 type patch struct {
 	at      fieldpath.Path
-	setName string // Of the set that it is written in, if any.
+	setName string // The patch set that it is written in, if any.
 
 	include, exclude *filter.Filter
 	condition        *expression.Program
-	need             need
+	sourcePolicy     sourcePolicy
 	onConflict       onConflict
 
-	set *patchSet // If it is set, nothing below is.
+	set *patchSet // The set to apply. If there is one, the fields below are empty.
 
 	from, to   place
-	sources    []source
+	sources    []inputPath
 	combine    *transform.Format
 	expression *expression.Program
 	value      any
 	transforms transform.Chain
-	target     source
+	toPath     inputPath
 	policy     merge.Policy
 
-	// These are mistakes that a version lets pass until they are reached.
-	failsAtOnce   error
-	failsOnceRead error
+	// These are mistakes in the input that fail a call only if it reaches this patch.
+	errBeforeRead error
+	errAfterRead  error
 }
 
-// A source is a field path, and the field of the input that spells it.
-type source struct {
+// An inputPath is a field path, and the place in the input where it is written.
+type inputPath struct {
 	fieldpath.Ref
 	parent fieldpath.Path
 	name   string
-	// slot is shared by the sources with the same text. See call.remembered.
+	// slot is an index into call.xrFields. Paths with the same text share one.
 	slot int
 }
 
-func (s source) at() fieldpath.Path { return s.parent.Field(s.name) }
+func (s inputPath) at() fieldpath.Path { return s.parent.Field(s.name) }
 
 type secretReference struct {
 	name, namespace string
 	patches         []*patch
 }
 
-// each visits the patches in the order in which they apply. It visits the use
-// of a set, and then the set's own.
-func each(patches []*patch, visit func(*patch)) {
+// walkPatches visits the patches in the order in which they apply. It visits a
+// PatchSet patch, and then the patches of its set.
+func walkPatches(patches []*patch, visit func(*patch)) {
 	for _, p := range patches {
 		visit(p)
 		if p.set != nil && p.set.size.patches > 0 {
-			each(p.set.patches, visit)
+			walkPatches(p.set.patches, visit)
 		}
 	}
+}
+
+const (
+	fromValue     = "FromValue"
+	fromSecretKey = "FromConnectionSecretKey"
+	fromFieldPath = "FromFieldPath"
+)
+
+// A detail is one connection detail of a template.
+type detail struct {
+	at         fieldpath.Path
+	name       string
+	kind       string
+	value      string
+	secretKey  string
+	path       inputPath
+	transforms transform.Chain
+}
+
+// A lookahead lets a template see what later ones write to the environment. Before
+// the real run, a dry run applies only the patches that write to the environment.
+type lookahead struct {
+	writes []environmentWrite // In order. It is empty if no template reads the environment before another writes it.
+	// chained is true if an expression that reads the environment decides what is
+	// written to it. The writes of one dry run may then cause more in the next.
+	chained bool
+}
+
+type environmentWrite struct {
+	template int
+	path     fieldpath.Path
 }

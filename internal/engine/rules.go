@@ -5,6 +5,14 @@
 // in its own Rules, which hold everything that versions do differently. All
 // other code is shared by the released versions, so a change here that alters
 // an answer must be switched on by a new rule.
+//
+// A file's name says when its code runs:
+//
+//   - compile*.go runs once for each input, and never sees a request.
+//   - program*.go describes the result, which calls share and never change.
+//   - run*.go runs for each request, and never sees the input's Go types.
+//
+// function.go joins the two halves through the cache, and check.go compiles an input for lint.
 package engine
 
 import (
@@ -67,4 +75,9 @@ type Rules struct {
 	// Pitfalls lists, for lint, the parts of an input that this version is known
 	// to get wrong. It changes no answer, and may be nil.
 	Pitfalls func(*v1beta1.Resources) problem.List
+}
+
+// ignoresFailure reports whether the version ignores every error from p, as v1 does for some of the Secret's patches.
+func (r *Rules) ignoresFailure(p *patch) bool {
+	return !r.ChecksSecret && p.to == inSecretReference && p.sourcePolicy == optional && p.combine == nil && p.errBeforeRead == nil
 }

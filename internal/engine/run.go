@@ -18,7 +18,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A call is what one request's run and its rehearsals share.
+// A call holds the state that one request's real run shares with its dry runs. See run_lookahead.go.
 type call struct {
 	*program
 
@@ -28,34 +28,34 @@ type call struct {
 	index  *naming.Index
 	budget limit.Budget
 
-	// remembered holds, by slot, the fields of the XR that have been read, as
+	// xrFields caches the fields of the XR that have been read, by slot, because
 	// most templates read the same few.
-	remembered []*fieldValue
+	xrFields []*fieldValue
 
-	session *expression.Session // Made when it is first needed.
-	subject *filter.Subject     // Likewise.
+	session *expression.Session // Created when it is first needed.
+	subject *filter.Subject     // Created when it is first needed.
 
-	// foreseen is the environment as the last rehearsal left it.
-	foreseen map[string]any
-	// publicWords is made when a message first needs it.
+	// futureEnvironment is the environment at the end of the last dry run. It is nil if there was none.
+	futureEnvironment map[string]any
+	// publicWords is created when a message first needs it.
 	publicWords *flow.PublicWords
 }
 
-// A run goes through the program once.
+// A run is one pass through the program.
 type run struct {
 	*call
 
-	composite   *document
-	environment *document
-	composed    map[string]*resource // By key. Only those that a template ran for.
-	claimed     map[string]*template // By key. Only templates with a base.
-	switchedOff map[string]bool      // The names whose condition left nothing to patch.
-	idleLoops   []string             // Those that are off, or held back, as a whole.
-	details     map[string][]byte
-	expanded    int // Patches, with the loops so far.
-	heldBack    bool
-	warnings    []error
-	trace       *patchtrace.Trace // Nil unless a trace is wanted.
+	composite    *document
+	environment  *document
+	composed     map[string]*resource // The resources that templates have composed or patched, by key.
+	claimed      map[string]*template // The template whose base each key uses.
+	switchedOff  map[string]bool      // The names of resources that their template's condition left out.
+	skippedLoops []string             // The loops that are switched off, or held back, as a whole.
+	details      map[string][]byte
+	expanded     int // The number of patches, including the items of the loops so far.
+	heldBack     bool
+	warnings     []error
+	trace        *patchtrace.Trace // Nil unless a trace is wanted.
 }
 
 // A resource is a composed resource of this step.
@@ -64,10 +64,10 @@ type resource struct {
 	ready fnv1.Ready
 }
 
-// answer fills rsp, or leaves it as it is and fails.
+// answer fills in rsp. If it returns an error, it has not changed rsp.
 func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, trace *patchtrace.Trace) error {
-	if p.refusal != nil {
-		return p.refusal
+	if p.invalid != nil {
+		return p.invalid
 	}
 	index, err := p.names.Resolve(req)
 	if err != nil {
@@ -97,8 +97,8 @@ func (p *program) runOnce(ctx context.Context, req *fnv1.RunFunctionRequest, ind
 		trace.Patches = nil
 	}
 	c := &call{program: p, ctx: ctx, req: req, index: index, xr: wire.Read(req.GetObserved().GetComposite().GetResource())}
-	c.remembered = make([]*fieldValue, p.slots+1)
-	if err := c.rehearse(); err != nil {
+	c.xrFields = make([]*fieldValue, p.slots+1)
+	if err := c.dryRun(); err != nil {
 		return nil, err
 	}
 	r := c.newRun()
@@ -142,7 +142,7 @@ func (r *run) compose() error {
 	return r.composeSecret()
 }
 
-// maxWarnings keeps the answer small: each becomes an event.
+// maxWarnings keeps the answer small. Crossplane also turns each warning into an event.
 const maxWarnings = 100
 
 func (r *run) warn(err error) {
@@ -204,7 +204,7 @@ func (r *run) desired() (*fnv1.State, error) {
 	return state, nil
 }
 
-// earlierResource returns what an earlier step composed under a key, or nil.
+// earlierResource returns the resource that an earlier step composed under a key, or nil.
 func (c *call) earlierResource(key string) *resource {
 	earlier, ok := c.req.GetDesired().GetResources()[key]
 	if !ok {

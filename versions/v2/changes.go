@@ -44,7 +44,7 @@ func changes() []successor.Change {
 			"take [*] for a key.",
 		After: "A null on the way counts as missing. A wildcard over nothing does nothing. Combine patches expand wildcards.",
 		Apply: func(r *engine.Rules) {
-			r.Paths.NullIsMissing, r.Paths.WildcardMayBeIdle = true, true
+			r.Paths.NullIsMissing, r.Paths.WildcardMayMatchNothing = true, true
 			r.CombinesExpandWildcards = true
 		},
 	}, {

@@ -13,8 +13,8 @@ type Rules struct {
 	// NullIsMissing treats a null on the way as a missing field. Otherwise it is an
 	// error to write below null, or to read an index of it.
 	NullIsMissing bool
-	// WildcardMayBeIdle makes a wildcard over an empty list or object do nothing. Otherwise it is an error.
-	WildcardMayBeIdle bool
+	// WildcardMayMatchNothing makes a wildcard over an empty list or object do nothing. Otherwise it is an error.
+	WildcardMayMatchNothing bool
 	// WildcardKeysAreText visits each key as it is. Otherwise the expanded path
 	// is printed and parsed again, and quotes and brackets in a key are syntax.
 	WildcardKeysAreText bool

@@ -57,7 +57,7 @@ func FuzzPath(f *testing.F) {
 
 func checkExpansion(t *testing.T, text string) {
 	t.Helper()
-	rules, o := fieldpath.Rules{NullIsMissing: true, WildcardMayBeIdle: true, WildcardKeysAreText: true}, object()
+	rules, o := fieldpath.Rules{NullIsMissing: true, WildcardMayMatchNothing: true, WildcardKeysAreText: true}, object()
 	pattern, _ := fieldpath.ParsePattern(text)
 	paths, _ := rules.Expand(o, pattern, &limit.Budget{})
 	for _, p := range paths {

@@ -17,7 +17,7 @@ func Parse(text string) (Path, error) {
 	if len(p) > limit.Segments {
 		return nil, limit.ErrSegments
 	}
-	// Compiled inputs keep their paths, so drop the room that appending left.
+	// Compiled inputs keep their paths, so drop the spare capacity.
 	return append(make(Path, 0, len(p)), p...), nil
 }
 

@@ -10,14 +10,14 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/value"
 )
 
-// Expand returns the paths that p's wildcards stand for. It never makes a
+// Expand returns the paths that p's wildcards match. It never creates a
 // field: only paths that exist in root match.
 func (r Rules) Expand(root map[string]any, p Path, budget *limit.Budget) ([]Path, error) {
 	e := expansion{rules: r, pattern: p, at: slices.Clone(p), budget: budget}
 	if err := e.visit(root, 0); err != nil {
 		return nil, err
 	}
-	if len(e.paths) == 0 && (!e.metNothing || !r.WildcardMayBeIdle) {
+	if len(e.paths) == 0 && (!e.metNothing || !r.WildcardMayMatchNothing) {
 		return nil, fmt.Errorf("%s matches no field that exists", p)
 	}
 	return e.paths, nil
@@ -94,7 +94,7 @@ func (e *expansion) add() error {
 		return nil
 	}
 	p, err := Parse(e.at.String())
-	if err != nil && !limit.Passed(err) {
+	if err != nil && !limit.Exceeded(err) {
 		// The parser's own error would quote the key, which may be a secret.
 		return fmt.Errorf("%s meets a key that cannot be part of a field path", e.pattern)
 	}

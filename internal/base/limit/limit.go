@@ -31,8 +31,8 @@ const (
 	ErrCodeWeight Error = "over the limit of 64 MiB of compiled expressions in one input"
 )
 
-// Passed reports whether err is, or wraps, an Error.
-func Passed(err error) bool {
+// Exceeded reports whether err is, or wraps, an Error.
+func Exceeded(err error) bool {
 	_, ok := errors.AsType[Error](err)
 	return ok
 }

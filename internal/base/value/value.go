@@ -14,7 +14,7 @@ import (
 	"unicode/utf8"
 )
 
-// NodeSize is what each value counts for in Size, beside its text.
+// NodeSize is the number of bytes that Size counts for each value, in addition to its text.
 const NodeSize = 8
 
 // Size returns about how many bytes v takes to encode.
@@ -107,7 +107,7 @@ func NormalizeObject(v map[string]any) (map[string]any, error) {
 	return object, nil
 }
 
-// Whole returns the int64 that f's shortest decimal text spells, if any.
+// Whole returns f as an int64, if its shortest decimal form is an integer that fits.
 func Whole(f float64) (int64, bool) {
 	switch {
 	case f != math.Trunc(f):

@@ -40,7 +40,7 @@ func evaluate(t *testing.T, l *expression.Language, source string, want expressi
 		return v, evaluated
 	case isMissing:
 		return nil, missing
-	case limit.Passed(err):
+	case limit.Exceeded(err):
 		return nil, overLimit
 	}
 	return nil, failed

@@ -15,7 +15,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 )
 
-// A Case is a request in short, and what matters about its answer. The XR and
+// A Case is a request in short form, and what to check in its answer. The XR and
 // all resources get an apiVersion, a kind and a name unless they have them.
 type Case struct {
 	Name string `json:"name"`
@@ -23,17 +23,17 @@ type Case struct {
 	XR          map[string]any            `json:"xr"`
 	Environment map[string]any            `json:"environment"`
 	Observed    map[string]map[string]any `json:"observed"`
-	Details     map[string]string         `json:"details"` // Of every observed resource.
-	Earlier     map[string]map[string]any `json:"earlier"` // Desired, and ready. The key "xr" is the XR.
+	Details     map[string]string         `json:"details"` // The connection details of every observed resource.
+	Earlier     map[string]map[string]any `json:"earlier"` // What earlier steps composed, all ready. The key "xr" is the XR.
 	Input       map[string]any            `json:"input"`
 
 	// Want gives values by paths that start with a resource's key, "xr",
-	// "environment", "ready" or "details". The value "(absent)" wants none.
+	// "environment", "ready" or "details". The value "(absent)" means that the field must not be set.
 	Want  map[string]any `json:"want"`
-	Keys  []string       `json:"keys"`  // All that are desired, if given.
-	Fatal []string       `json:"fatal"` // Parts of the message.
-	Warns []string       `json:"warns"` // Likewise. With none, there must be no warning.
-	Hides []string       `json:"hides"` // In no message.
+	Keys  []string       `json:"keys"`  // If given, the keys of all desired resources.
+	Fatal []string       `json:"fatal"` // Texts that the Fatal message must contain.
+	Warns []string       `json:"warns"` // Texts that the warnings must contain. With none, there must be no warning.
+	Hides []string       `json:"hides"` // Texts that no message may contain.
 }
 
 // Parse reads one Case.
@@ -85,7 +85,7 @@ func (c Case) Request() *fnv1.RunFunctionRequest {
 	return req
 }
 
-// Check holds an answer against what the case wants.
+// Check compares an answer with what the case wants.
 func (c Case) Check(tb testing.TB, rsp *fnv1.RunFunctionResponse) {
 	tb.Helper()
 	fatal, warnings := Fatal(rsp), Warnings(rsp)

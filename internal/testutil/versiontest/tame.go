@@ -6,7 +6,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 )
 
-// Tame is like Random, but keeps clear of all that v2 changes: its formats fit
+// Tame is like Random, but avoids everything that v2 changes: its formats fit
 // their values, nothing that is merged is false or 0, no path meets null, and
 // no template reads what a later one writes.
 func Tame(seed uint64) *fnv1.RunFunctionRequest {

@@ -77,7 +77,7 @@ func (g generator) lookup() object {
 	return object{"type": "match", "match": m}
 }
 
-// brokenTransform has a mistake, which not every place checks for.
+// brokenTransform has a mistake, which v1 rejects in some kinds of patch and ignores in others.
 func (g generator) brokenTransform() object {
 	return pick(g,
 		object{"type": pick(g, "", "unknown", "map", "match", "math", "string", "convert")},

@@ -7,23 +7,23 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/value"
 )
 
-// read gets a patch's value, which must not be changed.
-func (r *run) read(u *unit, p *patch) (any, error) {
+// read returns a patch's value. The value may be shared, so the caller must not change it.
+func (r *run) read(target *patchTarget, p *patch) (any, error) {
 	switch {
 	case p.expression != nil:
-		return r.evaluate(u, p.expression, p)
+		return r.evaluate(target, p.expression, p)
 	case p.combine != nil:
-		return r.combine(u, p)
+		return r.combine(target, p)
 	case p.from == inInput:
 		return p.value, nil
 	}
-	return r.readField(u, p.from, p.sources[0])
+	return r.readField(target, p.from, p.sources[0])
 }
 
-func (r *run) combine(u *unit, p *patch) (any, error) {
+func (r *run) combine(target *patchTarget, p *patch) (any, error) {
 	values := make([]any, len(p.sources))
 	for i, s := range p.sources {
-		v, err := r.readField(u, p.from, s)
+		v, err := r.readField(target, p.from, s)
 		if err == nil {
 			err = r.budget.Spend(value.Size(v))
 		}
@@ -39,34 +39,34 @@ func (r *run) combine(u *unit, p *patch) (any, error) {
 	return text, nil
 }
 
-func (r *run) readField(u *unit, from place, s source) (any, error) {
+func (r *run) readField(target *patchTarget, from place, s inputPath) (any, error) {
 	if s.Mistake != nil {
 		return nil, s.Mistake
 	}
-	path, paths := u.bind(s.Path), r.rules.Paths
+	path, paths := target.bind(s.Path), r.rules.Paths
 	switch from {
 	case inComposed:
-		return paths.Read(u.observed, path)
+		return paths.Read(target.observed, path)
 	case inEnvironment:
-		return r.readEnvironment(u, path)
+		return r.readEnvironment(target, path)
 	case inItem:
-		return paths.Get(u.item.object(), path)
+		return paths.Get(target.item.object(), path)
 	default:
 		return r.readComposite(s, path)
 	}
 }
 
 type fieldValue struct {
-	value any // Never changed: a write makes a copy.
+	value any // It is never changed, because a write makes a copy.
 	err   error
 }
 
-func (c *call) readComposite(s source, bound fieldpath.Path) (any, error) {
-	read := c.remembered[s.slot]
+func (c *call) readComposite(s inputPath, bound fieldpath.Path) (any, error) {
+	read := c.xrFields[s.slot]
 	if read == nil {
 		read = &fieldValue{}
 		if read.value, read.err = c.rules.Paths.Read(c.xr, bound); !s.Path.HasKeyVariable() {
-			c.remembered[s.slot] = read
+			c.xrFields[s.slot] = read
 		}
 	}
 	return read.value, read.err

@@ -12,12 +12,12 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// holds evaluates a condition. One that is absent holds.
-func (r *run) holds(u *unit, condition *expression.Program) (bool, error) {
+// evaluateCondition returns the value of a condition. A nil condition is true.
+func (r *run) evaluateCondition(target *patchTarget, condition *expression.Program) (bool, error) {
 	if condition == nil {
 		return true, nil
 	}
-	v, err := r.evaluate(u, condition, nil)
+	v, err := r.evaluate(target, condition, nil)
 	holds, isBool := v.(bool)
 	switch {
 	case err != nil:
@@ -31,7 +31,7 @@ func (r *run) holds(u *unit, condition *expression.Program) (bool, error) {
 }
 
 // evaluate evaluates an expression. If it gives a patch's value, forPatch is that patch.
-func (r *run) evaluate(u *unit, p *expression.Program, forPatch *patch) (any, error) {
+func (r *run) evaluate(target *patchTarget, p *expression.Program, forPatch *patch) (any, error) {
 	if r.session == nil {
 		r.session = expression.NewSession(r.ctx, map[string]any{
 			expression.XR:       orEmpty(r.xr),
@@ -43,17 +43,17 @@ func (r *run) evaluate(u *unit, p *expression.Program, forPatch *patch) (any, er
 	var scope expression.Scope
 	if p.Uses(expression.Environment) {
 		environment := r.environment.contents()
-		if now, ok := expression.AsObject(environment); ok && r.foreseen != nil {
-			environment = foresight{call: r.call, unit: u, now: now, later: r.foreseen}
+		if now, ok := expression.AsObject(environment); ok && r.futureEnvironment != nil {
+			environment = futureView{call: r.call, target: target, now: now, later: r.futureEnvironment}
 		}
 		scope.Environment = environment
 	}
 	if p.Uses(expression.Item) {
-		scope.Item = u.item.object()
+		scope.Item = target.item.object()
 	}
 	v, err := r.session.Evaluate(p, scope)
 	if err != nil {
-		return nil, r.revealDetails(u, p, forPatch, err)
+		return nil, r.revealDetails(target, p, forPatch, err)
 	}
 	return v, nil
 }
@@ -65,7 +65,7 @@ func orEmpty(v wire.Value) any {
 	return v
 }
 
-// stateView shows a State under the field names of its JSON form.
+// stateView returns the CEL variable observed or desired. Its fields have the names of a State's JSON form.
 func stateView(s *fnv1.State, index *naming.Index) map[string]any {
 	return map[string]any{
 		"composite": resourceView(s.GetComposite()),
@@ -82,11 +82,11 @@ func resourceView(r *fnv1.Resource) map[string]any {
 		"resource":           orEmpty(wire.Read(r.GetResource())),
 		"ready":              r.GetReady().String(),
 		"connectionDetails":  details,
-		"connection_details": details, // As functions that hand CEL the protobuf spell it.
+		"connection_details": details, // The spelling of functions that pass the protobuf message to CEL.
 	}
 }
 
-// A resourcesView shows composed resources by name rather than by key.
+// A resourcesView lets expressions look up composed resources by name rather than by key.
 type resourcesView struct {
 	byKey map[string]*fnv1.Resource
 	index *naming.Index

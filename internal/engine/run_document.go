@@ -12,15 +12,16 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A document is an object that patches write to. One that comes from the
-// request is not decoded until they do.
+// A document is an object that patches write to. If it comes from the request,
+// it is not decoded until the first write.
 type document struct {
 	received   wire.Value
-	object     map[string]any // Once it is open.
+	object     map[string]any // Nil until the document is decoded.
 	normalized bool
 	ledger     conflict.Ledger[patch]
 }
 
+// open returns the document for writing. It decodes it if necessary.
 func (d *document) open() map[string]any {
 	if d.object == nil {
 		if d.object, _ = d.received.Decode().(map[string]any); d.object == nil {
@@ -30,7 +31,7 @@ func (d *document) open() map[string]any {
 	return d.object
 }
 
-// contents returns the document for reading, open or not.
+// contents returns the document for reading, without decoding it.
 func (d *document) contents() any {
 	if d.object == nil {
 		return d.received
@@ -54,7 +55,7 @@ func (d *document) normalize() error {
 	return err
 }
 
-// clone returns a copy to patch, which may yet be thrown away.
+// clone returns a copy to patch. If the resource is then held back, the original is unchanged.
 func (d *document) clone() *document {
 	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone()}
 	if d.object != nil {
@@ -70,7 +71,7 @@ func (d *document) encode() (*structpb.Struct, error) {
 	return wire.Pack(d.object)
 }
 
-// checkType requires what Kubernetes requires of any object.
+// checkType checks the kind and apiVersion, as Kubernetes does for any object.
 func checkType(object map[string]any) error {
 	if kind, _ := object["kind"].(string); kind == "" {
 		return errors.New("the object has no kind")

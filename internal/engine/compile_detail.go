@@ -6,25 +6,7 @@ import (
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
-	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
-
-const (
-	fromValue     = "FromValue"
-	fromSecretKey = "FromConnectionSecretKey"
-	fromFieldPath = "FromFieldPath"
-)
-
-// A detail is one connection detail of a template.
-type detail struct {
-	at         fieldpath.Path
-	name       string
-	kind       string
-	value      string
-	secretKey  string
-	path       source
-	transforms transform.Chain
-}
 
 // detailType returns the stated type, or the one that mode: Resources assumed.
 func detailType(in *v1beta1.ConnectionDetail) string {
@@ -65,36 +47,4 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at fieldpath.Path
 		d.transforms = c.transforms.Compile(in.Transforms, at.Field("transforms"))
 	}
 	return d
-}
-
-func (r *run) extractDetails(u *unit) error {
-	for i := range u.details {
-		d := &u.details[i]
-		v, found := r.readDetail(u, d)
-		if !found {
-			continue // It may yet appear.
-		}
-		v, err := d.transforms.Apply(v, &r.budget)
-		if err != nil {
-			return r.errorAt(u, d.at, err)
-		}
-		b, err := transform.Bytes(v)
-		if err = cmp.Or(err, r.budget.Spend(len(b))); err != nil {
-			return r.errorAt(u, d.at, err)
-		}
-		r.details[u.bindText(d.name)] = b
-	}
-	return nil
-}
-
-func (r *run) readDetail(u *unit, d *detail) (any, bool) {
-	switch d.kind {
-	case fromSecretKey:
-		b, found := r.req.GetObserved().GetResources()[u.key].GetConnectionDetails()[u.bindText(d.secretKey)]
-		return string(b), found
-	case fromFieldPath:
-		v, err := r.readField(u, inComposed, d.path)
-		return v, err == nil
-	}
-	return d.value, true
 }

@@ -9,47 +9,47 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/merge"
 )
 
-// A change is a value on its way to a patch's target.
-type change struct {
-	unit       *unit
+// A pendingWrite is a value that a patch is about to write.
+type pendingWrite struct {
+	target     *patchTarget
 	patch      *patch
 	value      any
 	policy     merge.Policy
 	onConflict onConflict
 }
 
-func (r *run) documentOf(u *unit, to place) *document {
+func (r *run) documentOf(target *patchTarget, to place) *document {
 	switch to {
 	case inComposite:
 		return r.composite
 	case inEnvironment:
 		return r.environment
 	default:
-		return u.doc
+		return target.doc
 	}
 }
 
-// write puts the change in each field that the patch's target stands for.
-func (r *run) write(c *change) error {
-	doc := r.documentOf(c.unit, c.patch.to)
+// write writes the value to the patch's toFieldPath, or to each field that its wildcards match.
+func (r *run) write(c *pendingWrite) error {
+	doc := r.documentOf(c.target, c.patch.to)
 	if r.rules.NumbersCompareByValue {
 		if err := doc.normalize(); err != nil {
 			return err
 		}
 	}
-	paths := []fieldpath.Path{c.unit.bind(c.patch.target.Path)}
+	paths := []fieldpath.Path{c.target.bind(c.patch.toPath.Path)}
 	if paths[0].HasWildcard() {
 		var err error
 		if paths, err = r.rules.Paths.Expand(doc.open(), paths[0], &r.budget); err != nil {
-			return r.redactPathError(c.unit, c.patch, err)
+			return r.redactPathError(c.target, c.patch, err)
 		}
 		if len(paths) == 0 {
-			r.traceSkip(c.unit, c.patch, "its wildcard has nothing to match")
+			r.traceSkip(c.target, c.patch, "its wildcard has nothing to match")
 		}
 	}
 	for _, path := range paths {
 		if err := r.put(c, doc, path); err != nil {
-			return fmt.Errorf("cannot write %s: %w", r.redactPath(c.unit, c.patch, path), r.redactPathError(c.unit, c.patch, err))
+			return fmt.Errorf("cannot write %s: %w", r.redactPath(c.target, c.patch, path), r.redactPathError(c.target, c.patch, err))
 		}
 	}
 	if err := doc.normalize(); err != nil {
@@ -58,7 +58,7 @@ func (r *run) write(c *change) error {
 	return checkType(doc.object)
 }
 
-func (r *run) put(c *change, doc *document, path fieldpath.Path) error {
+func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 	if err := r.budget.Spend(value.Size(c.value)); err != nil {
 		return err
 	}
@@ -66,8 +66,8 @@ func (r *run) put(c *change, doc *document, path fieldpath.Path) error {
 	if err != nil || len(path) == 0 {
 		return err
 	}
-	watched := r.tracksConflicts || r.trace != nil
-	if !c.policy.Merge && !watched {
+	tracked := r.tracksConflicts || r.trace != nil
+	if !c.policy.Merge && !tracked {
 		return r.rules.Paths.Set(doc.open(), path, v, &r.budget)
 	}
 
@@ -85,14 +85,14 @@ func (r *run) put(c *change, doc *document, path fieldpath.Path) error {
 	if w.New, err = r.merge(c, old, v); err != nil {
 		return err
 	}
-	if !watched {
+	if !tracked {
 		return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)
 	}
-	return r.putWatched(c, doc, w, v, hadOld)
+	return r.putTracked(c, doc, w, v, hadOld)
 }
 
-// merge takes the change's value once more, normalized.
-func (r *run) merge(c *change, old, normalized any) (any, error) {
+// merge merges the patch's value into old. Normalized is the normalized form of that value.
+func (r *run) merge(c *pendingWrite, old, normalized any) (any, error) {
 	if c.patch.combine == nil || r.rules.NumbersCompareByValue {
 		return r.rules.Merge.Apply(old, normalized, c.policy)
 	}
@@ -103,8 +103,8 @@ func (r *run) merge(c *change, old, normalized any) (any, error) {
 	return value.Normalize(merged)
 }
 
-// putWatched writes under the patch's onConflict, and keeps the ledger.
-func (r *run) putWatched(c *change, doc *document, w conflict.Write, source any, hadOld bool) error {
+// putTracked applies the patch's onConflict policy, and records in the ledger which patch wrote the field.
+func (r *run) putTracked(c *pendingWrite, doc *document, w conflict.Write, source any, hadOld bool) error {
 	var conflicts []conflict.Conflict[patch]
 	if hadOld {
 		conflicts = doc.ledger.Conflicts(w)
@@ -114,27 +114,27 @@ func (r *run) putWatched(c *change, doc *document, w conflict.Write, source any,
 			return r.describeConflict(c, earlier)
 		}
 		if c.onConflict == warn && len(r.warnings) <= maxWarnings {
-			r.warn(r.failure(c.unit, c.patch, fmt.Errorf("%w, and is overwritten", r.describeConflict(c, earlier))))
+			r.warn(r.patchError(c.target, c.patch, fmt.Errorf("%w, and is overwritten", r.describeConflict(c, earlier))))
 		}
 	}
 	if c.onConflict == keep && len(conflicts) > 0 {
-		return r.putAround(c, doc, w, source, conflicts)
+		return r.putAroundConflicts(c, doc, w, source, conflicts)
 	}
 	r.traceWrite(c, doc, w, hadOld, conflicts)
 	doc.ledger.Record(w, source, c.patch)
 	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
 }
 
-func (r *run) describeConflict(c *change, earlier conflict.Conflict[patch]) error {
+func (r *run) describeConflict(c *pendingWrite, earlier conflict.Conflict[patch]) error {
 	by := earlier.Writer.at.String()
 	if earlier.Writer.setName != "" {
 		by += " in " + setOwner(earlier.Writer.setName)
 	}
-	return fmt.Errorf("conflict: %s has a different value from %s", r.redactPath(c.unit, c.patch, earlier.Path), by)
+	return fmt.Errorf("conflict: %s has a different value from %s", r.redactPath(c.target, c.patch, earlier.Path), by)
 }
 
-// putAround writes what it can of w, and keeps the values that it conflicts with.
-func (r *run) putAround(c *change, doc *document, w conflict.Write, source any, kept []conflict.Conflict[patch]) error {
+// putAroundConflicts writes the parts of w that do not conflict, and keeps the earlier values in the others.
+func (r *run) putAroundConflicts(c *pendingWrite, doc *document, w conflict.Write, source any, kept []conflict.Conflict[patch]) error {
 	const root = "value"
 	holder, fits := map[string]any{root: value.Clone(w.New)}, true
 	for _, k := range kept {
@@ -157,20 +157,20 @@ func (r *run) putAround(c *change, doc *document, w conflict.Write, source any, 
 	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
 }
 
-// keepObserved writes what the patch's fields hold now, in place of a Required
-// source that has gone, and reports whether they hold anything.
-func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
-	observed := u.observed
+// keepObserved is for a patch whose Required source is missing. It writes the observed value
+// of each field that the patch would have written, and reports whether there was any.
+func (r *run) keepObserved(target *patchTarget, p *patch, on onConflict) (bool, error) {
+	observed := target.observed
 	if p.to == inComposite {
 		observed = r.xr
 	} else if p.to != inComposed {
 		return false, nil
 	}
-	doc := r.documentOf(u, p.to)
+	doc := r.documentOf(target, p.to)
 	if err := doc.normalize(); err != nil {
 		return false, err
 	}
-	paths := []fieldpath.Path{u.bind(p.target.Path)}
+	paths := []fieldpath.Path{target.bind(p.toPath.Path)}
 	if paths[0].HasWildcard() {
 		// With no field to match, the patch would have had nothing to write either.
 		paths, _ = r.rules.Paths.Expand(doc.object, paths[0], &r.budget)
@@ -178,8 +178,9 @@ func (r *run) keepObserved(u *unit, p *patch, on onConflict) (bool, error) {
 	kept := false
 	for _, path := range paths {
 		if v, err := r.rules.Paths.Read(observed, path); err == nil && len(path) > 0 {
-			if err := r.put(&change{unit: u, patch: p, value: v, onConflict: on}, doc, path); err != nil {
-				return false, fmt.Errorf("cannot keep the observed %s: %w", r.redactPath(u, p, path), r.redactPathError(u, p, err))
+			if err := r.put(&pendingWrite{target: target, patch: p, value: v, onConflict: on}, doc, path); err != nil {
+				return false, fmt.Errorf("cannot keep the observed %s: %w",
+					r.redactPath(target, p, path), r.redactPathError(target, p, err))
 			}
 			kept = true
 		}

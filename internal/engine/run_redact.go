@@ -21,20 +21,6 @@ import (
 // The server sees one step at a time, and an earlier step may have put a secret anywhere. So a message shows only values from the
 // input and from the XR outside its status, and only if they are not on their way to a Secret.
 
-// findSecrets returns the locations that hold secrets, as far as this step can tell.
-func (p *program) findSecrets() *flow.Set {
-	g := p.flows()
-	// A Secret may be embedded, or be composed by another step, so the path alone has to tell.
-	for _, f := range g.Flows {
-		for _, at := range append([]flow.Location{f.To}, f.From...) {
-			if slices.ContainsFunc(at, func(s fieldpath.Segment) bool { return flow.IsSecretData(s.Key) }) {
-				g.SecretData = append(g.SecretData, at)
-			}
-		}
-	}
-	return g.Secrets()
-}
-
 // isInXR reports whether a location is in the part of the XR that its owner writes. Patches write its status.
 func isInXR(at flow.Location) bool {
 	return len(at) > 1 && at[0] == flow.Composite()[0] && (at[1].Key == "spec" || at[1].Key == "metadata")
@@ -42,25 +28,26 @@ func isInXR(at flow.Location) bool {
 
 // mayShow reports whether a message may show what is read from these locations.
 func (c *call) mayShow(sources ...flow.Location) bool {
-	return !slices.ContainsFunc(sources, func(at flow.Location) bool { return !isInXR(at) }) && c.secrets().Touching(sources...) == flow.Nothing
+	isElsewhere := func(at flow.Location) bool { return !isInXR(at) }
+	return !slices.ContainsFunc(sources, isElsewhere) && c.secrets().Touching(sources...) == flow.Nothing
 }
 
 // mayShowTarget reports whether a message may show what a patch is about to write. A value for the environment or the XR's status is
 // being handed on, and a later step may put it in a Secret.
-func (c *call) mayShowTarget(u *unit, p *patch) bool {
-	return p.to == inSecretReference || p.to == inComposed && c.secrets().Touching(u.flowOf(p).To) == flow.Nothing
+func (c *call) mayShowTarget(target *patchTarget, p *patch) bool {
+	return p.to == inSecretReference || p.to == inComposed && c.secrets().Touching(target.flowOf(p).To) == flow.Nothing
 }
 
 // quoteValue adds to a transform's error the value that the patch read, if that may be shown. It never quotes what an earlier
 // transform made of the value, or a part of it, because the commands could not recognise that as a secret of a later step.
-func (c *call) quoteValue(u *unit, p *patch, read any, err error) error {
+func (c *call) quoteValue(target *patchTarget, p *patch, read any, err error) error {
 	const longestShown = 80
 	failed, isTransform := errors.AsType[*transform.Error](err)
 	text, isScalar := value.Text(read)
 	switch {
-	case !isTransform || limit.Passed(err) || !isScalar || len(text) > longestShown:
+	case !isTransform || limit.Exceeded(err) || !isScalar || len(text) > longestShown:
 		return err
-	case !c.mayShow(u.flowOf(p).From...) || !c.mayShowTarget(u, p):
+	case !c.mayShow(target.flowOf(p).From...) || !c.mayShowTarget(target, p):
 		return err
 	case failed.Index > 0:
 		return fmt.Errorf("%w (the value before the first transform is %q)", err, text)
@@ -70,12 +57,12 @@ func (c *call) quoteValue(u *unit, p *patch, read any, err error) error {
 
 // revealDetails gives an expression's error CEL's own words, if the values in them may be shown. The patch is the one whose value the
 // expression gives. It is nil for a condition or a loop's source.
-func (c *call) revealDetails(u *unit, e *expression.Program, p *patch, err error) error {
+func (c *call) revealDetails(target *patchTarget, e *expression.Program, p *patch, err error) error {
 	withheld, ok := errors.AsType[*expression.Details](err)
-	if !ok || p != nil && !c.mayShowTarget(u, p) {
+	if !ok || p != nil && !c.mayShowTarget(target, p) {
 		return err
 	}
-	sources := u.expressionSources(e)
+	sources := target.expressionSources(e)
 	isMissingKey := func(at flow.Location) bool {
 		if !c.mayShow(at) {
 			return false
@@ -85,7 +72,8 @@ func (c *call) revealDetails(u *unit, e *expression.Program, p *patch, err error
 		return isScalar && text == withheld.MissingKey
 	}
 	// In environment.zones[xr.spec.region], the key that is missing can be shown although the environment cannot.
-	if c.mayShow(sources...) || withheld.MissingKey != "" && (slices.ContainsFunc(sources, isMissingKey) || c.isPublicItemKey(u, withheld.MissingKey)) {
+	if c.mayShow(sources...) ||
+		withheld.MissingKey != "" && (slices.ContainsFunc(sources, isMissingKey) || c.isPublicItemKey(target, withheld.MissingKey)) {
 		withheld.Reveal()
 	}
 	return err
@@ -99,8 +87,8 @@ func (c *call) mayShowKey(t *template, key string) bool {
 	return c.mayShow(sources...) || len(key) < shortestSecret && c.secrets().Touching(sources...) == flow.Nothing
 }
 
-func (c *call) isPublicItemKey(u *unit, key string) bool {
-	return u.item != nil && u.item.key == key && c.mayShowKey(u.template, key)
+func (c *call) isPublicItemKey(target *patchTarget, key string) bool {
+	return target.item != nil && target.item.key == key && c.mayShowKey(target.template, key)
 }
 
 // itemLabel names a loop's item in a message.
@@ -128,13 +116,13 @@ func (withheldError) Error() string { return expression.Withheld }
 
 func (e withheldError) Unwrap() error { return e.cause }
 
-// redactPath returns a path that a patch has reached, fit for a message. Beyond what the patch's target spells, the keys come from
+// redactPath returns a path that a patch has reached, fit for a message. Keys that are not in the patch's toFieldPath come from
 // the object, where an expression may have made them from a secret. Those that are not known to be public are hidden.
-func (c *call) redactPath(u *unit, p *patch, path fieldpath.Path) fieldpath.Path {
+func (c *call) redactPath(target *patchTarget, p *patch, path fieldpath.Path) fieldpath.Path {
 	redacted := slices.Clone(path)
 	for i, s := range path {
-		isSpelt := i < len(p.target.Path) && !p.target.Path[i].Wildcard
-		if isSpelt || s.IsIndex || s.Wildcard || c.isPublicItemKey(u, s.Key) {
+		isSpelt := i < len(p.toPath.Path) && !p.toPath.Path[i].Wildcard
+		if isSpelt || s.IsIndex || s.Wildcard || c.isPublicItemKey(target, s.Key) {
 			continue
 		}
 		if c.publicWords == nil {
@@ -148,12 +136,12 @@ func (c *call) redactPath(u *unit, p *patch, path fieldpath.Path) fieldpath.Path
 }
 
 // redactPathError applies redactPath to the path in an error from expanding or writing a patch's target.
-func (c *call) redactPathError(u *unit, p *patch, err error) error {
+func (c *call) redactPathError(target *patchTarget, p *patch, err error) error {
 	if missing, ok := errors.AsType[*fieldpath.MissingError](err); ok {
-		return &fieldpath.MissingError{Path: c.redactPath(u, p, missing.Path)}
+		return &fieldpath.MissingError{Path: c.redactPath(target, p, missing.Path)}
 	}
 	if wrong, ok := errors.AsType[*fieldpath.TypeError](err); ok {
-		return &fieldpath.TypeError{Path: c.redactPath(u, p, wrong.Path), Problem: wrong.Problem}
+		return &fieldpath.TypeError{Path: c.redactPath(target, p, wrong.Path), Problem: wrong.Problem}
 	}
 	return err
 }

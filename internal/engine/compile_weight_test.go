@@ -51,8 +51,8 @@ func TestWeightIsAnUpperBound(t *testing.T) {
 		compile() // What all programs share is made once.
 		before := liveHeap()
 		p, weight := compile()
-		if kept := liveHeap() - before; p.refusal != nil || kept > weight {
-			t.Errorf("%s: the program keeps %d bytes, and is said to keep %d (%v)", name, kept, weight, p.refusal)
+		if kept := liveHeap() - before; p.invalid != nil || kept > weight {
+			t.Errorf("%s: the program keeps %d bytes, and is said to keep %d (%v)", name, kept, weight, p.invalid)
 		}
 		runtime.KeepAlive(input)
 	}

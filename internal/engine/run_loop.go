@@ -23,15 +23,15 @@ func (i *item) object() map[string]any { return map[string]any{"key": i.key, "va
 
 var errLoopIsOff = errors.New("the loop's condition is false")
 
-// unitsOf returns one unit for a plain template, or one for each item of a loop, sorted by key.
-func (r *run) unitsOf(t *template) ([]*unit, error) {
-	whole := &unit{template: t, name: t.Name, key: t.Name}
+// targetsOf returns one target for a plain template, or one for each item of a loop, sorted by key.
+func (r *run) targetsOf(t *template) ([]*patchTarget, error) {
+	whole := &patchTarget{template: t, name: t.Name, key: t.Name}
 	if t.loop == nil {
-		return []*unit{whole}, nil
+		return []*patchTarget{whole}, nil
 	}
 	// A loop that is switched off as a whole needs no source.
 	if !t.condition.Uses(expression.Item) {
-		if wanted, err := r.holds(whole, t.condition); !wanted && err == nil {
+		if wanted, err := r.evaluateCondition(whole, t.condition); !wanted && err == nil {
 			r.traceTemplate(whole, "its condition is false")
 			return nil, errLoopIsOff
 		}
@@ -54,22 +54,22 @@ func (r *run) unitsOf(t *template) ([]*unit, error) {
 	if err != nil {
 		return nil, r.errorAt(whole, t.at.Field("forEach"), err)
 	}
-	units := make([]*unit, len(items))
+	targets := make([]*patchTarget, len(items))
 	for i := range items {
-		units[i] = &unit{template: t, item: &items[i], name: naming.ItemName(t.Name, items[i].key)}
+		targets[i] = &patchTarget{template: t, item: &items[i], name: naming.ItemName(t.Name, items[i].key)}
 	}
-	return units, nil
+	return targets, nil
 }
 
-func (r *run) itemsOf(u *unit) ([]item, error) {
-	source, err := r.loopSource(u)
+func (r *run) itemsOf(target *patchTarget) ([]item, error) {
+	source, err := r.loopSource(target)
 	if err != nil {
 		return nil, err
 	}
 	if err := r.budget.Spend(value.Size(source)); err != nil {
 		return nil, err
 	}
-	items, err := u.loop.split(source, r.rules.Paths)
+	items, err := target.loop.split(source, r.rules.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -80,17 +80,17 @@ func (r *run) itemsOf(u *unit) ([]item, error) {
 		case items[i].key == "":
 			return nil, errors.New("an item's key is empty")
 		case i > 0 && items[i].key == items[i-1].key:
-			return nil, fmt.Errorf("the key of item %s is repeated", r.itemLabel(u.template, &items[i]))
+			return nil, fmt.Errorf("the key of item %s is repeated", r.itemLabel(target.template, &items[i]))
 		}
 	}
 	return items, nil
 }
 
-func (r *run) loopSource(u *unit) (source any, err error) {
-	if u.loop.expression != nil {
-		source, err = r.evaluate(u, u.loop.expression, nil)
+func (r *run) loopSource(target *patchTarget) (source any, err error) {
+	if target.loop.expression != nil {
+		source, err = r.evaluate(target, target.loop.expression, nil)
 	} else {
-		source, err = r.rules.Paths.Read(r.xr, u.loop.path)
+		source, err = r.rules.Paths.Read(r.xr, target.loop.path)
 	}
 	if err == nil && source == nil {
 		err = errNull

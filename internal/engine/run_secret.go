@@ -41,24 +41,25 @@ func (r *run) composeSecret() error {
 
 func (c *call) secretKey() string { return c.xr.At("metadata", "name").Text() + "-connection-secret" }
 
-// secretMetadata returns those of the Secret's name and namespace that it has.
+// secretMetadata returns the Secret's name and namespace. It leaves out one that is empty.
 func (r *run) secretMetadata() (map[string]any, error) {
 	name, namespace := r.secretBeforePatches()
 	metadata := map[string]any{"name": name, "namespace": namespace}
 
-	// The reference has a type only because patches want their target to have one.
-	u := &unit{doc: &document{object: map[string]any{"apiVersion": "v1", "kind": "SecretReference", "name": name, "namespace": namespace}}}
+	// The reference has a kind only because write requires every document to have one.
+	reference := map[string]any{"apiVersion": "v1", "kind": "SecretReference", "name": name, "namespace": namespace}
+	target := &patchTarget{doc: &document{object: reference}}
 	for _, p := range r.secret.patches {
-		err := r.apply(u, p, unstated)
+		err := r.apply(target, p, unstated)
 		if err == nil && r.rules.ChecksSecret {
-			err = checkSecretReference(u.doc.object)
+			err = checkSecretReference(target.doc.object)
 		}
-		if err != nil && !r.rules.passesOver(p, err) {
-			return nil, r.failure(u, p, err)
+		if err != nil && !r.rules.toleratesSecretError(p, err) {
+			return nil, r.patchError(target, p, err)
 		}
 	}
 	for key := range metadata {
-		if patched, ok := u.doc.object[key].(string); ok {
+		if patched, ok := target.doc.object[key].(string); ok {
 			metadata[key] = patched
 		}
 		if metadata[key] == "" {
@@ -68,12 +69,12 @@ func (r *run) secretMetadata() (map[string]any, error) {
 	return metadata, nil
 }
 
-// secretBeforePatches prefers the XR's reference to the input's, and that to
-// the default.
+// secretBeforePatches uses the XR's writeConnectionSecretToRef, or else the input's, or else the default.
 func (r *run) secretBeforePatches() (name, namespace string) {
 	ref := r.xr.At("spec", "writeConnectionSecretToRef")
 	switch {
-	case ref.Kind() == wire.Null, ref.Kind() == wire.Object && ref.At("name").IsUnsetOr(wire.String) && ref.At("namespace").IsUnsetOr(wire.String):
+	case ref.Kind() == wire.Null,
+		ref.Kind() == wire.Object && ref.At("name").IsUnsetOr(wire.String) && ref.At("namespace").IsUnsetOr(wire.String):
 		return ref.At("name").Text(), ref.At("namespace").Text()
 	case r.secret.name != "" || r.secret.namespace != "":
 		return r.secret.name, r.secret.namespace
@@ -93,15 +94,10 @@ func checkSecretReference(ref map[string]any) error {
 	return nil
 }
 
-// ignoresFailure reports whether nothing that goes wrong with p matters.
-func (r *Rules) ignoresFailure(p *patch) bool {
-	return !r.ChecksSecret && p.to == inSecretReference && p.need == optional && p.combine == nil && p.failsAtOnce == nil
-}
-
-// passesOver reports whether the Secret is composed although its patch failed.
-func (r *Rules) passesOver(p *patch, err error) bool {
+// toleratesSecretError reports whether the Secret is still composed after one of its patches has failed.
+func (r *Rules) toleratesSecretError(p *patch, err error) bool {
 	if r.ChecksSecret {
-		return isMissing(err) && p.need == optional
+		return isMissing(err) && p.sourcePolicy == optional
 	}
-	return r.ignoresFailure(p) && !limit.Passed(err)
+	return r.ignoresFailure(p) && !limit.Exceeded(err)
 }

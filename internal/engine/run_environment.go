@@ -10,8 +10,8 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// environmentOf returns the environment in the context, and gives it a type if
-// it has none.
+// environmentOf returns the environment from the pipeline's context. It adds an
+// apiVersion and a kind if the environment has neither.
 func environmentOf(req *fnv1.RunFunctionRequest) *document {
 	d := &document{received: wire.Read(req.GetContext()).At(fncontext.KeyEnvironment)}
 	gv, err := schema.ParseGroupVersion(d.received.At("apiVersion").Text())
@@ -23,21 +23,21 @@ func environmentOf(req *fnv1.RunFunctionRequest) *document {
 }
 
 func (r *run) patchEnvironment() error {
-	u := &unit{}
+	target := &patchTarget{}
 	for _, p := range r.environmentPatches {
-		err := r.apply(u, p, unstated)
-		if err != nil && (!isMissing(err) || p.need != optional) {
-			return r.failure(u, p, err)
+		err := r.apply(target, p, unstated)
+		if err != nil && (!isMissing(err) || p.sourcePolicy != optional) {
+			return r.patchError(target, p, err)
 		}
 	}
 	return nil
 }
 
-// readEnvironment reads for u, which may be allowed to see later writes.
-func (r *run) readEnvironment(u *unit, p fieldpath.Path) (any, error) {
+// readEnvironment reads a field of the environment. If it is not set, the value may come from a later template's write.
+func (r *run) readEnvironment(target *patchTarget, p fieldpath.Path) (any, error) {
 	v, err := r.environment.get(r.rules.Paths, p)
-	if fieldpath.IsMissing(err) && r.isWrittenLater(u, p) {
-		if later, laterErr := r.rules.Paths.Get(r.foreseen, p); laterErr == nil {
+	if fieldpath.IsMissing(err) && r.isWrittenLater(target, p) {
+		if later, laterErr := r.rules.Paths.Get(r.futureEnvironment, p); laterErr == nil {
 			return later, nil
 		}
 	}

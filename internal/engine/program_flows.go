@@ -13,8 +13,8 @@ import (
 func (p *program) flows() flow.Graph {
 	var g flow.Graph
 	addPatches := func(t *template, patches []*patch) {
-		each(patches, func(p *patch) {
-			if p.set == nil && len(p.target.Path) > 0 {
+		walkPatches(patches, func(p *patch) {
+			if p.set == nil && len(p.toPath.Path) > 0 {
 				g.Flows = append(g.Flows, t.flowOf(p))
 			}
 		})
@@ -51,7 +51,7 @@ func (t *template) flowOf(p *patch) flow.Flow {
 			f.From = append(f.From, t.locations(p.from, s.Path)...)
 		}
 	}
-	if to := t.locations(p.to, p.target.Path); len(to) > 0 {
+	if to := t.locations(p.to, p.toPath.Path); len(to) > 0 {
 		f.To = to[0]
 	}
 	return f
@@ -126,4 +126,18 @@ func resourceSources(resource flow.Location, path fieldpath.Path) []flow.Locatio
 		return nil
 	}
 	return []flow.Location{flow.ConnectionDetails()}
+}
+
+// findSecrets returns the locations that hold secrets, as far as this step can tell.
+func (p *program) findSecrets() *flow.Set {
+	g := p.flows()
+	// A Secret may be embedded, or be composed by another step, so the path alone has to tell.
+	for _, f := range g.Flows {
+		for _, at := range append([]flow.Location{f.To}, f.From...) {
+			if slices.ContainsFunc(at, func(s fieldpath.Segment) bool { return flow.IsSecretData(s.Key) }) {
+				g.SecretData = append(g.SecretData, at)
+			}
+		}
+	}
+	return g.Secrets()
 }

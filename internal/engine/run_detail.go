@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
+)
+
+func (r *run) extractDetails(target *patchTarget) error {
+	for i := range target.details {
+		d := &target.details[i]
+		v, found := r.readDetail(target, d)
+		if !found {
+			continue // It may appear in a later reconcile.
+		}
+		v, err := d.transforms.Apply(v, &r.budget)
+		if err != nil {
+			return r.errorAt(target, d.at, err)
+		}
+		b, err := transform.Bytes(v)
+		if err = cmp.Or(err, r.budget.Spend(len(b))); err != nil {
+			return r.errorAt(target, d.at, err)
+		}
+		r.details[target.bindText(d.name)] = b
+	}
+	return nil
+}
+
+func (r *run) readDetail(target *patchTarget, d *detail) (any, bool) {
+	switch d.kind {
+	case fromSecretKey:
+		b, found := r.req.GetObserved().GetResources()[target.key].GetConnectionDetails()[target.bindText(d.secretKey)]
+		return string(b), found
+	case fromFieldPath:
+		v, err := r.readField(target, inComposed, d.path)
+		return v, err == nil
+	}
+	return d.value, true
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/internal/base/value"
+	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// errHeldBack stops the patches of a resource that cannot be created yet.
+var errHeldBack = errors.New("held back")
+
+func (r *run) holdBack(why error) error {
+	r.heldBack = true
+	r.warn(fmt.Errorf("%w, so nothing is created for it yet", why))
+	return errHeldBack
+}
+
+func (r *run) runTemplate(t *template) error {
+	targets, err := r.targetsOf(t)
+	if errors.Is(err, errLoopIsOff) {
+		r.index.LoopIsOff(t.Name)
+	} else if targets == nil { // An empty source gives an empty slice.
+		r.index.LoopIsUndecided(t.Name)
+	}
+	if errors.Is(err, errLoopIsOff) || errors.Is(err, errHeldBack) {
+		r.skippedLoops = append(r.skippedLoops, t.Name)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, target := range targets {
+		if err := r.runTarget(target); err != nil && !errors.Is(err, errHeldBack) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) findObserved(target *patchTarget, key string) {
+	observed, exists := r.req.GetObserved().GetResources()[key]
+	target.key, target.exists, target.observed = key, exists, wire.Read(observed.GetResource())
+}
+
+func (r *run) runTarget(target *patchTarget) error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	key, err := r.claim(target)
+	if err != nil {
+		return r.errorAt(target, target.at, err)
+	}
+	r.findObserved(target, key)
+	if wanted, err := r.shouldCompose(target); !wanted {
+		r.switchedOff[target.name] = true
+		return err
+	}
+	composed, err := r.startResource(target)
+	if composed == nil {
+		return err
+	}
+	target.doc = composed.doc
+	marks := r.index.Marks(&target.Template, target.name)
+	if target.base == nil {
+		marks = naming.MarksOn(target.doc.open())
+	}
+	if target.exists {
+		if err := r.useObserved(target, composed); err != nil {
+			return err
+		}
+	}
+	if err := r.applyAll(target, target.patches, unstated); err != nil {
+		return err
+	}
+	if err := cmp.Or(target.CheckKind(target.observed, target.doc.object), marks.Put(target.doc.object)); err != nil {
+		return r.errorAt(target, target.at, err)
+	}
+	r.composed[key] = composed
+	return nil
+}
+
+// claim returns the key of the target's resource. A loop's item may not have the same
+// name as another resource, even if a condition switches one of them off for now.
+func (r *run) claim(target *patchTarget) (string, error) {
+	key, err := r.index.Claim(&target.Template, target.name)
+	if err != nil || target.base == nil {
+		return key, err
+	}
+	rival := r.claimed[key]
+	_, ofEarlierStep := r.req.GetDesired().GetResources()[key]
+	if target.Unnamed && ofEarlierStep {
+		return "", fmt.Errorf("an earlier step has composed %s: give the templates of one of the two steps names", key)
+	}
+	if target.IsLoop && (rival != nil || ofEarlierStep) || rival != nil && rival.IsLoop {
+		return "", fmt.Errorf("the name %q clashes with that of another resource", target.name)
+	}
+	r.claimed[key] = target.template
+	return key, nil
+}
+
+// shouldCompose evaluates the template's condition. A condition that fails is never
+// treated as false, because false would delete the resource.
+func (r *run) shouldCompose(target *patchTarget) (bool, error) {
+	wanted, err := r.evaluateCondition(target, target.condition)
+	if err == nil {
+		if !wanted {
+			r.traceTemplate(target, "its condition is false")
+		}
+		return wanted, nil
+	}
+	err = r.errorAt(target, target.at.Field("condition"), err)
+	if isMissing(err) && !target.exists {
+		r.traceTemplate(target, "its condition reads a field that is not set")
+		return false, r.holdBack(err)
+	}
+	return false, err
+}
+
+// startResource returns the resource as it is before the patches, or nil if there is none to patch.
+func (r *run) startResource(target *patchTarget) (*resource, error) {
+	before := r.composed[target.key]
+	if before == nil {
+		before = r.earlierResource(target.key)
+	}
+	switch {
+	case target.base != nil:
+		if err := r.budget.Spend(target.baseSize); err != nil {
+			return nil, r.errorAt(target, target.at.Field("base"), err)
+		}
+		return &resource{doc: &document{object: value.CloneObject(target.base), normalized: true}}, nil
+	case before == nil && r.isSwitchedOff(target.name):
+		return nil, nil
+	case before == nil:
+		return nil, r.errorAt(target, target.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", target.name))
+	}
+	if err := r.budget.Scan(value.Size(before.doc.object)); err != nil {
+		return nil, r.errorAt(target, target.at, err)
+	}
+	composed := &resource{doc: before.doc.clone()}
+	if r.rules.KeepsEarlierReadiness && !target.hasChecks {
+		composed.ready = before.ready
+	}
+	return composed, nil
+}
+
+func (r *run) isSwitchedOff(name string) bool {
+	return r.switchedOff[name] || slices.ContainsFunc(r.skippedLoops, func(loop string) bool { return naming.IsItemName(loop, name) })
+}
+
+// useObserved takes the name, connection details and readiness from a resource that exists.
+func (r *run) useObserved(target *patchTarget, composed *resource) error {
+	r.keepIdentity(target)
+	if err := r.extractDetails(target); err != nil {
+		return err
+	}
+	for i, check := range target.checks {
+		passes, err := check.Passes(target.observed, r.rules.Paths, target.bind)
+		if err != nil {
+			err = r.errorAt(target, target.at.Field("readinessChecks").Index(i), err)
+			if errors.Is(err, readiness.ErrNothingToMatch) {
+				return err
+			}
+			r.warn(err)
+		}
+		if !passes {
+			return nil
+		}
+	}
+	composed.ready = fnv1.Ready_READY_TRUE
+	return nil
+}
+
+// keepIdentity keeps an existing resource's name and namespace, whatever its base says.
+func (r *run) keepIdentity(target *patchTarget) {
+	object, observed := target.doc.open(), target.observed.At("metadata")
+	for _, key := range [...]string{"namespace", "name"} {
+		text := observed.At(key).Text()
+		present, found := object["metadata"]
+		if text != "" && (!found || present == nil && r.rules.Paths.NullIsMissing) {
+			object["metadata"] = map[string]any{}
+		}
+		if metadata, ok := object["metadata"].(map[string]any); ok && text != "" {
+			metadata[key] = text
+		} else {
+			delete(metadata, key)
+		}
+	}
+}
