@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the project's checks, installing what they need.
 #
-#   hack/check.sh [build] [generated] [lint] [api] [test] [race] [differential] [e2e] [old-core]
+#   hack/check.sh [build] [generated] [lint] [api] [alerts] [test] [race] [differential] [e2e] [old-core]
 #
 # With no argument it runs all but old-core, which first has to compile a second Crossplane.
 set -euo pipefail
@@ -37,6 +37,11 @@ check_lint() {
 
 check_api() { hack/api.sh check; }
 
+check_alerts() {
+  hack/install-tools.sh promtool
+  bin/promtool test rules deploy/alerts_test.yaml
+}
+
 check_test() { go test ./...; }
 
 check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,server/...,protocol/wire} ./versions/...; }
@@ -47,7 +52,7 @@ check_differential() {
 }
 
 check_e2e() {
-  hack/install-tools.sh crossplane cluster functions
+  hack/install-tools.sh crossplane cluster functions prometheus
   go test -count=1 -timeout 40m -tags "$tags" ./test/...
 }
 
@@ -58,7 +63,7 @@ check_old-core() {
   done
 }
 
-[[ $# -gt 0 ]] || set -- build generated lint api test race differential e2e
+[[ $# -gt 0 ]] || set -- build generated lint api alerts test race differential e2e
 for name; do
   if ! declare -F "check_$name" >/dev/null; then
     echo "$0: unknown check '$name'" >&2

@@ -8,10 +8,12 @@
 #   crossplane     the Crossplane CLI
 #   cluster        Crossplane core, the Kubernetes API server and etcd
 #   functions      function-patch-and-transform and function-environment-configs
+#   prometheus     the Prometheus server
+#   promtool       promtool: the one on $PATH, or else that of Debian or Ubuntu
 #   old-core       the oldest Crossplane core that the end-to-end tests run
 #   go-templating  function-go-templating
 #
-# It needs Go. The groups lint and cluster also need micromamba. Each version of a program is installed once, under $TOOLS_CACHE.
+# It needs Go. The groups lint, cluster and prometheus also need micromamba. Each version of a program is installed once, under $TOOLS_CACHE.
 set -euo pipefail
 
 readonly cli_version=v2.5.0
@@ -22,6 +24,7 @@ readonly go_templating_version=v0.13.3
 readonly environment_configs_version=v0.9.3
 readonly kubernetes_version=1.34.3
 readonly etcd_version=3.4.16
+readonly prometheus_version=2.34.0
 readonly golangci_version=2.12.2
 readonly actionlint_version=1.7.12
 # A newer apidiff must still be able to read the export data in hack/released-api.
@@ -78,6 +81,15 @@ build_function() {
   go_tool "github.com/crossplane-contrib/$1"
 }
 
+# conda-forge has no promtool, and its source takes minutes to build. This unpacks the distribution's package, and needs no root.
+# Older releases have it in the package prometheus.
+unpack_promtool() {
+  local apt=(apt-get -qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/cache")
+  mkdir -p lists/partial cache && "${apt[@]}" update &&
+    { "${apt[@]}" download promtool 2>/dev/null || "${apt[@]}" download prometheus; } &&
+    dpkg-deb --extract ./*.deb . && rm -r lists cache ./*.deb
+}
+
 install_function() {
   once "$1" build_function "$@" github.com/crossplane/crossplane-runtime/v2@v2.4.3
   link "bin/${1%@*}"
@@ -111,6 +123,18 @@ for group; do
   functions)
     install_function "function-patch-and-transform@$incumbent_version"
     install_function "function-environment-configs@$environment_configs_version" github.com/crossplane/crossplane/apis/v2@v2.4.0
+    ;;
+  prometheus)
+    once "prometheus-$prometheus_version" conda "prometheus=$prometheus_version"
+    link env/bin/prometheus
+    ;;
+  promtool)
+    if installed=$(command -v promtool) && [[ $installed != "$bin/promtool" ]]; then
+      ln -sfn "$installed" "$bin/promtool"
+    else
+      once promtool unpack_promtool
+      link usr/bin/promtool
+    fi
     ;;
   old-core)
     once "crossplane-core-$old_core_version" build_core github.com/crossplane/crossplane "$old_core_version" \
