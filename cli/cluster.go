@@ -35,6 +35,8 @@ type sources struct {
 	hasScope bool
 	// composition narrows the task to the XRs of one Composition.
 	composition string
+	// isOneOfSeveral is set if other clusters are read too, which may have the XRs that flags name.
+	isOneOfSeveral bool
 }
 
 func reading(scope cluster.Scope) sources { return sources{scope: scope, hasScope: true} }
@@ -90,7 +92,7 @@ func (s *session) buildFleet(ctx context.Context, t task, files []*manifest.Docu
 	if t.hasScope && t.scope < cluster.XRs {
 		return nil
 	}
-	return s.checkSelection(selection)
+	return s.checkSelection(selection, t.isOneOfSeveral)
 }
 
 func (s *session) readCluster(ctx context.Context, t task, files []*manifest.Document, selection fleet.Selection) (*fleet.Fleet, error) {
@@ -109,11 +111,16 @@ func (s *session) readCluster(ctx context.Context, t task, files []*manifest.Doc
 	return s.cluster.Fleet(files, selection, scope)
 }
 
+var errNoMatch = errors.New("no XR matches")
+
 // checkSelection refuses a flag that selects nothing. A misspelt name must not look like a fleet in which all is well.
-func (s *session) checkSelection(selection fleet.Selection) error {
+func (s *session) checkSelection(selection fleet.Selection, isOneOfSeveral bool) error {
 	for _, name := range selection.Names {
 		if !slices.ContainsFunc(s.Fleet.XRs, func(xr *fleet.XR) bool { return fleet.HasName(xr.Document, name) }) {
-			return fmt.Errorf("--xr %s: there is no such XR or claim", name)
+			if !isOneOfSeveral {
+				return fmt.Errorf("%w --xr %s", errNoMatch, name)
+			}
+			s.notes = append(s.notes, fmt.Sprintf("%v --xr %s", errNoMatch, name))
 		}
 	}
 	isNamed := func(c *fleet.Composition) bool { return c.CompositionName() == selection.Composition }
@@ -130,7 +137,7 @@ func (s *session) noXRs() error {
 	case len(s.Fleet.XRs) > 0:
 		return nil
 	case s.narrowed:
-		return errors.New("no XR matches the flags")
+		return fmt.Errorf("%w the flags", errNoMatch)
 	case s.cluster != nil:
 		return errors.New("no XR was found in the cluster")
 	}
@@ -156,6 +163,9 @@ func (s *session) addClusterErrors(status exitStatus, err error) (exitStatus, er
 	}
 	if len(errs) > 0 && status != exitUsage {
 		status = exitFailure
+	}
+	if len(errs) > 0 && errors.Is(err, errNoMatch) {
+		err = nil // They may be among those that could not be listed.
 	}
 	return status, errors.Join(append(errs, err)...)
 }

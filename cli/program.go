@@ -49,7 +49,7 @@ type commandLine struct {
 	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the function to Crossplane. This is the default command."`
 	Render   renderCommand   `cmd:"" help:"Show what each XR composes, and why."`
 	Diff     diffCommand     `cmd:"" help:"Show what another version or an edited Composition would change."`
-	Status   statusCommand   `cmd:"" help:"Show each XR's version, and when it will next move."`
+	Status   statusCommand   `cmd:"" help:"Show how far each rollout has got, and which XRs need attention."`
 	Lint     lintCommand     `cmd:"" help:"Find the mistakes in Compositions."`
 	Verify   verifyCommand   `cmd:"" help:"Check that each version still gives its recorded answers."`
 	Convert  convertCommand  `cmd:"" help:"Rewrite Compositions for this function, from mode: Resources or function-patch-and-transform."`

@@ -7,7 +7,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,14 +79,16 @@ func startFunction(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("FUNCTION", listener.Addr().String())
 }
 
-// await waits for a file to exist.
+// await waits for a file to exist, and to match a pattern if one is given: await FILE [PATTERN]
 func await(ts *testscript.TestScript, _ bool, args []string) {
+	pattern := regexp.MustCompile(strings.Join(args[1:], ""))
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
-		if _, err := os.Stat(args[0]); err == nil {
+		// A socket exists, though it cannot be read.
+		if text, err := os.ReadFile(ts.MkAbs(args[0])); !errors.Is(err, os.ErrNotExist) && pattern.Match(text) {
 			return
 		}
 	}
-	ts.Fatalf("%s did not appear", args[0])
+	ts.Fatalf("%q did not appear", args)
 }
 
 func builtIn(s cli.Settings) (*dispatch.Dispatcher, error) {

@@ -7,20 +7,96 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/duration"
+
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 )
 
 const none = "-"
 
-// Print writes the report for people.
+// Print writes the report for people, with the most urgent first.
 func (r *Report) Print(p *terminal.Printer) {
-	p.Table(r.table())
+	r.printSummaries(p)
+	r.printAttention(p)
+	r.printGates(p)
+	if len(r.XRs) > 0 {
+		p.Linef("")
+		p.Table(r.table())
+	}
+	r.printVersions(p)
+	r.printWarnings(p)
+}
+
+// A column of the table of XRs.
+type column struct {
+	heading string
+	cell    func(Row) string
+}
+
+func (r *Report) table() [][]string {
+	has := func(matches func(Row) bool) bool { return slices.ContainsFunc(r.XRs, matches) }
+	var columns []column
+	add := func(isShown bool, heading string, cell func(Row) string) {
+		if isShown {
+			columns = append(columns, column{heading, cell})
+		}
+	}
+	addIfUsed := func(heading string, cell func(Row) string) {
+		add(has(func(row Row) bool { return cell(row) != "" }), heading, cell)
+	}
+	runs := "VERSION"
+	if has(func(row Row) bool { return row.Edition != "" }) {
+		runs = "EDITION"
+	}
+	addIfUsed("CONTEXT", func(row Row) string { return row.Context })
+	add(true, "NAME", func(row Row) string { return row.xr.Title })
+	add(r.hasSeveralSteps(), "STEP", func(row Row) string { return row.Step })
+	add(true, runs, func(row Row) string { return cmp.Or(row.Edition, row.Version) })
+	add(true, "TARGET", func(row Row) string { return row.goal.String() })
+	add(true, "REASON", Row.shownReason)
+	add(true, "NEXT WINDOW", func(row Row) string { return unlessZero(row.NextWindow, row.NextWindow.Format(time.RFC3339)) })
+	addIfUsed("HEALTH", func(row Row) string { return row.Health })
+	addIfUsed("REVISION", func(row Row) string { return row.Revision })
+	addIfUsed("BEHIND", func(row Row) string {
+		return unlessZero(row.BehindSince, duration.HumanDuration(max(0, r.at.Sub(row.BehindSince))))
+	})
+
+	table := make([][]string, len(r.XRs)+1)
+	for _, column := range columns {
+		table[0] = append(table[0], column.heading)
+		for i, row := range r.XRs {
+			table[i+1] = append(table[i+1], cmp.Or(column.cell(row), none))
+		}
+	}
+	return table
+}
+
+func unlessZero(t time.Time, text string) string {
+	if t.IsZero() {
+		return ""
+	}
+	return text
+}
+
+func (r *Report) hasSeveralSteps() bool {
+	for i := 1; i < len(r.XRs); i++ {
+		if r.XRs[i].xr == r.XRs[i-1].xr {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Report) printVersions(p *terminal.Printer) {
 	counts := [][]string{{"VERSION", "XRS"}}
 	for _, count := range r.Versions {
 		counts = append(counts, []string{count.Version, strconv.Itoa(count.XRs)})
 	}
 	p.Linef("")
 	p.Table(counts)
+	if r.isPartial {
+		return
+	}
 	p.Linef("")
 	switch {
 	case r.Unneeded == nil:
@@ -30,47 +106,22 @@ func (r *Report) Print(p *terminal.Printer) {
 	default:
 		p.Linef("Not needed by anything given: %s", strings.Join(r.Unneeded, ", "))
 	}
-	r.printProblems(p)
 }
 
-func (r *Report) table() [][]string {
-	table := [][]string{{"NAME", "STEP", "VERSION", "TARGET", "REASON", "NEXT WINDOW"}}
-	hasSeveralSteps := false
-	for i, row := range r.XRs {
-		next := none
-		if !row.NextWindow.IsZero() {
-			next = row.NextWindow.Format(time.RFC3339)
-		}
-		table = append(table, []string{row.title, cmp.Or(row.Step, none), cmp.Or(row.Version, none), cmp.Or(row.Target, none), row.Reason, next})
-		hasSeveralSteps = hasSeveralSteps || (i > 0 && row.Ref == r.XRs[i-1].Ref)
-	}
-	if !hasSeveralSteps {
-		for i := range table {
-			table[i] = slices.Delete(table[i], 1, 2)
-		}
-	}
-	return table
-}
-
-func (r *Report) printProblems(p *terminal.Printer) {
-	var warnings, failures []string
+// printWarnings leaves out those that printAttention has shown.
+func (r *Report) printWarnings(p *terminal.Printer) {
+	var lines []string
 	for _, row := range r.XRs {
 		for _, warning := range row.Warnings {
-			warnings = append(warnings, row.title+": "+warning)
-		}
-		if row.Error != "" {
-			failures = append(failures, row.title+": "+row.Error)
+			if !row.needsAttention() {
+				lines = append(lines, row.title()+": "+warning)
+			}
 		}
 	}
-	printList(p, "Failures", terminal.Red, slices.Compact(failures))
-	printList(p, "Warnings", terminal.Yellow, warnings)
-}
-
-func printList(p *terminal.Printer, heading string, style terminal.Style, lines []string) {
 	if len(lines) > 0 {
-		p.Heading(heading)
+		p.Heading("Warnings")
 	}
 	for _, line := range lines {
-		p.Styledf(style, "  %s", line)
+		p.Styledf(terminal.Yellow, "  %s", line)
 	}
 }

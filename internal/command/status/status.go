@@ -1,9 +1,13 @@
-// Package status tells which version each XR runs, and which versions can go.
+// Package status tells how far each rollout has got, which XRs need attention, and which versions can be removed.
+//
+// It joins two kinds of facts. What an XR runs, and why, is the dispatcher's decision. Whether Crossplane and the providers
+// could apply that is in the conditions of the XR and its resources.
 package status
 
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -13,30 +17,16 @@ import (
 
 // A Report is the state of a fleet at one time.
 type Report struct {
-	XRs      []Row   `json:"xrs"`
-	Versions []Count `json:"versions"` // Oldest first.
-	Failing  int     `json:"failing"`
+	Compositions []Summary `json:"compositions"`
+	XRs          []Row     `json:"xrs"`
+	Versions     []Count   `json:"versions"` // Oldest first.
+	Failing      int       `json:"failing"`  // XRs whose pipeline gives no answer.
 
-	// Unneeded lists the versions that the build could drop. It is nil if there
-	// is an XR whose needs are unknown.
+	// Unneeded lists the versions that the build could drop. It is nil if some XR's needs are unknown.
 	Unneeded []string `json:"unneeded"`
-}
 
-// A Row is the dispatcher's decision for one of our steps of one XR.
-type Row struct {
-	fleet.Ref
-	Step       string    `json:"step,omitempty"`
-	Version    string    `json:"version"`
-	Present    string    `json:"present,omitempty"` // What it ran before, if that is known.
-	Target     string    `json:"target"`
-	Reason     string    `json:"reason"`
-	Message    string    `json:"message,omitempty"`
-	NextWindow time.Time `json:"nextWindow,omitzero"`
-	Warnings   []string  `json:"warnings,omitempty"`
-	Error      string    `json:"error,omitempty"`
-
-	title string
-	needs []string
+	at        time.Time
+	isPartial bool // Some XRs were not looked at.
 }
 
 // A Count is how many XRs run a version.
@@ -47,13 +37,16 @@ type Count struct {
 
 // Fleet asks the dispatcher about each XR.
 func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR) (*Report, error) {
+	b := newRowBuilder(runner, xrs)
 	rowsByXR, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) []Row {
-		return rows(runner, xr, runner.Run(ctx, xr, pipeline.Options{}))
+		return b.rows(xr, runner.Run(ctx, xr, pipeline.Options{}))
 	})
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{XRs: slices.Concat(rowsByXR...), Failing: count(rowsByXR, func(row Row) bool { return row.Error != "" })}
+	r := &Report{XRs: append([]Row{}, slices.Concat(rowsByXR...)...), at: runner.At}
+	r.Compositions = summarize(r.XRs)
+	r.Failing = count(rowsByXR, func(row Row) bool { return row.Error != "" })
 	for _, version := range runner.Versions() {
 		r.Versions = append(r.Versions, Count{version.Name, count(rowsByXR, func(row Row) bool { return row.Version == version.Name })})
 	}
@@ -61,40 +54,6 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR) (*Repo
 		r.Unneeded = unneeded(runner, r.XRs)
 	}
 	return r, nil
-}
-
-// rows returns a row for each of our steps, those that were not reached included.
-func rows(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome) []Row {
-	rows := []Row{}
-	if xr.Composition == nil {
-		rows = append(rows, Row{Ref: xr.Ref(), title: xr.Title})
-	} else {
-		for _, step := range runner.Steps(xr.Composition, steps.Ours) {
-			rows = append(rows, row(xr, step, outcome))
-		}
-	}
-	if outcome.Err != nil {
-		for i := range rows {
-			rows[i].Reason, rows[i].Error = "Failing", outcome.Err.Error()
-		}
-	}
-	return rows
-}
-
-func row(xr *fleet.XR, step *fleet.Step, outcome *pipeline.Outcome) Row {
-	row := Row{Ref: xr.Ref(), Step: step.Name, title: xr.Title}
-	for _, d := range outcome.Reports {
-		if d.Step == step {
-			row.Version, row.Present, row.Target, row.Reason, row.Message = d.Version, d.Present, d.Target, d.Reason, d.Message
-			row.NextWindow, row.needs = d.NextWindow.UTC(), d.Needs
-		}
-	}
-	for _, result := range outcome.Results {
-		if result.Step == step.Name && result.Severity == pipeline.Warning {
-			row.Warnings = append(row.Warnings, result.Message)
-		}
-	}
-	return row
 }
 
 // count returns how many XRs have a row that matches.
@@ -107,8 +66,8 @@ func count(rowsByXR [][]Row, matches func(Row) bool) (n int) {
 	return n
 }
 
-// unneeded counts a Composition that has no XR yet, but not a revision that has
-// none left: Crossplane keeps those for ever.
+// unneeded counts a Composition that has no XR yet. It does not count a revision that has none left, because Crossplane
+// keeps those for ever.
 func unneeded(runner *pipeline.Runner, rows []Row) []string {
 	needed := map[string]bool{}
 	need := func(versions []string) {
@@ -132,4 +91,40 @@ func unneeded(runner *pipeline.Runner, rows []Row) []string {
 		}
 	}
 	return unneeded
+}
+
+// MarkPartial notes that some XRs were not looked at. Any version may then still be needed.
+func (r *Report) MarkPartial() { r.isPartial, r.Unneeded = true, nil }
+
+// SetContext names the kubeconfig context that the report is of.
+func (r *Report) SetContext(name string) {
+	for i := range r.XRs {
+		r.XRs[i].Context = name
+	}
+	for i := range r.Compositions {
+		r.Compositions[i].Context = name
+	}
+}
+
+// Add adds the report of another cluster.
+func (r *Report) Add(other *Report) {
+	r.Compositions, r.XRs = append(r.Compositions, other.Compositions...), append(r.XRs, other.XRs...)
+	r.Failing += other.Failing
+	for i := range r.Versions {
+		r.Versions[i].XRs += other.Versions[i].XRs
+	}
+	r.isPartial = r.isPartial || other.isPartial
+	if other.Unneeded == nil {
+		r.Unneeded = nil
+	}
+	r.Unneeded = slices.DeleteFunc(r.Unneeded, func(version string) bool { return !slices.Contains(other.Unneeded, version) })
+}
+
+// KeepReasons drops the rows that have none of the given reasons or states of health. The summaries still count them.
+func (r *Report) KeepReasons(reasons []string) {
+	r.XRs = slices.DeleteFunc(r.XRs, func(row Row) bool {
+		return len(reasons) > 0 && !slices.ContainsFunc(reasons, func(reason string) bool {
+			return strings.EqualFold(reason, row.Reason) || strings.EqualFold(reason, row.shownReason()) || strings.EqualFold(reason, row.Health)
+		})
+	})
 }

@@ -97,3 +97,12 @@ func (p *Printer) Table(rows [][]string) {
 	_ = table.Flush()
 	p.write(text.String())
 }
+
+// ClearScreen empties the screen, if the output is a terminal. It reports whether it is.
+func (p *Printer) ClearScreen() bool {
+	if !isTerminal(p.out) {
+		return false
+	}
+	p.write("\x1b[H\x1b[2J")
+	return true
+}

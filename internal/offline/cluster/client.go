@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"regexp"
 	"strings"
 	"time"
@@ -29,7 +28,6 @@ import (
 const (
 	crossplaneAPI = "apiextensions.crossplane.io/v1"
 
-	dialTimeout    = 5 * time.Second
 	connectTimeout = 10 * time.Second // For the first answer, which shows that the cluster is there.
 	requestTimeout = time.Minute
 
@@ -64,7 +62,6 @@ func Connect(ctx context.Context, kubeconfig, contextName string) (*Client, erro
 
 	config = dynamic.ConfigFor(config)
 	config.QPS, config.Timeout, config.WarningHandler, config.UserAgent = -1, requestTimeout, rest.NoWarnings{}, FieldManager
-	config.Dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	c := &Client{Context: cmp.Or(contextName, raw.CurrentContext)}
 	if c.rest, err = rest.UnversionedRESTClientFor(config); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)

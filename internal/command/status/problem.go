@@ -1,0 +1,91 @@
+package status
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// An XR's health, spelt as the reasons of the condition RolloutHealthy.
+const (
+	healthy     = "Healthy"
+	progressing = "Progressing"
+	unhealthy   = "Unhealthy"
+)
+
+// A Problem is a condition in which Crossplane or a provider reports trouble, in its own words.
+type Problem struct {
+	// Resource is the key of a composed resource. It is empty for the XR itself.
+	Resource  string `json:"resource,omitempty"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Condition string `json:"condition"`
+	Status    string `json:"status"`
+	Reason    string `json:"reason,omitempty"`
+	Message   string `json:"message,omitempty"`
+}
+
+// problemsOf returns the problems of an XR, and then those of its resources. mask hides secrets in a message.
+func problemsOf(xr *fleet.XR, mask func(string) string) []Problem {
+	var problems []Problem
+	add := func(key string, d *manifest.Document, withReady bool) {
+		for condition := range d.At("status", "conditions").Items() {
+			p := Problem{
+				Resource: key, Kind: d.Kind, Name: d.Name,
+				Condition: condition.At("type").Text(), Status: condition.At("status").Text(), Reason: condition.At("reason").Text(),
+			}
+			if p.isTrouble(withReady) {
+				p.Message = mask(condition.At("message").Text())
+				problems = append(problems, p)
+			}
+		}
+	}
+	add("", xr.Document, true)
+	// A resource need not be Ready for its XR to be, as its template may have other readiness checks.
+	isUnready := condition(xr.Document, "Ready").At("status").Text() == "False"
+	for _, key := range slices.Sorted(maps.Keys(xr.Resources)) {
+		add(key, xr.Resources[key], isUnready)
+	}
+	return problems
+}
+
+func (p Problem) isTrouble(withReady bool) bool {
+	switch p.Condition {
+	case "Synced", "LastAsyncOperation":
+		return p.Status == "False"
+	case "Ready", "Available":
+		return p.Status == "False" && withReady
+	case "Stalled":
+		return p.Status == "True"
+	}
+	return p.Reason == "ProgressDeadlineExceeded" || p.Resource != "" && p.Reason == unhealthy
+}
+
+// healthOf sums up the conditions of an XR whose health the dispatcher does not judge. It returns "" if it has none.
+func healthOf(xr *fleet.XR, problems []Problem) string {
+	switch {
+	case len(problems) > 0:
+		return unhealthy
+	case condition(xr.Document, "Ready").At("status").Text() == "True":
+		return healthy
+	}
+	return ""
+}
+
+// cannotBeApplied reports whether Crossplane's last reconcile of the XR failed.
+func cannotBeApplied(xr *fleet.XR) bool {
+	synced := condition(xr.Document, "Synced")
+	return synced.At("status").Text() == "False" && synced.At("reason").Text() != "ReconcilePaused"
+}
+
+func condition(d *manifest.Document, conditionType string) wire.Value {
+	for condition := range d.At("status", "conditions").Items() {
+		if condition.At("type").Text() == conditionType {
+			return condition
+		}
+	}
+	return wire.Value{}
+}

@@ -1,0 +1,188 @@
+package status
+
+import (
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
+)
+
+// A Row is one of our steps of one XR.
+type Row struct {
+	Context string `json:"context,omitempty"`
+	fleet.Ref
+	Composition string `json:"composition,omitempty"`
+	Revision    string `json:"revision,omitempty"`
+	Step        string `json:"step,omitempty"`
+
+	// These are the dispatcher's decision for the revision that the XR is on.
+	Version    string    `json:"version"`
+	Present    string    `json:"present,omitempty"` // What it ran before, if that is known.
+	Target     string    `json:"target"`
+	Reason     string    `json:"reason"`
+	Message    string    `json:"message,omitempty"`
+	Wave       string    `json:"wave,omitempty"`
+	NextWindow time.Time `json:"nextWindow,omitzero"`
+
+	// These are set under rollout.edits.
+	Edition         string `json:"edition,omitempty"`
+	PresentEdition  string `json:"presentEdition,omitempty"`
+	TargetEdition   string `json:"targetEdition,omitempty"`
+	PreviousEdition string `json:"previousEdition,omitempty"`
+
+	State       State     `json:"state"`
+	Health      string    `json:"health,omitempty"`
+	Problems    []Problem `json:"problems,omitempty"`
+	BehindSince time.Time `json:"behindSince,omitzero"`
+	// Latest is set if the XR is not on the newest revision that it accepts.
+	Latest *Target `json:"latest,omitempty"`
+
+	Warnings []string `json:"warnings,omitempty"`
+	Error    string   `json:"error,omitempty"`
+
+	xr        *fleet.XR
+	goal      Target // What the newest revision asks for.
+	needs     []string
+	waveIndex int
+	hasRecord bool
+	isExempt  bool // Someone has chosen to keep the XR out of the rollout.
+	gate      *Gate
+}
+
+// A State sums up where an XR stands.
+type State string
+
+// The states. The first that fits counts.
+const (
+	Failing State = "Failing" // Its pipeline gives no answer, or Crossplane cannot apply the answer.
+	Blocked State = "Blocked"
+	Moved   State = "Moved" // It runs what its Composition now asks for.
+	Held    State = "Held"  // It is pinned, excluded or Manual, so it will not move by itself.
+	Waiting State = "Waiting"
+)
+
+// The reasons that the text shows for an XR on an old revision, whatever the dispatcher says of that revision.
+const (
+	reasonManual           = "Manual"
+	reasonAwaitingRevision = "AwaitingRevision"
+)
+
+// Reasons returns the values that Report.KeepReasons understands.
+func Reasons() []string {
+	return []string{
+		string(Failing), string(rollout.Blocked), unhealthy, progressing, healthy,
+		string(rollout.RolledOut), string(rollout.Pinned), string(rollout.Paused), string(rollout.Excluded), reasonManual,
+		string(rollout.AwaitingWave), string(rollout.AwaitingWindow), "AwaitingHealth", string(rollout.AwaitingRecord), reasonAwaitingRevision,
+		string(decision.ByInput), string(decision.ByRevision), string(decision.ByDefault), string(decision.Passthrough),
+	}
+}
+
+func (r Row) shownReason() string {
+	switch {
+	case r.State == Failing:
+		return string(Failing)
+	case r.Latest != nil && r.xr.HasManualPolicy():
+		return reasonManual
+	case r.Latest != nil && r.State == Waiting:
+		return reasonAwaitingRevision
+	}
+	return r.Reason
+}
+
+// title tells the XR from all others in the report.
+func (r Row) title() string {
+	if r.Context != "" {
+		return r.Context + ": " + r.xr.Title
+	}
+	return r.xr.Title
+}
+
+func (r Row) needsAttention() bool {
+	return r.State == Failing || r.State == Blocked || r.Health == unhealthy
+}
+
+// A rowBuilder makes rows. It is safe for concurrent use.
+type rowBuilder struct {
+	*pipeline.Runner
+	histories map[string]*history // By the name of the Composition.
+}
+
+func newRowBuilder(runner *pipeline.Runner, xrs []*fleet.XR) rowBuilder {
+	b := rowBuilder{Runner: runner, histories: map[string]*history{}}
+	for _, xr := range xrs {
+		if xr.Composition != nil && b.histories[xr.Composition.CompositionName()] == nil {
+			b.histories[xr.Composition.CompositionName()] = newHistory(runner, xr.Composition.CompositionName())
+		}
+	}
+	return b
+}
+
+// rows returns a row for each of our steps, even those that the pipeline did not reach.
+func (b rowBuilder) rows(xr *fleet.XR, outcome *pipeline.Outcome) []Row {
+	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, outcome.Secrets.Message)}
+	base.Health = healthOf(xr, base.Problems)
+	var rows []Row
+	if xr.Composition == nil {
+		rows = append(rows, base)
+	} else {
+		for _, step := range b.Steps(xr.Composition, steps.Ours) {
+			rows = append(rows, b.row(base, step, outcome))
+		}
+	}
+	for i := range rows {
+		if outcome.Err != nil {
+			rows[i].Reason, rows[i].Error = string(Failing), outcome.Err.Error()
+		}
+		if outcome.Err != nil || cannotBeApplied(xr) {
+			rows[i].State, rows[i].Health = Failing, unhealthy
+		}
+	}
+	return rows
+}
+
+func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Row {
+	row.Composition, row.Step = row.xr.Composition.CompositionName(), step.Name
+	if row.xr.Composition.IsRevision() {
+		row.Revision = row.xr.Composition.Name
+	}
+	for _, d := range outcome.Reports {
+		if d.Step == step {
+			row.setDecision(d.Report)
+		}
+	}
+	for _, result := range outcome.Results {
+		if result.Step == step.Name && result.Severity == pipeline.Warning {
+			row.Warnings = append(row.Warnings, result.Message)
+		}
+	}
+	row.isExempt = row.isExempt || row.xr.HasManualPolicy() || row.xr.At().IsBeingDeleted()
+	history := b.histories[row.Composition]
+	row.goal, row.Latest = history.goalOf(row)
+	row.State = row.progress()
+	if row.Version != "" && row.State != Moved {
+		row.BehindSince = history.behindSince(row)
+	}
+	return row
+}
+
+func (r *Row) setDecision(d decision.Report) {
+	r.Version, r.Present, r.Target, r.Reason, r.Message = d.Version, d.Present, d.Target, d.Reason, d.Message
+	r.NextWindow, r.needs = d.NextWindow.UTC(), d.Needs
+	r.hasRecord = d.Rule == decision.Passthrough || d.Present == d.Version && !r.xr.IsNew()
+	r.isExempt = d.Reason == string(rollout.Pinned) || d.Reason == string(rollout.Excluded)
+}
+
+func (r Row) progress() State {
+	switch reason := rollout.Reason(r.Reason); {
+	case reason == rollout.Blocked:
+		return Blocked
+	case r.Latest == nil && r.Version == r.Target && r.Edition == r.TargetEdition && reason != rollout.AwaitingRecord:
+		return Moved
+	case reason == rollout.Pinned || reason == rollout.Excluded || r.Latest != nil && r.xr.HasManualPolicy():
+		return Held
+	}
+	return Waiting
+}

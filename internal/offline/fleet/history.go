@@ -1,0 +1,78 @@
+package fleet
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// History returns the revisions of a Composition, oldest first. If the Composition differs from the newest of them, it comes last.
+func (f *Fleet) History(name string) []*Composition {
+	isOther := func(c *Composition) bool { return c.CompositionName() != name }
+	history := slices.DeleteFunc(slices.Clone(f.Revisions), isOther)
+	slices.SortStableFunc(history, func(a, b *Composition) int { return cmp.Compare(a.revisionNumber(), b.revisionNumber()) })
+	for _, c := range f.Compositions {
+		if !isOther(c) && (len(history) == 0 || !c.runsLike(history[len(history)-1])) {
+			history = append(history, c)
+		}
+	}
+	return history
+}
+
+func (c *Composition) runsLike(other *Composition) bool {
+	canonical := func(s *Step) []byte { return wire.Read(s.Input).AppendCanonical([]byte(s.Name)) }
+	return c.Label(annotation.LogicVersion) == other.Label(annotation.LogicVersion) &&
+		slices.EqualFunc(c.Steps, other.Steps, func(a, b *Step) bool { return bytes.Equal(canonical(a), canonical(b)) })
+}
+
+// Later returns the part of a History that comes after the XR's revision, less what its revision selector refuses.
+func (x *XR) Later(history []*Composition) []*Composition {
+	i := slices.Index(history, x.Composition)
+	if i < 0 {
+		return nil
+	}
+	later := slices.DeleteFunc(slices.Clone(history[i+1:]), func(c *Composition) bool {
+		return !x.accepts(c) || c.IsRevision() && c.revisionNumber() == x.Composition.revisionNumber()
+	})
+	// A Composition with no UID is a file from a repository, and may be an edit that nobody has applied. It counts only where
+	// nothing else shows that a Manual XR has been left behind.
+	if len(later) == 1 && x.isManual() {
+		return later
+	}
+	return slices.DeleteFunc(later, func(c *Composition) bool { return !c.IsRevision() && !c.At("metadata", "uid").Exists() })
+}
+
+// HasManualPolicy reports whether the XR keeps its revision until someone changes that.
+func (x *XR) HasManualPolicy() bool { return x.isManual() }
+
+// PublishedAt returns when a revision last became the newest. It is zero if that is not known.
+func (c *Composition) PublishedAt() time.Time {
+	if !c.IsRevision() {
+		return time.Time{}
+	}
+	published := TimeOf(c.At("metadata", "creationTimestamp"))
+	// A revert reuses an old revision, and only gives it a new number. Crossplane's write of that leaves one of these times.
+	if generation, _ := c.At("metadata", "generation").Decode().(float64); generation <= 1 {
+		return published
+	}
+	times := []time.Time{published}
+	for condition := range c.At("status", "conditions").Items() {
+		times = append(times, TimeOf(condition.At("lastTransitionTime")))
+	}
+	for entry := range c.At("metadata", "managedFields").Items() {
+		if entry.At("fieldsV1", "f:spec", "f:revision").Exists() {
+			times = append(times, TimeOf(entry.At("time")))
+		}
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
+
+// TimeOf reads a Kubernetes timestamp. It returns zero for anything else.
+func TimeOf(value wire.Value) time.Time {
+	t, _ := time.Parse(time.RFC3339, value.Text())
+	return t.UTC()
+}
