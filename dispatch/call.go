@@ -60,9 +60,15 @@ func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err e
 	defer c.recoverInto(&err, "")
 
 	var problems problem.List
-	if c.directives, problems = c.bundle.Read(c.req.GetInput(), c.options.Force); len(problems) > 0 {
+	c.directives, problems = c.bundle.Read(c.req.GetInput(), c.options.Force)
+	c.report.InRollout = c.directives.Rollout != nil && !c.directives.Forced
+	if len(problems) > 0 {
 		problems = slices.Concat(problems, c.directives.CheckInputs(c.directives.LogicVersion), c.versionProblems())
 		return nil, fmt.Errorf("invalid input: %w", problems)
+	}
+	if c.report.InRollout {
+		c.report.Composition = c.xr.Composition()
+		c.report.Wave, _ = c.directives.Rollout.WaveOf(c.xr)
 	}
 	target, err := c.chooseTarget()
 	switch {
@@ -78,10 +84,13 @@ func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err e
 	if err := c.claimRecord(); err != nil {
 		return nil, err
 	}
-	if c.directives.Rollout != nil && target.Rule != decision.Forced {
-		return c.rollOut(ctx, target.Version)
+	switch {
+	case !c.report.InRollout:
+		return c.runTarget(ctx, target)
+	case c.directives.Rollout.Edits():
+		return c.rollOutEdits(ctx, target.Version)
 	}
-	return c.runTarget(ctx, target)
+	return c.rollOut(ctx, target.Version)
 }
 
 func (c *call) chooseTarget() (target decision.Target, err error) {
@@ -107,7 +116,7 @@ func (c *call) passThrough(ctx context.Context, target decision.Target) (*fnv1.R
 	if c.directives.RecordName != "" {
 		warnings = append(warnings, "recordName has no effect, as an input of this type writes no record until it has a logicVersion")
 	}
-	return c.finish(c.runAlone(ctx, target.Version), verdict{reason: string(target.Rule), warnings: warnings})
+	return c.finish(c.runAlone(ctx, c.logicOf(target.Version)), verdict{reason: string(target.Rule), warnings: warnings})
 }
 
 // runTarget answers for a step that has no rollout, so that every XR runs the target at once.
@@ -117,7 +126,7 @@ func (c *call) runTarget(ctx context.Context, target decision.Target) (*fnv1.Run
 	if c.options.Stay && present != "" {
 		version = present
 	}
-	return c.finish(c.runAlone(ctx, version), verdict{
+	return c.finish(c.runAlone(ctx, c.logicOf(version)), verdict{
 		present:  present,
 		reason:   string(target.Rule),
 		settled:  true,

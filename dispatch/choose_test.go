@@ -137,10 +137,10 @@ func TestCallsPerReconcile(t *testing.T) {
 			var got []int
 			for _, input := range []string{"logicVersion: v2", "apiVersion: old/v1", "{logicVersion: v2, rollout: {from: v1}}", "", ""} {
 				c.reconcile(t, d, request(input, onRevision("two"), on("v1")))
-				got = append(got, c.calls)
+				got = append(got, c.Calls)
 			}
 			want := []int{1, 1, 1, 2, 2}
-			if c.sendsAhead {
+			if c.SendsAhead {
 				want[4] = 1
 			}
 			if diff := cmp.Diff(want, got); diff != "" {

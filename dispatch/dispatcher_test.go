@@ -234,16 +234,18 @@ func TestMetrics(t *testing.T) {
 		}
 	}
 	want := map[string]float64{
-		"calls_total reason=Input version=v1":   2,
-		"calls_total reason=Blocked version=v1": 1,
-		"calls_total reason=Input version=v2":   1,
-		"calls_total reason=Refused version=":   2,
-		"fatal_results_total version=v1":        0,
-		"fatal_results_total version=v2":        1,
-		"fatal_results_total version=":          2,
-		"call_duration_seconds version=v1":      3,
-		"call_duration_seconds version=v2":      1,
-		"call_duration_seconds version=":        2,
+		"calls_total reason=Input version=v1":                           2,
+		"calls_total reason=Blocked version=v1":                         1,
+		"calls_total reason=Input version=v2":                           1,
+		"calls_total reason=Refused version=":                           2,
+		"fatal_results_total version=v1":                                0,
+		"fatal_results_total version=v2":                                1,
+		"rollout_calls_total composition= health= reason=Blocked wave=": 1,
+		"rollout_calls_total composition= health= reason=Refused wave=": 1,
+		"fatal_results_total version=":                                  2,
+		"call_duration_seconds version=v1":                              3,
+		"call_duration_seconds version=v2":                              1,
+		"call_duration_seconds version=":                                2,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"sync"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -10,9 +11,10 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 )
 
-// metrics are labelled only with bundled versions and fixed reasons, so no
-// request can add a series.
+// metrics are labelled with bundled versions and fixed reasons, so no request can add a series. The exception is rollouts.
 type metrics struct {
+	rollouts *rolloutCalls
+
 	calls    *prometheus.CounterVec
 	fatals   *prometheus.CounterVec
 	duration *prometheus.HistogramVec
@@ -20,6 +22,7 @@ type metrics struct {
 
 func newMetrics() metrics {
 	return metrics{
+		rollouts: newRolloutCalls(),
 		calls: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "function_versioned_calls_total",
 			Help: "Calls, by the logic version that answered and the reason for it.",
@@ -37,6 +40,7 @@ func newMetrics() metrics {
 }
 
 func (m metrics) observe(d decision.Report, rsp *fnv1.RunFunctionResponse, took time.Duration) {
+	m.rollouts.observe(d)
 	m.calls.WithLabelValues(d.Version, d.Reason).Inc()
 	m.duration.WithLabelValues(d.Version).Observe(took.Seconds())
 	// The series exists from the first call, so that the first Fatal shows as a rise.
@@ -45,9 +49,54 @@ func (m metrics) observe(d decision.Report, rsp *fnv1.RunFunctionResponse, took 
 	}
 }
 
+// rolloutCalls counts the final answers of steps that have a rollout.
+type rolloutCalls struct {
+	counter *prometheus.CounterVec
+
+	mu    sync.Mutex
+	waves map[[2]string]bool // The Compositions and waves that have series.
+}
+
+// Requests name the Composition and the wave, so the number and the length of those labels need bounds.
+const (
+	maxWaves      = 1000
+	maxLabelBytes = 253
+	otherLabel    = "(other)"
+)
+
+func newRolloutCalls() *rolloutCalls {
+	return &rolloutCalls{waves: map[[2]string]bool{}, counter: prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "function_versioned_rollout_calls_total",
+		Help: "Calls to steps that have a rollout, by Composition, wave, the LogicVersion condition's reason and RolloutHealthy's reason.",
+	}, []string{"composition", "wave", "reason", "health"})}
+}
+
+func (r *rolloutCalls) observe(report decision.Report) {
+	if !report.InRollout || report.Reason == reasonAsked {
+		return
+	}
+	health := ""
+	if report.Edition != nil {
+		health = string(report.Edition.Health.Reason)
+	}
+	wave := r.admit([2]string{report.Composition, report.Wave})
+	r.counter.WithLabelValues(wave[0], wave[1], report.Reason, health).Inc()
+}
+
+func (r *rolloutCalls) admit(wave [2]string) [2]string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.waves[wave] && (len(r.waves) >= maxWaves || max(len(wave[0]), len(wave[1])) > maxLabelBytes) {
+		return [2]string{otherLabel, otherLabel}
+	}
+	r.waves[wave] = true
+	return wave
+}
+
 // Describe implements [prometheus.Collector].
 func (d *Dispatcher) Describe(ch chan<- *prometheus.Desc) {
 	d.metrics.calls.Describe(ch)
+	d.metrics.rollouts.counter.Describe(ch)
 	d.metrics.fatals.Describe(ch)
 	d.metrics.duration.Describe(ch)
 }
@@ -57,6 +106,7 @@ func (d *Dispatcher) Describe(ch chan<- *prometheus.Desc) {
 // the Dispatcher to [prometheus.MustRegister] first.
 func (d *Dispatcher) Collect(ch chan<- prometheus.Metric) {
 	d.metrics.calls.Collect(ch)
+	d.metrics.rollouts.counter.Collect(ch)
 	d.metrics.fatals.Collect(ch)
 	d.metrics.duration.Collect(ch)
 }

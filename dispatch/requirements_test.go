@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
 
 const toV2 = "{logicVersion: v2, rollout: {from: v1}}"
@@ -159,8 +160,8 @@ func TestTrialIsJudgedOnWhatTheCoreCanFetch(t *testing.T) {
 		wants    *fnv1.Requirements
 		answered func(*core) bool
 	}{
-		"NewSpelling": {&fnv1.Requirements{Resources: selector("it", "two")}, func(c *core) bool { return c.knowsResources }},
-		"Schema":      {&fnv1.Requirements{Schemas: map[string]*fnv1.SchemaSelector{"it": {Kind: "Thing"}}}, func(c *core) bool { return c.advertises }},
+		"NewSpelling": {&fnv1.Requirements{Resources: selector("it", "two")}, func(c *core) bool { return c.KnowsResources }},
+		"Schema":      {&fnv1.Requirements{Schemas: map[string]*fnv1.SchemaSelector{"it": {Kind: "Thing"}}}, func(c *core) bool { return c.Advertises }},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -192,7 +193,7 @@ func TestDeclaredRequirementReachesBothVersions(t *testing.T) {
 		}
 	}
 	req := request(toV2, "", on("v1"))
-	req.RequiredResources = c.selectAll(selector("settings", "one"))
+	req.RequiredResources = simulated.Select(selector("settings", "one"), c.cluster)
 	rsp := c.reconcile(t, bundle(t, []dispatch.Version{fake("v1", requires("one")), fake("v2", relies)}), req)
 	expect(t, "The Composition declares it for the step, whichever version also asks.", moved("v2", "RolledOut"), rsp)
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
@@ -19,6 +20,7 @@ import (
 const (
 	// The reasons of events.
 	reasonMoved   = "LogicVersionChanged"
+	reasonEdited  = "EditionChanged"
 	reasonWarning = "LogicVersionWarning"
 
 	// The reasons of calls that end with no condition, for the metrics.
@@ -36,14 +38,17 @@ type verdict struct {
 	moved      bool
 	nextWindow time.Time
 	revisit    time.Duration // The longest TTL, unless zero.
+
+	// These are set only in a rollout of edits.
+	presentEdition edition.Name
+	health         *fnv1.Condition // It may be nil.
 }
 
 // finish turns a version's answer into the step's response.
 func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 	d := &c.report
 	d.Version, d.Present, d.Reason, d.Message, d.NextWindow = a.version, v.present, v.reason, v.message, v.nextWindow
-	d.Failure, d.Patches = a.failure, a.patches
-	_, d.InputAt = c.directives.InputFor(a.version)
+	d.Failure, d.Patches, d.InputAt = a.failure, a.patches, a.inputAt
 	if c.function(a.version) == nil {
 		d.Version, d.Reason, d.Message = "", reasonRefused, ""
 		v.message = ""
@@ -55,7 +60,8 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 	}
 	rsp.Requirements = requirement.Merge(a.requirements, c.known.Requirements(c.lookups.Queries))
 	c.dropNestedMoveEvents(rsp)
-	c.addResults(rsp, a.version, v)
+	c.addResults(rsp, a.logic, v)
+	c.setHealth(rsp, v.health)
 	if v.message != "" {
 		v.message += c.listRecords(a)
 		rsp.Conditions = append(slices.Clip(rsp.GetConditions()), v.condition())
@@ -103,7 +109,7 @@ func removeTTL(rsp *fnv1.RunFunctionResponse) {
 func (c *call) withRecord(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
 	rsp = wire.ShallowCopy(a.rsp)
 	if c.ownsRecord && !response.IsFatal(rsp) {
-		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version, c.report.InRollout)
+		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version, a.edition, c.report.InRollout)
 	}
 	return rsp, err
 }
@@ -116,7 +122,7 @@ func (c *call) dropNestedMoveEvents(rsp *fnv1.RunFunctionResponse) {
 	}
 }
 
-func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdict) {
+func (c *call) addResults(rsp *fnv1.RunFunctionResponse, ran logic, v verdict) {
 	var results []*fnv1.Result
 	for _, warning := range v.warnings {
 		results = append(results, &fnv1.Result{
@@ -129,20 +135,28 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, version string, v verdi
 		at = len(rsp.GetResults())
 		// Announce a move once. If some resource already has the new record, the move was announced then. If there is
 		// no resource to carry the record, the next call could not tell, so the move is not announced at all.
-		if v.moved && !slices.Contains(c.recorded.Versions, version) && len(rsp.GetDesired().GetResources()) > 0 {
-			results = append(results, c.announceMove(v.present, version))
+		announced := ran.edition == nil && slices.Contains(c.recorded.Versions, ran.version)
+		if v.moved && !announced && len(rsp.GetDesired().GetResources()) > 0 {
+			results = append(results, c.announceMove(v, ran))
 		}
 	}
 	rsp.Results = slices.Insert(slices.Clip(rsp.GetResults()), at, results...)
 }
 
-func (c *call) announceMove(from, to string) *fnv1.Result {
-	c.log.Debug("Moving an XR to another logic version", "from", from, "to", to,
+func (c *call) announceMove(v verdict, to logic) *fnv1.Result {
+	reason, what, from := reasonMoved, "logic version", v.present
+	if to.edition != nil {
+		what, from = "edition", string(v.presentEdition)
+	}
+	if v.present == to.version {
+		reason = reasonEdited
+	}
+	c.log.Debug("Moving an XR to another "+what, "from", from, "to", to.name(),
 		"kind", c.xr.Kind(), "namespace", c.xr.Namespace(), "name", c.xr.Name())
 	return &fnv1.Result{
 		Severity: fnv1.Severity_SEVERITY_NORMAL,
-		Reason:   new(reasonMoved),
-		Message:  fmt.Sprintf("Moved from logic version %s to %s", from, to),
+		Reason:   &reason,
+		Message:  fmt.Sprintf("Moved from %s %s to %s", what, from, to.name()),
 		Target:   fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
 	}
 }
@@ -189,6 +203,9 @@ func (c *call) refuse(err error) *fnv1.RunFunctionResponse {
 	if record.ConditionIsNeeded(c.xr) {
 		// After a Fatal result, Crossplane erases every condition that was not returned.
 		rsp.Conditions = append(rsp.Conditions, asItWas(c.xr.Condition(record.ConditionType)))
+	}
+	if condition := c.healthAsItWas(); condition != nil {
+		rsp.Conditions = append(rsp.Conditions, condition)
 	}
 	return rsp
 }

@@ -11,12 +11,8 @@ import (
 // rollOut answers for a step that has a rollout. The plan makes the decision. This function only fetches what the plan
 // asks for, and runs what it chooses.
 func (c *call) rollOut(ctx context.Context, target string) (*fnv1.RunFunctionResponse, error) {
-	c.report.InRollout = true
 	plan := c.directives.Rollout
-	s := rollout.Situation{
-		XR: c.xr, Target: target, Remembered: c.recorded.Remembered,
-		Now: c.time(), Known: c.known, Lookups: c.lookups, Stay: c.options.Stay,
-	}
+	s := rollout.Situation{Circumstances: c.circumstances(), Target: target, Remembered: c.recorded.Remembered}
 	s.Recorded, s.AlsoRecorded = c.recorded.Present(target, c.bundle.Versions())
 	d, err := plan.Decide(s)
 	if err != nil {
@@ -26,28 +22,25 @@ func (c *call) rollOut(ctx context.Context, target string) (*fnv1.RunFunctionRes
 		return c.askBeforeRunning(), nil
 	}
 	if d.TryFrom == "" {
-		return c.finish(c.runAlone(ctx, d.Version), c.verdictOf(d))
+		return c.finish(c.runAlone(ctx, c.logicOf(d.Version)), c.verdictOf(d))
 	}
 
-	present, candidate, pending := c.try(ctx, d.TryFrom, d.Version)
-	switch {
-	case pending && !c.known.CanAsk:
-		s.Trial = rollout.Trial{
-			Objection: d.Version + " cannot be tried", Detail: "answering requirements in a trial needs Crossplane 1.17 or later",
-		}
-		present = c.runAlone(ctx, d.TryFrom)
-	case pending:
-		return c.askDuringTrial(present), nil
-	default:
-		s.Trial = c.judge(present, candidate)
+	t := c.try(ctx, c.logicOf(d.TryFrom), c.logicOf(d.Version), len(c.lookups.Queries))
+	if t.pending {
+		return c.askDuringTrial(t.present), nil
 	}
+	s.Trial = c.judge(t, c.keptBy(t.present))
 	if d, err = plan.Decide(s); err != nil {
 		return nil, err
 	}
-	if d.Version == present.version {
-		return c.finish(present, c.verdictOf(d))
+	if d.Version == t.present.version {
+		return c.finish(t.present, c.verdictOf(d))
 	}
-	return c.finish(candidate, c.verdictOf(d))
+	return c.finish(t.candidate, c.verdictOf(d))
+}
+
+func (c *call) circumstances() rollout.Circumstances {
+	return rollout.Circumstances{XR: c.xr, Now: c.time(), Known: c.known, Lookups: c.lookups, Stay: c.options.Stay}
 }
 
 func (c *call) verdictOf(d rollout.Decision) verdict {

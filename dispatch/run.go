@@ -9,15 +9,43 @@ import (
 	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// An answer is what one version said.
-type answer struct {
+// A logic is a version together with the input that it is to run.
+type logic struct {
 	version string
+	input   *structpb.Struct
+	inputAt fieldpath.Path // Where the input lies in the step's input, if it is an entry of rollout.inputs.
+
+	// These are set only in a rollout of edits.
+	edition *record.Edition // The record to write.
+	err     error           // Why the input cannot be had.
+}
+
+func (c *call) logicOf(version string) logic {
+	input, at := c.directives.InputFor(version)
+	return logic{version: version, input: input, inputAt: at}
+}
+
+// name returns the name of the edition, or of the version if there is no edition.
+func (l logic) name() string {
+	if l.edition != nil {
+		return string(l.edition.Name)
+	}
+	return l.version
+}
+
+// An answer is what one logic said.
+type answer struct {
+	logic
+
 	// The version may keep or share rsp, so copy it before changing it.
 	rsp *fnv1.RunFunctionResponse
 	// requirements replace those in rsp. They have the keys that Crossplane is to see.
@@ -28,25 +56,28 @@ type answer struct {
 }
 
 // runAlone runs a version outside a trial, so that Crossplane answers its requirements directly.
-func (c *call) runAlone(ctx context.Context, version string) answer {
-	a := c.run(ctx, version, requirement.ForVersion(c.req))
+func (c *call) runAlone(ctx context.Context, l logic) answer {
+	a := c.run(ctx, l, requirement.ForVersion(c.req))
 	a.requirements = requirement.FromVersion(a.rsp.GetRequirements())
 	return a
 }
 
 // run gives a version its input and runs it once. Any failure becomes a Fatal response.
-func (c *call) run(ctx context.Context, version string, req *fnv1.RunFunctionRequest) answer {
-	if err := c.bundle.CheckVersion(version); err != nil {
-		return answer{version: version, rsp: c.fatal(fmt.Errorf("cannot run the version recorded on the XR's resources: %w", err))}
+func (c *call) run(ctx context.Context, l logic, req *fnv1.RunFunctionRequest) answer {
+	if l.err != nil {
+		return answer{logic: l, rsp: c.fatal(l.err)}
+	}
+	if err := c.bundle.CheckVersion(l.version); err != nil {
+		return answer{logic: l, rsp: c.fatal(fmt.Errorf("cannot run the version recorded on the XR's resources: %w", err))}
 	}
 	req = wire.ShallowCopy(req)
-	req.Input, _ = c.directives.InputFor(version)
+	req.Input = l.input
 	var trace patchtrace.Trace
-	rsp, err := c.callVersion(ctx, version, req, &trace)
+	rsp, err := c.callVersion(ctx, l.version, req, &trace)
 	if err != nil {
-		return c.failed(version, err)
+		return c.failed(l, err)
 	}
-	return answer{version: version, rsp: rsp, patches: trace.Patches}
+	return answer{logic: l, rsp: rsp, patches: trace.Patches}
 }
 
 // callVersion calls a version's function, and turns a panic or a nil response into an error.
@@ -81,8 +112,8 @@ func (c *call) recoverInto(err *error, version string) {
 	c.log.Info("A call panicked", "version", version, "error", (*err).Error(), "stack", string(debug.Stack()))
 }
 
-func (c *call) failed(version string, err error) answer {
-	return answer{version: version, rsp: c.fatal(fmt.Errorf("logic version %s failed: %w", version, err)), failure: err}
+func (c *call) failed(l logic, err error) answer {
+	return answer{logic: l, rsp: c.fatal(fmt.Errorf("logic version %s failed: %w", l.version, err)), failure: err}
 }
 
 // function returns nil for a version that is not bundled.

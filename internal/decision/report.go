@@ -5,6 +5,10 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/health"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 )
 
 // Options change one call to the dispatcher, for a command. The server uses the zero value.
@@ -16,6 +20,8 @@ type Options struct {
 	Force string
 	// Stay runs what the XR runs today, even if it is due to move.
 	Stay bool
+	// Take moves an XR to the target of a rollout of edits, whatever holds it. Only the trial can still block the move.
+	Take bool
 	// Trace asks for Report.Patches.
 	Trace bool
 }
@@ -31,6 +37,12 @@ type Report struct {
 	Reason, Message string
 	// InRollout is whether a rollout made the decision.
 	InRollout bool
+	// Composition is the name of the XR's Composition, in a rollout.
+	Composition string
+	// Wave is the name of the XR's wave in that rollout, as rollout.Plan.Waves gives it. It is empty if the XR has none.
+	Wave string
+	// Edition is nil unless that rollout rolls out edits.
+	Edition *EditionReport
 	// NextWindow is when a waiting XR may next move. It is zero if that is not known.
 	NextWindow time.Time
 	// Needs lists every version whose removal from the bundle would break this XR.
@@ -44,4 +56,27 @@ type Report struct {
 	InputAt fieldpath.Path
 	// Patches is what the built-in logic did, in order, if Options.Trace asked for it.
 	Patches []patchtrace.Event
+}
+
+// An EditionReport says where an XR stands in a rollout of edits.
+type EditionReport struct {
+	Ran     edition.Name // What the XR runs after this call.
+	Present edition.Name // What it ran before this call.
+	Target  edition.Name
+	// Previous is where the XR came from, after this call. It is zero if the XR has not moved, or has gone back.
+	Previous record.Source
+	// Revision is a CompositionRevision that has the input of Ran. InputIsOld is whether that differs from today's input.
+	Revision   string
+	InputIsOld bool
+	// Standing says how Present is known.
+	Standing rollout.Standing
+
+	// Health is that of the XR on Ran. It is zero if the XR has no record and gets a Fatal result.
+	Health health.Status
+	// HealthCondition is the type of the XR's RolloutHealthy condition for this step.
+	HealthCondition string
+	// Gate is nil unless the gate of the XR's wave was judged in this call.
+	Gate *rollout.GateStatus
+	// Expedited is whether the rollout's expedite names Target.
+	Expedited bool
 }

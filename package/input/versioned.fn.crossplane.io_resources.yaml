@@ -1732,6 +1732,11 @@ spec:
                 items:
                   type: string
                 type: array
+              edits:
+                description: |-
+                  Edits makes each edit of this input roll out too. Until its turn, an XR
+                  runs its old input, which is read from its old CompositionRevision.
+                type: boolean
               exclude:
                 description: Exclude holds the XRs that it matches.
                 properties:
@@ -1788,14 +1793,20 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                 type: object
+              expedite:
+                description: |-
+                  Expedite names an edition, such as "v2@3fa9c1d2e4b5". While that is the
+                  target, XRs skip waves, gates, spread and windows. It needs Edits.
+                type: string
               from:
-                description: From is the version that an existing XR with no record
-                  runs today.
+                description: |-
+                  From is the version that an existing XR with no record runs today. It is
+                  required unless Edits is true.
                 type: string
               inputs:
                 description: |-
                   Inputs holds a whole input for each older version that this input would
-                  not suit.
+                  not suit. It cannot be used with Edits.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               paused:
@@ -1809,6 +1820,41 @@ spec:
                   description: A Wave is a group of XRs, and the time from which they
                     may move.
                   properties:
+                    after:
+                      description: |-
+                        After holds the wave until the XRs of an earlier wave have stayed healthy
+                        on the target. It needs the rollout's Edits.
+                      properties:
+                        healthyFor:
+                          description: HealthyFor is how long the canaries must have
+                            been healthy, such as "24h".
+                          type: string
+                        maxUnhealthy:
+                          description: MaxUnhealthy is how many canaries may fall
+                            short. The default is 0.
+                          format: int64
+                          minimum: 0
+                          type: integer
+                        minXRs:
+                          description: |-
+                            MinXRs is how many canaries must have been healthy for that long. The
+                            default is 1.
+                          format: int64
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        namespace:
+                          description: Namespace limits the canaries to the XRs, or
+                            the claims, of one namespace.
+                          type: string
+                        wave:
+                          description: |-
+                            Wave is the name of the earlier wave. That wave must choose its XRs by
+                            selector.matchLabels, with no names.
+                          type: string
+                      required:
+                      - wave
+                      type: object
                     include:
                       description: Include admits only the XRs that it matches.
                       properties:
@@ -1883,6 +1929,14 @@ spec:
                       maximum: 100
                       minimum: 0
                       type: integer
+                    skipWindow:
+                      description: SkipWindow lets the wave's XRs move outside their
+                        windows.
+                      type: boolean
+                    spread:
+                      description: Spread staggers the wave's moves over this much
+                        time, such as "1h".
+                      type: string
                   type: object
                 type: array
               window:
@@ -1913,9 +1967,15 @@ spec:
                   timeZone:
                     description: TimeZone is an IANA name. The default is UTC.
                     type: string
+                  weekOfMonth:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      WeekOfMonth is 1 to 4, or "last". With 1 and a DayOfWeek of sunday, the
+                      window opens only on the first Sunday of each month.
+                    x-kubernetes-int-or-string: true
                 type: object
-            required:
-            - from
             type: object
           ttl:
             description: TTL is how long Crossplane may keep the answer, such as "5m".

@@ -51,6 +51,23 @@ func (x XR) Composition() string { return x.text("compositionRef", "name") }
 // Revision returns the name of the XR's CompositionRevision. It is empty under "crossplane render".
 func (x XR) Revision() string { return x.text("compositionRevisionRef", "name") }
 
+// IsManual reports whether the XR keeps its revision until someone chooses another.
+func (x XR) IsManual() bool { return x.text("compositionUpdatePolicy") == "Manual" }
+
+// RevisionSelector returns the labels that the XR's revision must have. It is empty if any revision will do.
+func (x XR) RevisionSelector() map[string]string {
+	labels, spec := map[string]string{}, x.Object.At("spec")
+	for _, fields := range []wire.Value{spec, spec.At("crossplane")} {
+		for key, value := range fields.At("compositionRevisionSelector", "matchLabels").Fields() {
+			labels[key] = value.Text()
+		}
+	}
+	return labels
+}
+
+// IsSynced reports whether the XR's last reconcile succeeded.
+func (x XR) IsSynced() bool { return x.Condition("Synced").At("status").Text() == "True" }
+
 // text reads one of the fields that Crossplane adds to an XR's spec.
 func (x XR) text(keys ...string) string {
 	spec := x.Object.At("spec")

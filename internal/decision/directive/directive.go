@@ -16,6 +16,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/decode"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
@@ -24,9 +25,9 @@ import (
 
 // The dispatcher's fields.
 const (
-	fieldLogicVersion = "logicVersion"
-	fieldRecordName   = "recordName"
-	fieldRollout      = "rollout"
+	fieldLogicVersion = edition.FieldLogicVersion
+	fieldRecordName   = edition.FieldRecordName
+	fieldRollout      = edition.FieldRollout
 	fieldInputs       = "inputs" // Of the rollout.
 )
 
@@ -116,10 +117,10 @@ func (r *Reader) compile(v wire.Value) compiled {
 	var in v1beta1.Rollout
 	unreadable := decode.Strict(v.Decode(), &in, at)
 	plan, problems := r.compiler.Compile(&in, at)
-	if in.From == "" {
-		problems.Addf(at.Field("from"), "is required: name the version that an XR with no record runs today")
-	} else {
+	if in.From != "" {
 		r.checkField(in.From, at.Field("from"), &problems)
+	} else if !in.Edits {
+		problems.Addf(at.Field("from"), "is required unless edits is true: name the version that an XR with no record runs today")
 	}
 	// A field of the wrong type was left empty. Do not report it a second time, as missing.
 	problems = slices.DeleteFunc(problems, func(p problem.Problem) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -15,13 +16,14 @@ import (
 // rollout.inputs, if it has one. The path says where in the step's input it lies.
 func (d Directives) InputFor(version string) (*structpb.Struct, fieldpath.Path) {
 	if own, ok := d.inputs[version]; ok {
-		return withoutDirectives(own.Struct()), fieldpath.At(fieldRollout, fieldInputs, version)
+		return edition.Content(own.Struct()), fieldpath.At(fieldRollout, fieldInputs, version)
 	}
-	return withoutDirectives(d.input), nil
+	return edition.Content(d.input), nil
 }
 
-func withoutDirectives(input *structpb.Struct) *structpb.Struct {
-	return wire.Without(input, fieldLogicVersion, fieldRecordName, fieldRollout)
+// Edition returns the name of the edition that this input is under a logic version.
+func (d Directives) Edition(version string) edition.Name {
+	return edition.Of(version, edition.Content(d.input))
 }
 
 // RolloutVersions returns the versions that the rollout names in from and inputs, sorted.
@@ -45,6 +47,10 @@ func (d Directives) CheckInputs(target string) problem.List {
 }
 
 func (r *Reader) readInputs(d *Directives, inputs wire.Value, problems *problem.List) {
+	if d.Rollout.Edits() && inputs.IsSet() {
+		problems.Addf(fieldpath.At(fieldRollout, fieldInputs), "cannot be used with edits, which reads each XR's old input from its revision")
+		return
+	}
 	for version, input := range inputs.Fields() {
 		at := fieldpath.At(fieldRollout).Field(fieldInputs).Field(version)
 		r.checkField(version, at, problems)

@@ -85,6 +85,18 @@ type Log struct {
 	Queries []Query
 	// Pending is whether some query is not answered yet. The verdict is then of no use: ask, and decide again.
 	Pending bool
+
+	// Rounds is how often Crossplane must fetch for these queries, when the later ones depend on the earlier ones' answers.
+	Rounds    int
+	waitedFor int
+}
+
+// MustWait ends a round of queries, and reports whether the decision has to stop until they are answered.
+func (l *Log) MustWait() bool {
+	if len(l.Queries) > l.waitedFor {
+		l.Rounds, l.waitedFor = l.Rounds+1, len(l.Queries)
+	}
+	return l.Pending
 }
 
 // Find is Known.Find, and adds q to the log.

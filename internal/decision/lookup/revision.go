@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
@@ -22,6 +23,9 @@ func Revision(name string) Query {
 		ApiVersion: revisionAPIVersion, Kind: revisionKind, Match: &fnv1.ResourceSelector_MatchName{MatchName: name},
 	}}
 }
+
+// IsObjectName reports whether a revision could have this name.
+func IsObjectName(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }
 
 const revisionAPIVersion, revisionKind = "apiextensions.crossplane.io/v1", "CompositionRevision"
 
@@ -65,7 +69,7 @@ func (l *Log) latestRevision(k Known, composition string) wire.Value {
 	var latest wire.Value
 	var highest float64
 	for _, revision := range revisions {
-		if number, _ := revision.At("spec", "revision").Decode().(float64); !latest.Exists() || number > highest {
+		if number := revision.At("spec", "revision").Number(); !latest.Exists() || number > highest {
 			latest, highest = revision, number
 		}
 	}

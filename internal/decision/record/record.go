@@ -57,8 +57,9 @@ func (s Step) IsOn(r *fnv1.Resource) bool {
 	return object.Annotation(s.Key()) != "" && !object.IsBeingDeleted()
 }
 
-// Write returns desired with the version recorded on every resource. It leaves desired as it is.
-func (s Step) Write(desired *fnv1.State, version string, inRollout bool) (*fnv1.State, error) {
+// Write returns desired with the version recorded on every resource, and also the edition unless that is nil. It leaves
+// desired as it is.
+func (s Step) Write(desired *fnv1.State, version string, edition *Edition, inRollout bool) (*fnv1.State, error) {
 	if len(desired.GetResources()) == 0 && inRollout {
 		return s.claim(desired, version), nil
 	}
@@ -69,6 +70,9 @@ func (s Step) Write(desired *fnv1.State, version string, inRollout bool) (*fnv1.
 	annotations.Add(s.Key(), version)
 	if w, needed := s.writer(version, inRollout); needed {
 		annotations.Add(annotation.RecordedBy+s.suffix, encode(w))
+	}
+	if edition != nil {
+		annotations.Add(annotation.Edition+s.suffix, encode(*edition))
 	}
 	return annotate(desired, annotations)
 }
@@ -109,7 +113,7 @@ func annotate(desired *fnv1.State, annotations wire.Fields) (*fnv1.State, error)
 }
 
 // encode returns an annotation's value. The types that it is given hold only text and numbers, so it cannot fail.
-func encode[T writer](v T) string {
+func encode[T writer | Edition](v T) string {
 	text, _ := json.Marshal(v)
 	return string(text)
 }

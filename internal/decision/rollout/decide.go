@@ -2,15 +2,11 @@ package rollout
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
-	"github.com/function-versioned/function-versioned/internal/base/filter"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/lookup"
-	"github.com/function-versioned/function-versioned/internal/decision/window"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Reason says where an XR stands in a rollout.
@@ -24,6 +20,7 @@ const (
 	Excluded       Reason = "Excluded"
 	AwaitingWave   Reason = "AwaitingWave"
 	AwaitingWindow Reason = "AwaitingWindow"
+	AwaitingHealth Reason = "AwaitingHealth"
 	AwaitingRecord Reason = "AwaitingRecord"
 	Blocked        Reason = "Blocked"
 )
@@ -31,16 +28,10 @@ const (
 // Settled reports whether the XR runs what it is meant to.
 func (r Reason) Settled() bool { return r == RolledOut || r == Pinned }
 
-// A Situation is all that a decision depends on, beside the Plan.
-type Situation struct {
-	XR       composite.XR
-	Target   string
-	Recorded string // The present version by the XR's records. It is empty if there are none.
-	// AlsoRecorded is another version that some of the resources have, because a move was applied only in part.
-	AlsoRecorded string
-	// Remembered is the version that the XR last ran, if the resources that had its record are gone.
-	Remembered string
-	Now        time.Time
+// Circumstances are what every decision depends on, whether it is between versions or between editions.
+type Circumstances struct {
+	XR  composite.XR
+	Now time.Time
 
 	// Known is what Crossplane has fetched, and Lookups are the queries that were made before this decision.
 	Known   lookup.Known
@@ -51,12 +42,26 @@ type Situation struct {
 	Stay bool
 }
 
+// A Situation is all that a decision between versions depends on, beside the Plan.
+type Situation struct {
+	Circumstances
+
+	Target   string
+	Recorded string // The present version by the XR's records. It is empty if there are none.
+	// AlsoRecorded is another version that some of the resources have, because a move was applied only in part.
+	AlsoRecorded string
+	// Remembered is the version that the XR last ran, if the resources that had its record are gone.
+	Remembered string
+}
+
 // A Trial is the result of trying a move.
 type Trial struct {
 	Objection string // Why the move must not happen, if it must not.
 	Detail    string // It goes in the Warning but not in the condition, as a version's words may differ each time.
 	Fatal     bool   // The objection is that the new version is Fatal.
 	Empty     bool   // The new version's answer has no resource that could carry the record.
+	// PresentWorks is whether the XR could go on running what it has. Only a decision between editions reads it.
+	PresentWorks bool
 }
 
 // A Decision says which version an XR runs now. If Lookups is pending, the caller must fetch those and decide again.
@@ -75,21 +80,24 @@ type Decision struct {
 	NextWindow time.Time
 	// Revisit is the longest TTL that misses no chance to move. Zero is no limit.
 	Revisit time.Duration
+	// Gate is nil unless a gate was judged.
+	Gate *GateStatus
 }
 
-// A decider makes one Decision.
+// A decider makes one Decision between versions.
 type decider struct {
-	*Plan
+	turn
 	Situation
+}
 
-	d   Decision
-	err error
+func (p *Plan) newTurn(c Circumstances, present string) turn {
+	return turn{Plan: p, xr: c.XR, now: c.Now, known: c.Known, d: Decision{Lookups: c.Lookups, Present: present, Version: present}}
 }
 
 // Decide applies the plan to one XR at one time. It fails if something that it needs from the cluster cannot be had.
 func (p *Plan) Decide(s Situation) (Decision, error) {
 	present := cmp.Or(s.Recorded, s.Remembered, p.from)
-	x := decider{Plan: p, Situation: s, d: Decision{Lookups: s.Lookups, Present: present, Version: present}}
+	x := decider{turn: p.newTurn(s.Circumstances, present), Situation: s}
 	if s.AlsoRecorded != "" {
 		// Whatever has been tried is the rest of the earlier move, unless the XR is due for a new one.
 		untried := x
@@ -121,8 +129,8 @@ func (x *decider) decide() {
 	case present == x.Target:
 		x.moveTo(present, RolledOut, "the target of the rollout")
 	default:
-		if reason, why := x.hold(); reason != "" {
-			x.stay(reason, x.Target+" "+why)
+		if h := x.await(); h.holds() {
+			x.stay(h.reason, x.Target+" "+h.why)
 		} else if badPin {
 			x.stay(Blocked, x.Target+" awaits a valid value, or none, in the annotation "+annotation.Pin)
 		} else {
@@ -141,76 +149,27 @@ func (x *decider) finishMove(trial Trial) {
 	}
 }
 
-// hold returns what keeps the XR from the target, if anything does, and notes when that may end.
-func (x *decider) hold() (Reason, string) {
-	if x.paused {
-		return Paused, "awaits the end of the rollout's pause"
+// await returns what keeps the XR from the target, if anything does.
+func (x *decider) await() hold {
+	if h := x.awaitRollout(); h.holds() {
+		return h
 	}
-	subject := filter.SubjectOf(x.XR.Object)
-	if x.exclude.Matches(subject) {
-		return Excluded, "is held back, as the rollout excludes this XR"
-	}
-	wave := x.waveOf(subject)
-	if wave == nil {
-		return AwaitingWave, "awaits a wave that admits this XR"
-	}
-	opens := wave.notBefore
-	if wave.minAge > 0 {
-		created := x.revisionCreated()
-		if created.IsZero() {
-			return AwaitingWave, fmt.Sprintf("awaits %s, which opens once the XR's CompositionRevision is %s old", wave.title, wave.minAge)
-		}
-		opens = later(opens, created.Add(wave.minAge))
-	}
-	if x.Now.Before(opens) {
-		x.planVisit(opens)
-		return AwaitingWave, fmt.Sprintf("awaits %s, which opens at %s", wave.title, instant(opens))
-	}
-	if x.XR.IsNew() && !x.Trial.Empty {
-		return "", ""
-	}
-	span, ok := x.planVisit(x.Now)
+	// A new XR has nothing that a move could interrupt.
+	isNew := x.XR.IsNew() && !x.Trial.Empty
+	s, h := x.awaitSlot(!isNew)
 	switch {
-	case !ok:
-		return AwaitingWindow, "awaits a valid window for this XR"
-	case x.Now.Before(span.Start):
-		return AwaitingWindow, fmt.Sprintf("awaits the window from %s to %s", instant(span.Start), instant(span.End))
+	case h.holds() || isNew:
+		return h
 	case x.Trial.Empty:
-		return AwaitingRecord, "awaits a resource of its own that can carry the record"
+		return hold{AwaitingRecord, awaitsResource}
 	case x.Recorded == "":
-		x.d.Revisit = min(cmp.Or(x.d.Revisit, recordDelay), recordDelay)
-		return AwaitingRecord, "awaits the record of " + x.d.Present + " on the XR's resources"
+		x.revisitWithin(recordDelay)
+		return hold{AwaitingRecord, "awaits the record of " + x.d.Present + " on the XR's resources"}
 	}
-	return "", ""
+	return x.awaitSpread(s)
 }
 
-// revisionCreated returns when the XR's revision was created. It is zero if the revision has not been fetched yet, or if
-// it was made for a local render and has no such time.
-func (x *decider) revisionCreated() time.Time {
-	var revision wire.Value
-	revision, x.err = x.d.Lookups.CurrentRevision(x.Known, x.XR)
-	created, _ := time.Parse(time.RFC3339, revision.At("metadata", "creationTimestamp").Text())
-	return created
-}
-
-// planVisit returns the XR's first window that ends after earliest, and sets the TTL that brings Crossplane back in
-// it. If the XR's window is not valid, it warns and returns false.
-func (x *decider) planVisit(earliest time.Time) (window.Span, bool) {
-	span, err := x.windows.at(x.XR.Object, earliest)
-	if err != nil {
-		x.warnf("the XR stays on %s until its window is valid: %v", x.d.Present, err)
-		return span, false
-	}
-	chance := window.Span{Start: later(span.Start, earliest), End: span.End}
-	if chance.Start.After(x.Now) {
-		x.d.NextWindow = chance.Start.UTC()
-	} else if next, err := x.windows.at(x.XR.Object, span.End); err == nil && !next.Start.After(span.End) {
-		// Where windows overlap, one of them is always about to end. That is no reason to hurry.
-		chance.End = next.End
-	}
-	x.d.Revisit = revisit(x.Now, chance)
-	return span, true
-}
+const awaitsResource = "awaits a resource of its own that can carry the record"
 
 func (x *decider) moveTo(version string, reason Reason, why string) {
 	switch {
@@ -231,9 +190,3 @@ func (x *decider) block(trial Trial) {
 func (x *decider) stay(reason Reason, why string) {
 	x.d.Reason, x.d.Message = reason, x.d.Present+" is running; "+why
 }
-
-func (x *decider) warnf(format string, args ...any) {
-	x.d.Warnings = append(x.d.Warnings, fmt.Sprintf(format, args...))
-}
-
-func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -46,6 +47,18 @@ func (p *Plan) Judge(xr composite.XR, m Move) Trial {
 		Objection: m.To + " would " + strings.Join(losses, ", "),
 		Detail:    "to allow that, name each in rollout.allowDeletions or the XR's annotation " + annotation.AllowDeletions,
 	}
+}
+
+// Guard returns an error if an XR that does not move would still lose a resource. That happens when its record is missing
+// or wrong, so that the edition which it is taken to run is not the one that composed those resources.
+func (p *Plan) Guard(xr composite.XR, m Move, target edition.Name) error {
+	trial := p.Judge(xr, m)
+	if trial.Objection == "" {
+		return nil
+	}
+	return fmt.Errorf("%s. Those resources have no record of that edition, so the XR has lost its record or missed an edit. "+
+		"Nothing is applied to it until its turn in the rollout, or until it is annotated with %s=%s. A move still deletes nothing: %s",
+		trial.Objection, annotation.Pin, target, trial.Detail)
 }
 
 func (m Move) loss(key string) string {

@@ -12,6 +12,9 @@ const (
 	// recordDelay is how soon an XR looks for its record, should the write of
 	// that not wake it.
 	recordDelay = 30 * time.Second
+	// gateDelay is how soon an XR looks at its canaries, or at the pause label, again. Before 2.4, Crossplane does not
+	// reconcile an XR when an object that it required changes.
+	gateDelay = time.Minute
 )
 
 // revisit returns the longest TTL that brings Crossplane back before chance

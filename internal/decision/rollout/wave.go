@@ -1,27 +1,103 @@
 package rollout
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
+	"strconv"
 	"time"
 
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
+	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
 )
 
 const everyone = 100 // Percent.
 
 type wave struct {
-	title     string
-	include   *filter.Filter // Nil admits all.
-	percent   int64
-	notBefore time.Time
-	minAge    time.Duration
+	name       string         // Its name, or else its number, counting from 1.
+	title      string         // For messages.
+	include    *filter.Filter // Nil admits every XR.
+	percent    int64
+	notBefore  time.Time
+	minAge     time.Duration
+	gate       *gate // It may be nil.
+	skipWindow bool
+	spread     time.Duration
+}
+
+func (p *Plan) compileWaves(in []v1beta1.Wave, at fieldpath.Path, problems *problem.List) {
+	byName := map[string][]int{}
+	for i, w := range in {
+		compiled := compileWave(w, i, at.Index(i), problems)
+		if w.After != nil {
+			compiled.gate = p.compileGate(w.After, in, byName[w.After.Wave], at.Index(i).Field("after"), problems)
+		}
+		p.waves, byName[w.Name] = append(p.waves, compiled), append(byName[w.Name], i)
+	}
+	if len(p.waves) == 0 {
+		p.waves = []*wave{{title: "the rollout", percent: everyone}}
+	}
+}
+
+func compileWave(in v1beta1.Wave, index int, at fieldpath.Path, problems *problem.List) *wave {
+	include, mistakes := filter.Compile(in.Include, at.Field("include"))
+	*problems = append(*problems, mistakes...)
+	w := &wave{
+		name: cmp.Or(in.Name, strconv.Itoa(index+1)), title: fmt.Sprintf("wave %q", in.Name),
+		include: include, percent: everyone, skipWindow: in.SkipWindow,
+	}
+	if in.Name == "" {
+		w.title = "wave " + w.name
+	}
+	if in.Percent != nil {
+		if w.percent = *in.Percent; w.percent < 0 || w.percent > everyone {
+			problems.Addf(at.Field("percent"), "%d is not from 0 to 100", w.percent)
+		}
+	}
+	if in.NotBefore != "" {
+		var err error
+		if w.notBefore, err = time.Parse(time.RFC3339, in.NotBefore); err != nil {
+			problems.Addf(at.Field("notBefore"), "%q is not an RFC 3339 time, such as 2027-01-18T00:00:00Z", in.NotBefore)
+		}
+	}
+	w.minAge = parseDuration(in.MinAge, at.Field("minAge"), problems)
+	w.spread = parseDuration(in.Spread, at.Field("spread"), problems)
+	return w
+}
+
+func parseDuration(text string, at fieldpath.Path, problems *problem.List) time.Duration {
+	d, err := time.ParseDuration(cmp.Or(text, "0"))
+	if err != nil || d < 0 {
+		problems.Addf(at, "%q is not a duration of zero or more, such as 72h", text)
+	}
+	return d
+}
+
+// Waves returns the waves' names, in order. A wave with no name goes by its number. A rollout that lists no waves has
+// one, whose name is empty.
+func (p *Plan) Waves() []string {
+	names := make([]string, len(p.waves))
+	for i, w := range p.waves {
+		names[i] = w.name
+	}
+	return names
+}
+
+// WaveOf returns the name of the XR's wave, as Waves gives it, and false if no wave admits the XR.
+func (p *Plan) WaveOf(xr composite.XR) (string, bool) {
+	if w := p.waveOf(filter.SubjectOf(xr.Object)); w != nil {
+		return w.name, true
+	}
+	return "", false
 }
 
 // waveOf returns the first wave that admits the XR, or nil.
 func (p *Plan) waveOf(xr filter.Subject) *wave {
-	for i := range p.waves {
-		w := &p.waves[i]
+	for _, w := range p.waves {
 		if (w.include == nil || w.include.Matches(xr)) && (w.percent == everyone || bucket(xr) < w.percent) {
 			return w
 		}

@@ -22,6 +22,8 @@ type windows struct {
 	base     window.Spec
 	fallback ownWindow // For an XR that has no start at any of the paths.
 	compiled *cache.Cache[ownWindow]
+	// edits lets XRs use weekOfMonth and ranges. Released dispatchers ignore the first and refuse the second.
+	edits bool
 }
 
 // An ownWindow is an XR's schedule, or why it has none.
@@ -33,10 +35,12 @@ type ownWindow struct {
 // ownWindowBytes is about the size of a schedule with its zone's history.
 const ownWindowBytes = 4 << 10
 
-func (c *Compiler) compileWindows(in *v1beta1.Window, at fieldpath.Path, problems *problem.List) *windows {
-	w := &windows{
-		base:     window.Spec{Cron: in.Cron, DayOfWeek: in.DayOfWeek, TimeOfDay: in.TimeOfDay, Duration: in.Duration, TimeZone: in.TimeZone},
-		compiled: c.ownWindows,
+func (c *Compiler) compileWindows(in *v1beta1.Window, edits bool, at fieldpath.Path, problems *problem.List) *windows {
+	w := &windows{compiled: c.ownWindows, edits: edits, base: window.Spec{
+		Cron: in.Cron, DayOfWeek: in.DayOfWeek, TimeOfDay: in.TimeOfDay, Duration: in.Duration, TimeZone: in.TimeZone, SevenIsSunday: edits,
+	}}
+	if in.WeekOfMonth != nil {
+		w.base.WeekOfMonth = in.WeekOfMonth.String()
 	}
 	for i, text := range in.FromFieldPaths {
 		path, err := parsePath(text)
@@ -95,8 +99,14 @@ func (w *windows) of(xr wire.Value) ownWindow {
 		switch fields, err := find(xr, path); {
 		case err != nil:
 			return ownWindow{err: err}
-		case hasStart(fields):
-			return w.compile(fields, path)
+		case hasStart(fields) || w.edits && isSet(fields.At("weekOfMonth")):
+			return w.fromFields(fields, path)
+		case w.edits && fields.Text() != "":
+			spec, err := window.ParseRange(fields.Text())
+			if err != nil {
+				return ownWindow{err: fmt.Errorf("%s: %.100q %w", path, fields.Text(), err)}
+			}
+			return w.compile(spec, path)
 		case isSet(fields) && fields.Kind() != wire.Object:
 			return ownWindow{err: fmt.Errorf("%s must be an object, such as {dayOfWeek: sunday, timeOfDay: \"02:00\"}", path)}
 		}
@@ -129,7 +139,7 @@ func hasStart(fields wire.Value) bool {
 
 func isSet(v wire.Value) bool { return v.Text() != "" || !v.IsUnsetOr(wire.String) }
 
-func (w *windows) compile(fields wire.Value, at fieldpath.Path) ownWindow {
+func (w *windows) fromFields(fields wire.Value, at fieldpath.Path) ownWindow {
 	var problems problem.List
 	text := func(name string) string {
 		v := fields.At(name)
@@ -141,18 +151,27 @@ func (w *windows) compile(fields wire.Value, at fieldpath.Path) ownWindow {
 	spec := window.Spec{
 		Cron: text("cron"), DayOfWeek: text("dayOfWeek"), TimeOfDay: text("timeOfDay"),
 		Duration: text("duration"), TimeZone: text("timeZone"),
-	}.Over(w.base)
+	}
+	if week := fields.At("weekOfMonth"); w.edits && week.Kind() == wire.Number {
+		spec.WeekOfMonth = strconv.FormatFloat(week.Number(), 'g', -1, 64)
+	} else if w.edits {
+		spec.WeekOfMonth = text("weekOfMonth")
+	}
 	if len(problems) > 0 {
 		return ownWindow{err: problems}
 	}
-	key := make([]byte, 0, 128)
-	for _, part := range []string{at.String(), spec.Cron, spec.DayOfWeek, spec.TimeOfDay, spec.Duration, spec.TimeZone} {
+	return w.compile(spec.Over(w.base), at)
+}
+
+func (w *windows) compile(spec window.Spec, at fieldpath.Path) ownWindow {
+	key := strconv.AppendBool(make([]byte, 0, 128), spec.SevenIsSunday)
+	for _, part := range []string{at.String(), spec.Cron, spec.WeekOfMonth, spec.DayOfWeek, spec.TimeOfDay, spec.Duration, spec.TimeZone} {
 		key = strconv.AppendQuote(key, part)
 	}
 	own, ok := w.compiled.Get(key)
 	if !ok {
-		own.schedule, problems = spec.Compile(at)
-		own.err = problems.Err()
+		schedule, problems := spec.Compile(at)
+		own = ownWindow{schedule: schedule, err: problems.Err()}
 		w.compiled.Add(key, own, ownWindowBytes)
 	}
 	return own

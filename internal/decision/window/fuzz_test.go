@@ -14,11 +14,16 @@ func instant(minutes uint32) time.Time {
 
 // FuzzSpec checks that any text is either refused, or a schedule that moves forward.
 func FuzzSpec(f *testing.F) {
-	f.Add("*/7 1-3 * * sun", "", "", "90m", "Europe/Zurich", uint32(123400))
-	f.Add("", "Monday", "23:59:59", "1ns", "Australia/Lord_Howe", uint32(9e6))
-	f.Add("@yearly", "", "", "2562047h", "", uint32(0))
-	f.Fuzz(func(t *testing.T, cron, day, clock, duration, zone string, minutes uint32) {
-		schedule, problems := Spec{cron, day, clock, duration, zone}.Compile(nil)
+	f.Add("*/7 1-3 * * sun,5-7/2", "", "", "", "90m", "Europe/Zurich", uint32(123400))
+	f.Add("sun:23:00-mon:01:00", "", "", "", "", "", uint32(7))
+	f.Add("", "last", "Monday", "23:59:59", "1ns", "Australia/Lord_Howe", uint32(9e6))
+	f.Add("@yearly", "", "", "", "2562047h", "", uint32(0))
+	f.Fuzz(func(t *testing.T, cron, week, day, clock, duration, zone string, minutes uint32) {
+		spec := Spec{Cron: cron, WeekOfMonth: week, DayOfWeek: day, TimeOfDay: clock, Duration: duration, TimeZone: zone, SevenIsSunday: true}
+		if asRange, err := ParseRange(cron); err == nil {
+			spec = asRange
+		}
+		schedule, problems := spec.Compile(nil)
 		if len(problems) > 0 {
 			return
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // The image has no zone files.
@@ -16,27 +18,34 @@ import (
 
 // A Spec is a window as it is written. An empty field is not set.
 type Spec struct {
-	Cron, DayOfWeek, TimeOfDay, Duration, TimeZone string
+	Cron, WeekOfMonth, DayOfWeek, TimeOfDay, Duration, TimeZone string
+
+	// SevenIsSunday lets Cron use 7 for Sunday, which is otherwise a mistake.
+	SevenIsSunday bool
 }
 
 // HasStart reports whether s sets any of the fields that say when it starts.
-func (s Spec) HasStart() bool { return s.Cron != "" || s.DayOfWeek != "" || s.TimeOfDay != "" }
+func (s Spec) HasStart() bool {
+	return s.Cron != "" || s.WeekOfMonth != "" || s.DayOfWeek != "" || s.TimeOfDay != ""
+}
 
-// Over returns s with the fields that it lacks taken from base. The two ways of
-// giving a start replace each other.
+// Over returns s with the fields that it lacks taken from base. A start can be given by cron or by the other fields, and
+// if s uses one of those ways, the other is not taken from base.
 func (s Spec) Over(base Spec) Spec {
 	switch {
 	case s.Cron != "":
-		base.DayOfWeek, base.TimeOfDay = "", ""
+		base.WeekOfMonth, base.DayOfWeek, base.TimeOfDay = "", "", ""
 	case s.HasStart():
 		base.Cron = ""
 	}
 	return Spec{
-		Cron:      cmp.Or(s.Cron, base.Cron),
-		DayOfWeek: cmp.Or(s.DayOfWeek, base.DayOfWeek),
-		TimeOfDay: cmp.Or(s.TimeOfDay, base.TimeOfDay),
-		Duration:  cmp.Or(s.Duration, base.Duration),
-		TimeZone:  cmp.Or(s.TimeZone, base.TimeZone),
+		Cron:          cmp.Or(s.Cron, base.Cron),
+		WeekOfMonth:   cmp.Or(s.WeekOfMonth, base.WeekOfMonth),
+		DayOfWeek:     cmp.Or(s.DayOfWeek, base.DayOfWeek),
+		TimeOfDay:     cmp.Or(s.TimeOfDay, base.TimeOfDay),
+		Duration:      cmp.Or(s.Duration, base.Duration),
+		TimeZone:      cmp.Or(s.TimeZone, base.TimeZone),
+		SevenIsSunday: base.SevenIsSunday,
 	}
 }
 
@@ -52,6 +61,9 @@ func (s Spec) Compile(at fieldpath.Path) (*Schedule, problem.List) {
 	schedule, problems := s.parse(at)
 	if s.Cron == "" && s.TimeOfDay == "" {
 		problems.Addf(at, "has no start: give it timeOfDay or cron")
+	}
+	if s.WeekOfMonth != "" && s.DayOfWeek == "" && s.Cron == "" {
+		problems.Addf(at.Field("weekOfMonth"), "needs dayOfWeek")
 	}
 	if s.Duration == "" {
 		problems.Addf(at.Field("duration"), "is required")
@@ -72,7 +84,8 @@ func (s Spec) parse(at fieldpath.Path) (*Schedule, problem.List) {
 		name, value string
 		set         func(string) error
 	}{
-		{"cron", s.Cron, schedule.setCron},
+		{"cron", s.Cron, func(text string) error { return schedule.setCron(text, s.SevenIsSunday) }},
+		{"weekOfMonth", s.WeekOfMonth, schedule.setWeek},
 		{"dayOfWeek", s.DayOfWeek, schedule.setDay},
 		{"timeOfDay", s.TimeOfDay, schedule.setTime},
 		{"duration", s.Duration, schedule.setDuration},
@@ -88,6 +101,9 @@ func (s Spec) parse(at fieldpath.Path) (*Schedule, problem.List) {
 	if s.Cron != "" && (s.DayOfWeek != "" || s.TimeOfDay != "") {
 		problems.Addf(at.Field("cron"), "cannot be used with dayOfWeek or timeOfDay")
 	}
+	if s.Cron != "" && s.WeekOfMonth != "" {
+		problems.Addf(at.Field("weekOfMonth"), "cannot be used with cron: use dayOfWeek and timeOfDay")
+	}
 	return schedule, problems
 }
 
@@ -98,8 +114,10 @@ const (
 	anyHour  = 1<<24 - 1
 )
 
-func (s *Schedule) setCron(expression string) error {
-	expression = strings.TrimSpace(expression)
+func (s *Schedule) setCron(expression string, sevenIsSunday bool) error {
+	if expression = strings.TrimSpace(expression); sevenIsSunday {
+		expression = replaceSeven(expression)
+	}
 	// The parser would take a zone from the expression, and panics on some.
 	if strings.Contains(expression, "TZ=") {
 		return errors.New("names a zone: use timeZone for that")
@@ -118,6 +136,46 @@ func (s *Schedule) setCron(expression string) error {
 		return errors.New("never starts")
 	}
 	s.starts = *starts
+	return nil
+}
+
+// replaceSeven rewrites a cron expression that has 7 for Sunday, alone or at the end of a range, for a parser that knows
+// only 0. It leaves whatever it cannot read for the parser to refuse.
+func replaceSeven(expression string) string {
+	const sunday = 7
+	fields := strings.Fields(expression)
+	if len(fields) != 5 {
+		return expression
+	}
+	var days []string
+	for item := range strings.SplitSeq(fields[4], ",") {
+		span, stepText, hasStep := strings.Cut(item, "/")
+		firstText, lastText, isRange := strings.Cut(span, "-")
+		first, err := strconv.Atoi(firstText)
+		if err != nil {
+			first = slices.Index(shortDays(), strings.ToLower(firstText))
+		}
+		step := 1
+		if hasStep {
+			step, _ = strconv.Atoi(stepText)
+		}
+		if endsWithSeven := lastText == "7" || !isRange && first == sunday; !endsWithSeven || first < 0 || first > sunday || step < 1 {
+			days = append(days, item)
+			continue
+		}
+		for day := first; day <= sunday; day += min(step, sunday+1) {
+			days = append(days, strconv.Itoa(day%sunday))
+		}
+	}
+	return strings.Join(append(fields[:4], strings.Join(days, ",")), " ")
+}
+
+func shortDays() []string { return []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"} }
+
+func (s *Schedule) setWeek(text string) error {
+	if s.week = slices.Index([]string{"1", "2", "3", "4", "last"}, strings.ToLower(text)) + 1; s.week == 0 {
+		return errors.New("is not 1, 2, 3, 4 or last")
+	}
 	return nil
 }
 

@@ -19,6 +19,7 @@ type Schedule struct {
 	// starts works on wall-clock readings written as UTC times. Given the zone
 	// itself, it would pass over a start that daylight saving skips.
 	starts cron.SpecSchedule
+	week   int // Of the month: 1 to 4, lastWeek, or 0 for every week.
 	zone   *time.Location
 	length time.Duration
 }
@@ -33,7 +34,7 @@ func (s *Schedule) At(t time.Time) (Span, bool) {
 func (s *Schedule) startAfter(t time.Time) time.Time {
 	var first time.Time
 	// Near a change of offset, a later reading can be an earlier instant.
-	for wall := s.starts.Next(t.Add(min(s.offsetsAround(t)))); !wall.IsZero(); wall = s.starts.Next(wall) {
+	for wall := s.next(t.Add(min(s.offsetsAround(t)))); !wall.IsZero(); wall = s.next(wall) {
 		before, after := s.offsetsAround(wall)
 		if !first.IsZero() && !wall.Add(-max(before, after)).Before(first) {
 			break
@@ -48,6 +49,19 @@ func (s *Schedule) startAfter(t time.Time) time.Time {
 		}
 	}
 	return first
+}
+
+const lastWeek = 5
+
+// next returns the first start after a wall-clock reading.
+func (s *Schedule) next(wall time.Time) time.Time {
+	for {
+		wall = s.starts.Next(wall)
+		isLast := wall.AddDate(0, 0, 7).Month() != wall.Month()
+		if s.week == 0 || wall.IsZero() || s.week == (wall.Day()+6)/7 || s.week == lastWeek && isLast {
+			return wall
+		}
+	}
 }
 
 // instants returns when a start at this reading happens, given the zone's

@@ -50,6 +50,31 @@ func TestStarts(t *testing.T) {
 			spec:   Spec{Cron: "@hourly", Duration: "5m", TimeZone: zurich}, at: "2027-10-30T23:30:00Z",
 			want: []string{"2027-10-31T00:00:00Z", "2027-10-31T01:00:00Z", "2027-10-31T02:00:00Z"},
 		},
+		"FirstSunday": {
+			reason: "A week of the month counts that weekday's occurrences, in the window's zone.",
+			spec:   Spec{WeekOfMonth: "1", DayOfWeek: "sunday", TimeOfDay: "00:30", Duration: "1h", TimeZone: zurich}, at: "2027-07-05T00:00:00Z",
+			want: []string{"2027-07-31T22:30:00Z", "2027-09-04T22:30:00Z"},
+		},
+		"FourthIsNotLast": {
+			reason: "January 2027 has five Sundays.",
+			spec:   Spec{WeekOfMonth: "4", DayOfWeek: "sunday", TimeOfDay: "02:00", Duration: "1h"}, at: "2027-01-01T00:00:00Z",
+			want: []string{"2027-01-24T02:00:00Z", "2027-02-28T02:00:00Z"},
+		},
+		"LastSunday": {
+			reason: "The last is the fourth or the fifth, and the clocks may change on it.",
+			spec:   Spec{WeekOfMonth: "last", DayOfWeek: "sunday", TimeOfDay: "02:30", Duration: "1h", TimeZone: zurich}, at: "2027-01-01T00:00:00Z",
+			want: []string{"2027-01-31T01:30:00Z", "2027-02-28T01:30:00Z", "2027-03-28T01:30:00Z"},
+		},
+		"Seven": {
+			reason: "7 is Sunday.",
+			spec:   Spec{Cron: "7 7 * * 7", Duration: "1h", SevenIsSunday: true}, at: "2027-01-11T00:00:00Z",
+			want: []string{"2027-01-17T07:07:00Z", "2027-01-24T07:07:00Z"},
+		},
+		"RangeToSeven": {
+			reason: "A range may end in 7, and keeps its step.",
+			spec:   Spec{Cron: "0 0 * * 2,FRI-7/2", Duration: "1h", SevenIsSunday: true}, at: "2027-01-11T00:00:00Z",
+			want: []string{"2027-01-12T00:00:00Z", "2027-01-15T00:00:00Z", "2027-01-17T00:00:00Z", "2027-01-19T00:00:00Z"},
+		},
 		"LeapDay": {
 			reason: "A rare start is still found.",
 			spec:   Spec{Cron: " 0 0 29 2 * ", Duration: "1h"}, at: "2024-03-01T00:00:00Z",
@@ -84,19 +109,38 @@ func TestRefused(t *testing.T) {
 			{Cron: ", * * * *"},
 			{Cron: "@every 1h"},
 			{Cron: " "},
+			{Cron: "0 2 * * 7"},
+			{Cron: "0 2 * * 8", SevenIsSunday: true},
+			{Cron: "0 2 * * 1-7/0", SevenIsSunday: true},
 			{Cron: "TZ=UTC"},
 			{Cron: "CRON_TZ=UTC 0 2 * * *"},
 			{Cron: "0 2 * * *", TimeOfDay: "02:00"},
 		},
-		"dayOfWeek": {{DayOfWeek: "0"}},
-		"timeOfDay": {{TimeOfDay: "24:00"}, {TimeOfDay: "2:00"}, {TimeOfDay: "2:00:00"}, {TimeOfDay: "02:60"}, {TimeOfDay: "02:00:00.5"}},
-		"duration":  {{Duration: "0"}, {Duration: "-1h"}, {Duration: "2"}, {Duration: "1d"}},
-		"timeZone":  {{TimeZone: "Local"}, {TimeZone: "Europe"}, {TimeZone: "../UTC"}},
+		"weekOfMonth": {{WeekOfMonth: "0"}, {WeekOfMonth: "5"}, {WeekOfMonth: "first"}, {WeekOfMonth: "1", Cron: "0 2 * * 0"}},
+		"dayOfWeek":   {{DayOfWeek: "0"}},
+		"timeOfDay":   {{TimeOfDay: "24:00"}, {TimeOfDay: "2:00"}, {TimeOfDay: "2:00:00"}, {TimeOfDay: "02:60"}, {TimeOfDay: "02:00:00.5"}},
+		"duration":    {{Duration: "0"}, {Duration: "-1h"}, {Duration: "2"}, {Duration: "1d"}},
+		"timeZone":    {{TimeZone: "Local"}, {TimeZone: "Europe"}, {TimeZone: "../UTC"}},
 	} {
 		for _, spec := range specs {
 			if problems := spec.Check(nil); len(problems) != 1 || problems[0].Path.String() != field {
 				t.Errorf("%+v: want one mistake, in %s; got %v", spec, field, problems)
 			}
+		}
+	}
+}
+
+func TestParseRange(t *testing.T) {
+	for text, want := range map[string]Spec{
+		"tue:03:00-tue:05:00": {DayOfWeek: "Tuesday", TimeOfDay: "03:00", Duration: "2h0m0s"},
+		"Sat:23:30-Sun:00:15": {DayOfWeek: "Saturday", TimeOfDay: "23:30", Duration: "45m0s"},
+		"03:00-05:00":         {TimeOfDay: "03:00", Duration: "2h0m0s"},
+		"23:00-01:00":         {TimeOfDay: "23:00", Duration: "2h0m0s"},
+		// These are refused.
+		"03:00-03:00": {}, "tue:03:00-05:00": {}, "tux:03:00-tue:05:00": {}, "24:00-01:00": {}, "3:00-5:00": {}, "soon": {},
+	} {
+		if got, err := ParseRange(text); got != want || (err != nil) != (want == Spec{}) {
+			t.Errorf("%s: want %+v, got %+v and %v", text, want, got, err)
 		}
 	}
 }

@@ -15,6 +15,12 @@ const (
 	// RecordedBy says which step of which XR wrote the LogicVersion record beside it.
 	RecordedBy = Prefix + "recorded-by"
 
+	// Edition is the record of the edition that composed a resource, as JSON.
+	Edition = Prefix + "edition"
+
+	// Paused is the label that pauses a rollout of edits, when it is "true" on any revision of the Composition.
+	Paused = Prefix + "paused"
+
 	// Claimed goes on the desired XR, and tells later steps that a record's key is taken. It is never stored.
 	Claimed = Prefix + "claimed"
 
@@ -44,5 +50,5 @@ const (
 
 // IsRecord reports whether a key belongs to some step's record of what it ran.
 func IsRecord(key string) bool {
-	return strings.HasPrefix(key, LogicVersion) || strings.HasPrefix(key, RecordedBy)
+	return strings.HasPrefix(key, LogicVersion) || strings.HasPrefix(key, RecordedBy) || strings.HasPrefix(key, Edition)
 }

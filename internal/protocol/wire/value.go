@@ -201,6 +201,14 @@ func (v Value) Text() string {
 	return string(v.content)
 }
 
+// Number returns a number, and 0 for another kind.
+func (v Value) Number() float64 {
+	if v.kind == Number && v.message == nil {
+		return math.Float64frombits(binary.LittleEndian.Uint64(v.content))
+	}
+	return v.message.GetNumberValue()
+}
+
 // DecodeObject is Decode for an object. It gives nil for another kind.
 func (v Value) DecodeObject() map[string]any {
 	object, _ := v.Decode().(map[string]any)

@@ -1,0 +1,66 @@
+// Package edition names what an XR runs under a rollout of edits, and finds an old edition's input.
+//
+// An edition is a logic version together with an input. Its name is VERSION@DIGEST, such as v2@3fa9c1d2e4b5. The digest
+// leaves out the dispatcher's own fields, so pausing a rollout or changing its waves makes no new edition.
+package edition
+
+import (
+	"encoding/hex"
+	"regexp"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// The fields of an input that belong to the dispatcher.
+const (
+	FieldLogicVersion = "logicVersion"
+	FieldRecordName   = "recordName"
+	FieldRollout      = "rollout"
+)
+
+// Content returns an input as a logic version is to see it, without the dispatcher's fields.
+func Content(input *structpb.Struct) *structpb.Struct {
+	return wire.Without(input, FieldLogicVersion, FieldRecordName, FieldRollout)
+}
+
+// A Name identifies an edition. Names are stored data.
+type Name string
+
+const digestBytes = 6
+
+// Of returns the name of a version with an input, from which Content has removed the dispatcher's fields.
+func Of(version string, content *structpb.Struct) Name {
+	return Name(version + "@" + digestOf(content))
+}
+
+func digestOf(content *structpb.Struct) string {
+	sum := wire.Sum256(content)
+	return hex.EncodeToString(sum[:digestBytes])
+}
+
+// Version returns the edition's logic version.
+func (n Name) Version() string { return string(n[:max(strings.LastIndexByte(string(n), '@'), 0)]) }
+
+// Digest returns the digest of the edition's input.
+func (n Name) Digest() string { return string(n[strings.LastIndexByte(string(n), '@')+1:]) }
+
+// WithVersion returns the edition that has the same input under another logic version.
+func (n Name) WithVersion(version string) Name { return Name(version + "@" + n.Digest()) }
+
+// IsValid reports whether n has the form VERSION@DIGEST.
+func (n Name) IsValid() bool {
+	return n.Version() != "" && len(n.Digest()) == 2*digestBytes && strings.Trim(n.Digest(), "0123456789abcdef") == ""
+}
+
+var leadingName = regexp.MustCompile(`^(.+?@[0-9a-f]{12})(?: |$)`)
+
+// Leading returns the name that a message starts with, or "".
+func Leading(message string) Name {
+	if match := leadingName.FindStringSubmatch(message); match != nil {
+		return Name(match[1])
+	}
+	return ""
+}

@@ -1,0 +1,28 @@
+package lookup
+
+import (
+	"maps"
+
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+)
+
+// PausedRevisions returns the query for the revisions of a Composition that have the pause label.
+func PausedRevisions(composition string) Query {
+	labels := map[string]string{CompositionNameLabel: composition, annotation.Paused: "true"}
+	return Query{Key: annotation.Prefix + "paused/" + composition, Selector: byLabels(revisionAPIVersion, revisionKind, labels)}
+}
+
+// Canaries returns the query for the XRs of this XR's kind that have the given labels. If a namespace is given, they must
+// be in it. For a cluster-scoped kind, their claims must.
+func Canaries(xr composite.XR, labels map[string]string, namespace string) Query {
+	selector := byLabels(xr.Object.At("apiVersion").Text(), xr.Kind(), maps.Clone(labels))
+	switch {
+	case namespace != "" && xr.Namespace() != "":
+		selector.Namespace = &namespace
+	case namespace != "":
+		selector.GetMatchLabels().Labels["crossplane.io/claim-namespace"] = namespace
+	}
+	return Query{Key: annotation.Prefix + "canaries/" + requirement.Digest(selector), Selector: selector}
+}
