@@ -71,7 +71,6 @@ func (c *diffCommand) propose(s *session) ([]*fleet.XR, diff.Proposal, error) {
 	if err != nil {
 		return nil, proposal, err
 	}
-	s.notes = append(s.notes, edit.Unused...)
 	for _, composition := range edit.Compositions {
 		s.noteSteps("the edited "+composition.String(), composition)
 	}

@@ -56,5 +56,5 @@ func noteUnchecked(s *session, compositions []*fleet.Composition) {
 		}
 		return []string{xr.Err.Error()}
 	})
-	s.notes = append(s.notes, s.Fleet.Unused()...)
+	s.noteUnused()
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 
 // noteRun adds a note for everything that was skipped, assumed or not used when these XRs were run.
 func (s *session) noteRun(xrs []*fleet.XR) {
+	xrs = slices.Concat(xrs, s.NewNestedXRs())
 	noted := map[*fleet.Composition]bool{nil: true}
 	for _, xr := range xrs {
 		if !noted[xr.Composition] {
@@ -17,8 +19,17 @@ func (s *session) noteRun(xrs []*fleet.XR) {
 			s.noteSteps(xr.Composition.String(), xr.Composition)
 		}
 	}
-	s.noteByXR(xrs, func(xr *fleet.XR) []string { return xr.Notes })
-	s.notes = append(s.notes, s.Fleet.Unused()...)
+	s.noteByXR(xrs, s.NotesOn)
+	s.noteUnused()
+}
+
+// noteUnused adds one line for all the documents that nothing has used, or a line for each under --debug.
+func (s *session) noteUnused() {
+	unused := s.Fleet.Unused()
+	if len(unused) > 1 && !s.debug {
+		unused = []string{fmt.Sprintf("%d documents are not used: --debug lists them, and says why", len(unused))}
+	}
+	s.notes = append(s.notes, unused...)
 }
 
 func (s *session) noteSteps(title string, composition *fleet.Composition) {

@@ -24,7 +24,7 @@ func (c *renderCommand) run(ctx context.Context, p *program) (exitStatus, error)
 		if err := errors.Join(checkVersion(s.Dispatcher, "--logic-version", c.LogicVersion), s.checkXRs()); err != nil {
 			return nil, exitUsage, err
 		}
-		if _, others := s.SplitXRs(); len(others) == len(s.Fleet.XRs) && len(s.Remotes) == 0 {
+		if _, others := s.SplitXRs(); len(others) == len(s.Fleet.XRs) && len(s.Clients) == 0 {
 			return nil, exitUsage, errNotCalled
 		}
 		if c.Explain {

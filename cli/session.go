@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
-	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
@@ -26,7 +26,9 @@ type fleetFlags struct {
 
 	At           time.Time         `help:"The time that rollouts see, such as 2027-01-17T02:00:00Z. The default is now." placeholder:"TIME"`
 	Environment  string            `help:"Use the data or EnvironmentConfigs in FILE in place of those that a Composition selects." placeholder:"FILE"`
+	Exclude      []string          `help:"Leave out the paths that match GLOB, relative to the working folder. Repeatable." placeholder:"GLOB" sep:"none"`
 	Function     map[string]string `help:"Run another function's steps by calling it, without TLS, at ADDRESS. Repeatable." placeholder:"NAME=ADDRESS"`
+	Functions    string            `help:"Call the Development targets in FILE, a functions.yaml, for steps that cannot be run here." placeholder:"FILE"`
 	FunctionName []string          `help:"A name that this program has as a Function, where the files do not tell. Repeatable." placeholder:"NAME"`
 	SkipStep     []string          `help:"Leave out a step. Repeatable." placeholder:"NAME"`
 	Timeout      time.Duration     `default:"30s" help:"How long one XR's pipeline may take."`
@@ -38,8 +40,7 @@ type textOrJSON struct {
 
 var errNotCalled = errors.New("no step is known to call this function: give its name as a Function with --function-name")
 
-// A session is what a command works with: the files, read and sorted, and a
-// runner for them.
+// A session is what a command works with: the fleet, and a runner for it.
 type session struct {
 	*pipeline.Runner
 	edited []*manifest.Document
@@ -49,6 +50,9 @@ type session struct {
 	cluster  *cluster.Reader
 	narrowed bool // Flags select only some XRs.
 
+	clientsMu sync.Mutex // After an interrupt, the files may still be being read while the clients are closed.
+
+	debug bool
 	notes []string // For standard error, once the progress line is gone.
 }
 
@@ -96,7 +100,7 @@ func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin
 		At:       cmp.Or(t.At, time.Now()),
 		Timeout:  t.Timeout,
 		Progress: progress,
-	}}
+	}, debug: p.bundleFlags.Debug}
 	defer s.disconnect()
 	defer progress.Stop()
 	result, status, err := s.perform(ctx, t, manifest.NewReader(stdin))
@@ -136,60 +140,19 @@ func (s *session) perform(ctx context.Context, t task, reader *manifest.Reader) 
 	return result, status, err
 }
 
-func (s *session) connect(addresses map[string]string) error {
-	for name, address := range addresses {
-		if name == "" || address == "" {
-			return errors.New("--function takes NAME=ADDRESS")
-		}
-		client, err := pipeline.NewClient(address)
-		if err != nil {
-			return fmt.Errorf("--function %s: %w", name, err)
-		}
-		s.Remotes, s.Clients[name] = append(s.Remotes, name), client
+// checkXRs returns an error if the fleet has no XRs.
+func (s *session) checkXRs() error {
+	if len(s.Fleet.XRs) > 0 {
+		return nil
 	}
-	return nil
-}
-
-func (s *session) disconnect() {
-	for _, client := range s.Clients {
-		_ = client.Close() // Every call has been answered.
-	}
-}
-
-func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (err error) {
-	if t.Environment != "" {
-		documents, err := reader.Read(t.Environment)
-		if err != nil {
-			return err
-		}
-		if s.Environment, err = envconfig.FromDocuments(documents); err != nil {
-			return err
-		}
-	}
-	if t.edited != "" {
-		if s.edited, err = reader.Read(t.edited); err != nil {
-			return err
-		}
-	}
-	if t.snapshots != "" {
-		reader.Exclude(t.snapshots)
-	}
-	if t.keepFiles {
-		reader.OnFile = func(f manifest.File) { s.files = append(s.files, f) }
-	}
-	documents, err := reader.Read(t.Files...)
-	if err != nil {
+	if err := s.noXRs(); err != nil {
 		return err
 	}
-	return s.buildFleet(ctx, t, documents)
-}
-
-// checkXRs returns an error if the fleet has no XRs, or has two different objects with one name.
-func (s *session) checkXRs() error {
-	if len(s.Fleet.XRs) == 0 {
-		return cmp.Or(s.noXRs(), errors.New("the files hold no XR: give at least one, with its Composition"))
+	if inventory := s.Fleet.Inventory(); inventory != "" {
+		return fmt.Errorf("the files hold no XR or claim, only these documents: %s. Give an XR with its Composition, "+
+			"or a claim with its XRD too", inventory)
 	}
-	return s.Fleet.Clashes()
+	return errors.New("the files hold no XR, nor any other document: a folder is searched for .yaml, .yml and .json files")
 }
 
 // ourXRs returns the XRs whose pipelines call this function, and adds a note about the others.

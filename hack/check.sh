@@ -49,6 +49,7 @@ check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,s
 check_differential() {
   hack/install-tools.sh functions
   INCUMBENT=$PWD/bin/function-patch-and-transform go test -count=1 -timeout 30m ./versions/v1
+  ENVIRONMENT_CONFIGS=$PWD/bin/function-environment-configs go test -count=1 ./internal/offline/envconfig
 }
 
 check_e2e() {

@@ -69,10 +69,8 @@ type Previous struct {
 
 // Explain runs every XR with a trace. An empty version leaves the choice to the dispatcher.
 func Explain(ctx context.Context, runner *pipeline.Runner, version string) (*Explanation, error) {
-	xrs, err := pipeline.Each(ctx, runner, runner.Fleet.XRs, func(xr *fleet.XR) ExplainedXR {
-		return explainXR(xr, runner.Run(ctx, xr, pipeline.Options{Version: version, Trace: true}))
-	})
-	return &Explanation{XRs: xrs}, err
+	xrs, err := runAll(ctx, runner, pipeline.Options{Version: version, Trace: true}, explainXR)
+	return &Explanation{XRs: append([]ExplainedXR{}, xrs...)}, err
 }
 
 // Failed reports whether any XR failed.
@@ -82,6 +80,9 @@ func (e *Explanation) Failed() bool {
 
 func explainXR(xr *fleet.XR, outcome *pipeline.Outcome) ExplainedXR {
 	explained := ExplainedXR{Ref: xr.Ref(), Steps: []Step{}, Results: outcome.Results, title: xr.Title}
+	if xr.Original == nil && outcome.Secrets != nil {
+		explained.Name = outcome.Secrets.Message(xr.Name) // Its parent may have made the name from a secret.
+	}
 	if xr.Composition != nil {
 		explained.Composition = xr.Composition.String()
 	}

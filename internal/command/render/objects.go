@@ -2,70 +2,49 @@ package render
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/types/known/structpb"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // transitionTime is fixed, as under "crossplane render", so that output can be compared.
 const transitionTime = "2024-01-01T00:00:00Z"
 
-// objects returns the XR and then its resources by key, as Crossplane would apply them.
+// fileAnnotation tells apart two XRs of one name in the output.
+const fileAnnotation = annotation.Prefix + "file"
+
+// objects returns the XR, and then its resources sorted by key, as Crossplane would apply them.
 func objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) {
-	stored := decode(xr.Stored)
 	var resources []*unstructured.Unstructured
 	for _, key := range slices.Sorted(maps.Keys(outcome.Desired.GetResources())) {
-		resource := decode(outcome.Desired.GetResources()[key].GetResource())
-		switch resource.Object["metadata"].(type) {
-		case map[string]any:
-		case nil:
-			delete(resource.Object, "metadata")
-		default:
-			return nil, fmt.Errorf("the metadata of the composed resource %q is not an object", key)
+		resource, err := xr.Composed(key, outcome.Desired.GetResources()[key].GetResource())
+		if err != nil {
+			return nil, err
 		}
-		if existing := xr.Resources[key]; existing != nil {
-			resource.SetNamespace(existing.Namespace)
-			resource.SetName(existing.Name)
-			resource.SetGenerateName(existing.At("metadata", "generateName").Text())
-		}
-		adopt(resource, stored, key)
 		resources = append(resources, resource)
 	}
-	composite, err := composite(xr, outcome, resources)
-	items := []map[string]any{composite}
+	var items []map[string]any
+	// A nested XR that does not exist yet has already been printed, among the resources of its parent.
+	if xr.Original != nil || xr.Claim != nil {
+		composite, err := composite(xr, outcome, resources)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, composite)
+	}
 	for _, resource := range resources {
 		items = append(items, resource.Object)
 	}
-	return items, err
-}
-
-func decode(s *structpb.Struct) *unstructured.Unstructured {
-	object, _ := wire.Read(s).Decode().(map[string]any)
-	return &unstructured.Unstructured{Object: object}
-}
-
-// addTo adds to an object's labels or annotations. The library's setters would
-// drop them all if one were not a string.
-func addTo(resource *unstructured.Unstructured, field string, added map[string]any) {
-	existing, _, _ := unstructured.NestedFieldNoCopy(resource.Object, "metadata", field)
-	all, _ := existing.(map[string]any)
-	if all == nil {
-		all = map[string]any{}
-	}
-	maps.Copy(all, added)
-	_ = unstructured.SetNestedMap(resource.Object, all, "metadata", field) // metadata is known to be an object.
+	return items, nil
 }
 
 // refusedMetadata names the labels and annotations that a cluster would not take.
@@ -83,48 +62,20 @@ func refusedMetadata(desired *fnv1.State) (paths []string) {
 	return paths
 }
 
-// adopt adds the metadata by which Crossplane ties a resource to its XR.
-func adopt(resource, xr *unstructured.Unstructured, key string) {
-	xrLabels := xr.GetLabels()
-	root := cmp.Or(xrLabels[fleet.CompositeLabel], xr.GetName())
-	labels := map[string]any{fleet.CompositeLabel: root}
-	for _, label := range []string{"crossplane.io/claim-name", "crossplane.io/claim-namespace"} {
-		if value := xrLabels[label]; value != "" {
-			labels[label] = value
-		}
-	}
-	addTo(resource, "labels", labels)
-	addTo(resource, "annotations", map[string]any{fleet.KeyAnnotation: key})
-	others := slices.DeleteFunc(resource.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == xr.GetUID() })
-	resource.SetOwnerReferences(append(others, *metav1.NewControllerRef(xr, xr.GroupVersionKind())))
-	if xr.GetNamespace() != "" {
-		resource.SetNamespace(xr.GetNamespace())
-	}
-	if resource.GetName() == "" {
-		resource.SetGenerateName(cmp.Or(resource.GetGenerateName(), root+"-"))
-		resource.SetName(generatedName(resource.GetGenerateName(), string(xr.GetUID()), key))
-	}
-}
-
-// generatedName returns the name that Crossplane 2 gives a new resource.
-func generatedName(prefix, xrUID, key string) string {
-	digest := sha256.Sum256([]byte(xrUID + key))
-	suffix := fmt.Sprintf("-%x", digest[:6])
-	prefix = strings.TrimSuffix(prefix, "-")
-	return prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-len(suffix))] + suffix
-}
-
-// composite returns what Crossplane would write to the XR. Of the desired XR it
-// takes the status alone.
+// composite returns what Crossplane would write to the XR. It takes only the status from the desired XR.
 func composite(xr *fleet.XR, outcome *pipeline.Outcome, resources []*unstructured.Unstructured) (map[string]any, error) {
 	status, _ := wire.Read(outcome.Desired.GetComposite().GetResource()).At("status").Decode().(map[string]any)
 	if status == nil {
 		status = map[string]any{}
 	}
 	status["conditions"] = conditions(outcome)
-	written := &unstructured.Unstructured{Object: map[string]any{"apiVersion": xr.APIVersion, "kind": xr.Kind, "status": status}}
+	apiVersion := wire.Read(xr.Stored).At("apiVersion").Text()
+	written := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": xr.Kind, "status": status}}
 	written.SetNamespace(xr.Namespace)
 	written.SetName(xr.Name)
+	if file := xr.Ref().File; file != "" {
+		written.SetAnnotations(map[string]string{fileAnnotation: file})
+	}
 	err := unstructured.SetNestedSlice(written.Object, references(xr, resources), xr.CrossplaneField("resourceRefs")...)
 	return written.Object, err
 }
@@ -174,11 +125,11 @@ func readiness(desired *fnv1.State) map[string]any {
 	case stated == fnv1.Ready_READY_TRUE || len(unready) == 0:
 		return condition("Ready", "True", "Available", "")
 	}
-	return condition("Ready", "False", "Creating", "Unready resources: "+listed(unready))
+	return condition("Ready", "False", "Creating", "Unready resources: "+joinNames(unready))
 }
 
-// listed words a list as Crossplane does in a condition.
-func listed(names []string) string {
+// joinNames words a list as Crossplane does in a condition.
+func joinNames(names []string) string {
 	const shown = 3
 	switch {
 	case len(names) > shown:

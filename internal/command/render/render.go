@@ -4,6 +4,7 @@ package render
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -22,11 +23,9 @@ type List struct {
 	Failures []error  `json:"-"`
 }
 
-// Fleet renders every XR. An empty version leaves the choice to the dispatcher.
+// Fleet renders every XR, and those nested in them. An empty version leaves the choice to the dispatcher.
 func Fleet(ctx context.Context, runner *pipeline.Runner, version string) (*List, error) {
-	parts, err := pipeline.Each(ctx, runner, runner.Fleet.XRs, func(xr *fleet.XR) List {
-		return renderXR(xr, runner.Run(ctx, xr, pipeline.Options{Version: version}))
-	})
+	parts, err := runAll(ctx, runner, pipeline.Options{Version: version}, renderXR)
 	all := &List{APIVersion: "v1", Kind: "List", Items: []map[string]any{}}
 	for _, part := range parts {
 		all.Items = append(all.Items, part.Items...)
@@ -36,7 +35,31 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, version string) (*List,
 	return all, err
 }
 
+// runAll runs every XR that Crossplane would run, and returns what show makes of each outcome.
+func runAll[T any](ctx context.Context, runner *pipeline.Runner, options pipeline.Options, show view[T]) ([]T, error) {
+	same := func(xr *fleet.XR) *fleet.XR { return xr }
+	shown, err := pipeline.Walk[*fleet.XR, []T]{
+		Start: same,
+		XR:    same,
+		Visit: func(xr *fleet.XR) ([]T, []*fleet.XR) {
+			if xr.IsBeingDeleted() {
+				return nil, runner.Nested(xr, nil, pipeline.Change{}).All()
+			}
+			outcome := runner.Run(ctx, xr, options)
+			return []T{show(xr, outcome)}, runner.Nested(xr, outcome, pipeline.Change{}).All()
+		},
+		Fail: func(xr *fleet.XR, err error) []T { return []T{show(xr, &pipeline.Outcome{Err: err})} },
+	}.Each(ctx, runner, runner.Fleet.XRs)
+	return slices.Concat(shown...), err
+}
+
+// A view turns the outcome of one XR into its part of a report.
+type view[T any] func(*fleet.XR, *pipeline.Outcome) T
+
 func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
+	for _, note := range outcome.Notes {
+		part.Warnings = append(part.Warnings, xr.Title+": "+note)
+	}
 	for _, result := range outcome.Results {
 		if result.Severity == pipeline.Warning {
 			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q: %s", xr.Title, result.Step, result.Message))

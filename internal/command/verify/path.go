@@ -21,7 +21,11 @@ const (
 // that a user has recorded would no longer be found.
 func pathOf(dir, version string, xr fleet.Ref) string {
 	kind := strings.ToLower(xr.Kind) + "." + manifest.Group(xr.APIVersion)
-	return filepath.Join(dir, folderName(version), folderName(kind), folderName(xr.Namespace), fileName(xr.Name, extension))
+	name := xr.Name
+	if xr.File != "" {
+		name += "@" + filepath.ToSlash(xr.File) // No Kubernetes name has an @.
+	}
+	return filepath.Join(dir, folderName(version), folderName(kind), folderName(xr.Namespace), fileName(name, extension))
 }
 
 func folderName(name string) string { return fileName(name, "") }

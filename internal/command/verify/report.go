@@ -33,18 +33,25 @@ type VersionReport struct {
 func (v Verifier) report(checks []*check, existing map[string][]string) *Report {
 	r := &Report{Orphaned: []string{}, Unchecked: []string{}}
 	entries, recorded, checked := map[string][]diff.Entry{}, map[string]int{}, map[string]bool{}
+	withoutSnapshot := map[string][]diff.Entry{}
 	for _, c := range checks {
 		if c.recorded {
 			recorded[c.version]++
 		} else if c.unrecorded != nil && c.Err == nil {
 			c.Err = errors.New("there is no snapshot: add it with --record")
 		}
+		// Earlier releases did not run every claim and nested XR, so a folder that they found complete has no snapshots of those.
+		if (c.XR.Claim != nil || c.XR.Parent != nil) && !c.hadSnapshot && c.Err != nil {
+			note := diff.Entry{XR: c.XR, Notes: []string{"not checked: " + c.Err.Error()}}
+			withoutSnapshot[c.version] = append(withoutSnapshot[c.version], note)
+			continue
+		}
 		entries[c.version], checked[c.path] = append(entries[c.version], c.Entry), true
 	}
 	for _, version := range v.Runner.Versions() {
-		r.Versions = append(r.Versions, VersionReport{
-			Version: version.Name, Recorded: recorded[version.Name], Report: diff.NewReport(entries[version.Name]),
-		})
+		findings := diff.NewReport(entries[version.Name])
+		findings.Notes = append(findings.Notes, diff.NewReport(withoutSnapshot[version.Name]).Notes...)
+		r.Versions = append(r.Versions, VersionReport{Version: version.Name, Recorded: recorded[version.Name], Report: findings})
 		folder := folderName(version.Name)
 		r.Unchecked = append(r.Unchecked, slices.DeleteFunc(existing[folder], func(path string) bool { return checked[path] })...)
 		delete(existing, folder)

@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,9 +32,10 @@ type check struct {
 	version string
 	path    string
 
-	unrecorded *snapshot // The answer, if there was no snapshot to compare it with.
-	recorded   bool      // Whether this run wrote the snapshot.
-	fileErr    error     // Why the snapshot could not be read or written.
+	unrecorded  *snapshot // The answer, if there was no snapshot to compare it with.
+	hadSnapshot bool
+	recorded    bool  // Whether this run wrote the snapshot.
+	fileErr     error // Why the snapshot could not be read or written.
 }
 
 // Verify runs every version on every XR. It returns an error if snapshots cannot be read or written, or if ctx ends.
@@ -42,11 +44,15 @@ func (v Verifier) Verify(ctx context.Context, xrs []*fleet.XR) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	checksByXR, err := pipeline.Each(ctx, v.Runner, xrs, func(xr *fleet.XR) []*check { return v.checkXR(ctx, xr) })
-	if err != nil {
-		return nil, err
+	var checks []*check
+	for _, version := range v.Runner.Versions() {
+		ofVersion, err := v.checkVersion(ctx, version.Name, xrs)
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, ofVersion...)
 	}
-	checks := slices.Concat(checksByXR...)
+	refuseIfAlwaysFatal(checks)
 	if err := fileErrors(checks); err != nil {
 		return nil, err
 	}
@@ -66,63 +72,98 @@ func fileErrors(checks []*check) error {
 	return errors.Join(errs...)
 }
 
-func (v Verifier) checkXR(ctx context.Context, xr *fleet.XR) []*check {
-	var checks []*check
-	for _, version := range v.Runner.Versions() {
-		c := &check{Entry: diff.Entry{XR: xr}, version: version.Name, path: pathOf(v.Dir, version.Name, xr.Ref())}
-		v.compare(ctx, c)
-		checks = append(checks, c)
+// checkVersion checks one version on the XRs, and on the nested XRs that they would compose but that do not exist.
+func (v Verifier) checkVersion(ctx context.Context, version string, xrs []*fleet.XR) ([]*check, error) {
+	isGiven := make(map[*fleet.XR]bool, len(xrs))
+	for _, xr := range xrs {
+		isGiven[xr] = true
 	}
-	// A version may rightly be Fatal for an input that was written for another. If every version is Fatal, something is
-	// wrong with the XR, and snapshots of it would prove nothing.
-	isFatal := func(c *check) bool { return c.unrecorded != nil && c.unrecorded.Fatal != "" }
-	if !slices.ContainsFunc(checks, func(c *check) bool { return c.Err == nil && !isFatal(c) }) {
-		for _, c := range checks {
-			if isFatal(c) {
-				c.Err, c.unrecorded = fmt.Errorf("no version has an answer to record: %s", c.unrecorded.Fatal), nil
+	checkXR := func(xr *fleet.XR) (*check, *pipeline.Outcome) {
+		c := &check{Entry: diff.Entry{XR: xr}, version: version, path: pathOf(v.Dir, version, xr.Ref())}
+		return c, v.compare(ctx, c)
+	}
+	same := func(xr *fleet.XR) *fleet.XR { return xr }
+	checks, err := pipeline.Walk[*fleet.XR, *check]{
+		Start: same,
+		XR:    same,
+		Visit: func(xr *fleet.XR) (c *check, nested []*fleet.XR) {
+			var outcome *pipeline.Outcome
+			if isGiven[xr] || (xr.Original == nil && v.Runner.IsOurs(xr)) {
+				c, outcome = checkXR(xr)
 			}
-		}
-	}
-	return checks
+			// A nested XR that exists is checked as it is, so that its snapshot does not depend on its parent.
+			for _, child := range v.Runner.Nested(xr, outcome, pipeline.Change{}).All() {
+				nested = append(nested, cmp.Or(child.Original, child))
+			}
+			return c, nested
+		},
+		Fail: func(xr *fleet.XR, err error) *check {
+			c, _ := checkXR(xr)
+			c.Notes = append(c.Notes, "its nested XRs are not checked: "+err.Error())
+			return c
+		},
+	}.Each(ctx, v.Runner, xrs)
+	return slices.DeleteFunc(checks, func(c *check) bool { return c == nil }), err
 }
 
-func (v Verifier) compare(ctx context.Context, c *check) {
+// refuseIfAlwaysFatal keeps an XR from being recorded if no version has an answer for it. A version may rightly be Fatal for an
+// input that was written for another. But if every version is, something is wrong with the XR, and snapshots would prove nothing.
+func refuseIfAlwaysFatal(checks []*check) {
+	isFatal := func(c *check) bool { return c.unrecorded != nil && c.unrecorded.Fatal != "" }
+	hasAnswer := map[fleet.Ref]bool{}
+	for _, c := range checks {
+		if c.Err == nil && !isFatal(c) {
+			hasAnswer[c.XR.Ref()] = true
+		}
+	}
+	for _, c := range checks {
+		if isFatal(c) && !hasAnswer[c.XR.Ref()] {
+			c.Err, c.unrecorded = fmt.Errorf("no version has an answer to record: %s", c.unrecorded.Fatal), nil
+		}
+	}
+}
+
+// compare fills in a check. It returns the outcome of the XR's pipeline, or nil if that was not run.
+func (v Verifier) compare(ctx context.Context, c *check) *pipeline.Outcome {
 	var recorded, now *snapshot
 	if recorded, c.fileErr = load(c.path); c.fileErr != nil {
-		return
+		return nil
 	}
-	switch now, c.Err = v.answer(ctx, c, recorded); {
+	c.hadSnapshot = recorded != nil
+	var outcome *pipeline.Outcome
+	switch now, outcome, c.Err = v.answer(ctx, c, recorded); {
 	case c.Err != nil:
 	case recorded == nil:
 		c.unrecorded = now
 	default:
 		c.Changes = changesBetween(recorded, now, v.Ignore)
 	}
+	return outcome
 }
 
 // answer runs the check's version on its XR, and returns the result as a snapshot. Recorded is the snapshot that it
 // will be compared with, or nil if it is to be recorded.
-func (v Verifier) answer(ctx context.Context, c *check, recorded *snapshot) (*snapshot, error) {
+func (v Verifier) answer(ctx context.Context, c *check, recorded *snapshot) (*snapshot, *pipeline.Outcome, error) {
 	if c.XR.Err != nil {
-		return nil, c.XR.Err
+		return nil, nil, c.XR.Err
 	}
 	if err := v.Runner.CheckRunnable(c.XR.Composition); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s := &snapshot{Format: currentFormat, Version: c.version, XR: c.XR.Ref()}
-	outcome := v.Runner.Run(ctx, c.XR, pipeline.Options{Version: c.version})
+	outcome := v.Runner.Run(ctx, c.XR, pipeline.Options{Version: c.version, AsAnswered: true})
 	// The dispatcher turns a dead process, a panic or a timeout into a Fatal result, but that is not the version's answer.
 	if recorded == nil && slices.ContainsFunc(outcome.Reports, func(r pipeline.StepReport) bool { return r.Failure != nil }) {
-		return nil, fmt.Errorf("there is no answer to record: %w", outcome.Err)
+		return nil, nil, fmt.Errorf("there is no answer to record: %w", outcome.Err)
 	}
 	if _, isFatal := errors.AsType[*pipeline.FatalError](outcome.Err); isFatal {
 		s.Fatal = outcome.Err.Error()
 	} else if outcome.Err != nil {
-		return nil, outcome.Err
+		return nil, nil, outcome.Err
 	} else {
 		s.Answer = compare.Of(outcome)[0]
 	}
-	return s, nil
+	return s, outcome, nil
 }
 
 func changesBetween(recorded, now *snapshot, ignore []compare.Ignore) []compare.Change {
@@ -142,9 +183,13 @@ func (v Verifier) record(ctx context.Context, checks []*check) error {
 	var xrs []*fleet.XR
 	pending := map[*fleet.XR][]*check{}
 	for _, c := range checks {
-		if c.unrecorded != nil {
-			xrs, pending[c.XR] = append(xrs, c.XR), append(pending[c.XR], c)
+		if c.unrecorded == nil {
+			continue
 		}
+		if pending[c.XR] == nil {
+			xrs = append(xrs, c.XR)
+		}
+		pending[c.XR] = append(pending[c.XR], c)
 	}
 	if len(xrs) == 0 {
 		return nil
@@ -153,7 +198,7 @@ func (v Verifier) record(ctx context.Context, checks []*check) error {
 	case <-ctx.Done():
 	case <-time.After(pauseBetweenRuns):
 	}
-	_, err := pipeline.Each(ctx, v.Runner, slices.Compact(xrs), func(xr *fleet.XR) struct{} {
+	_, err := pipeline.Each(ctx, v.Runner, xrs, func(xr *fleet.XR) struct{} {
 		for _, c := range pending[xr] {
 			v.recordOne(ctx, c)
 		}
@@ -165,7 +210,7 @@ func (v Verifier) record(ctx context.Context, checks []*check) error {
 func (v Verifier) recordOne(ctx context.Context, c *check) {
 	first := c.unrecorded
 	var second *snapshot
-	if second, c.Err = v.answer(ctx, c, nil); c.Err != nil || ctx.Err() != nil {
+	if second, _, c.Err = v.answer(ctx, c, nil); c.Err != nil || ctx.Err() != nil {
 		return
 	}
 	for _, change := range changesBetween(first, second, v.Ignore) {

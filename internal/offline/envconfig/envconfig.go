@@ -3,15 +3,16 @@
 package envconfig
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 
 	fncontext "github.com/crossplane/function-sdk-go/context"
 
-	"github.com/function-versioned/function-versioned/internal/base/decode"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/limit"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
 )
 
 const (
@@ -31,42 +32,102 @@ type Store interface {
 	List(apiVersion, kind, namespace string, labels map[string]string) []*manifest.Document
 }
 
-type spec struct {
-	DefaultData map[string]any `json:"defaultData"`
-	Sources     []source       `json:"environmentConfigs"`
-	Policy      struct {
-		Resolution string `json:"resolution"`
-		Resolve    string `json:"resolve"`
-	} `json:"policy"`
+// A Request is one step that selects an environment for one XR.
+type Request struct {
+	Input, XR map[string]any
+	// Earlier is the environment that earlier steps have made, or nil.
+	Earlier map[string]any
+	// IsNative is set for a Composition's spec.environment, which Crossplane 1 handled itself.
+	IsNative bool
+	Store    Store
 }
 
-type source struct {
-	Type string `json:"type"`
-	Ref  struct {
-		Name string `json:"name"`
-	} `json:"ref"`
-	Selector    selector `json:"selector"`
-	ToFieldPath string   `json:"toFieldPath"`
+// A Result is the environment after a step.
+type Result struct {
+	// Environment is nil if the step leaves the environment as it is.
+	Environment map[string]any
+	// Notes describe what the step does that its author would not expect.
+	Notes []string
 }
 
-// Resolve returns the environment that a step's input selects for an XR. It merges these in order, and the later
-// wins: defaultData, the environment from earlier steps, and then each EnvironmentConfig.
-func Resolve(input, xr, earlier map[string]any, store Store) (map[string]any, error) {
-	var s spec
-	if err := decode.Strict(input["spec"], &s, nil).Err(); err != nil {
-		return nil, fmt.Errorf("cannot build the environment (use --environment or --function instead): %w", err)
+// Resolve returns the environment that a step selects. It merges these in order, and the later wins: defaultData, the environment
+// from earlier steps, and then each EnvironmentConfig.
+//
+// A selector can take a label from the environment that the same step is building. So, like the function, Resolve selects again
+// until the selection stops changing.
+func Resolve(req Request) (Result, error) {
+	s, err := readSpec(req)
+	if err != nil {
+		return Result{}, err
 	}
-	environment := merge(merge(nil, s.DefaultData), earlier)
-	for i, source := range s.Sources {
-		configs, err := source.find(xr, store, s.Policy.Resolution == "Optional")
-		if err == nil {
-			environment, err = source.load(environment, configs)
+	wanted, err := s.queries(req.XR, req.Earlier)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(wanted) == 0 && !req.IsNative {
+		if len(s.DefaultData) > 0 {
+			return Result{Notes: []string{"function-environment-configs ignores defaultData when it has no EnvironmentConfig to look for"}}, nil
 		}
+		return Result{}, nil
+	}
+	result := Result{Environment: req.Earlier}
+	for range exchange.MaxFetches {
+		if result, err = s.build(req, wanted, result.Environment); err != nil {
+			return Result{}, err
+		}
+		next, err := s.queries(req.XR, result.Environment)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", fieldpath.Path{}.Field("environmentConfigs").Index(i), err)
+			return Result{}, err
+		}
+		if len(next) == 0 || reflect.DeepEqual(next, wanted) {
+			return result, nil
+		}
+		wanted = next
+	}
+	return Result{}, exchange.ErrUnsettled
+}
+
+// queries returns what each source looks for, by its index. A source that looks for nothing has no entry.
+func (s spec) queries(xr, environment map[string]any) (map[int]query, error) {
+	queries := map[int]query{}
+	for i, source := range s.Sources {
+		q, err := source.query(xr, environment)
+		if err != nil {
+			return nil, inSource(i, err)
+		}
+		if q.name != "" || len(q.labels) > 0 {
+			queries[i] = q
 		}
 	}
-	return withKind(environment), nil
+	return queries, nil
+}
+
+func inSource(i int, err error) error {
+	return fmt.Errorf("%s: %w", fieldpath.Path{}.Field("environmentConfigs").Index(i), err)
+}
+
+// build merges the EnvironmentConfigs that the queries find into an environment.
+func (s spec) build(req Request, queries map[int]query, earlier map[string]any) (Result, error) {
+	// The function merges the sources that have the same toFieldPath in order, but those groups in no fixed order.
+	var groups [][]map[string]any
+	groupOf := map[string]int{}
+	for _, i := range slices.Sorted(maps.Keys(queries)) {
+		source := s.Sources[i]
+		data, err := source.load(req, queries[i], s.Policy.Resolution == "Optional")
+		if err != nil {
+			return Result{}, inSource(i, err)
+		}
+		if _, ok := groupOf[source.ToFieldPath]; !ok {
+			groupOf[source.ToFieldPath], groups = len(groups), append(groups, nil)
+		}
+		groups[groupOf[source.ToFieldPath]] = append(groups[groupOf[source.ToFieldPath]], data...)
+	}
+	selected := mergeAll(slices.Concat(groups...))
+	result := Result{Environment: withKind(merge(merge(nil, s.DefaultData), merge(merge(nil, earlier), selected)))}
+	if slices.Reverse(groups); len(groups) > 1 && !reflect.DeepEqual(selected, mergeAll(slices.Concat(groups...))) {
+		result.Notes = []string{"EnvironmentConfigs with different toFieldPaths set the same field, and which one wins is left to chance"}
+	}
+	return result, nil
 }
 
 // WithDefaults merges an environment into the defaultData of a step's input. The environment wins.
@@ -76,58 +137,37 @@ func WithDefaults(input, environment map[string]any) map[string]any {
 	return merge(merge(nil, defaults), environment)
 }
 
-// FromDocuments returns the environment in a file, whose documents are
-// EnvironmentConfigs or the data itself.
+// FromDocuments returns the environment in a file, whose documents are EnvironmentConfigs or the data itself.
 func FromDocuments(documents []*manifest.Document) (map[string]any, error) {
-	var environment map[string]any
+	environment := withKind(map[string]any{})
 	for _, d := range documents {
 		switch {
 		case d.Object == nil:
 			return nil, &manifest.Error{Position: d.Locate(nil), Message: "an environment must be a mapping or an EnvironmentConfig"}
 		case d.Kind == configKind:
-			environment = merge(environment, d.Map("data"))
+			merge(environment, d.Map("data"))
 		default:
-			environment = merge(environment, d.Map())
+			merge(environment, d.Map())
 		}
-	}
-	return withKind(environment), nil
-}
-
-// withKind adds the apiVersion and kind that functions need to read an environment as a Kubernetes object.
-func withKind(environment map[string]any) map[string]any {
-	return merge(map[string]any{"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment"}, environment)
-}
-
-func (s source) find(xr map[string]any, store Store, optional bool) ([]*manifest.Document, error) {
-	if s.Type == "Selector" {
-		return s.Selector.find(xr, store)
-	}
-	if s.Type != "" && s.Type != "Reference" {
-		return nil, fmt.Errorf("type must be Reference or Selector, not %q", s.Type)
-	}
-	if config := store.Get(configAPIVersion, configKind, "", s.Ref.Name); config != nil {
-		return []*manifest.Document{config}, nil
-	}
-	if optional {
-		return nil, nil
-	}
-	return nil, fmt.Errorf("EnvironmentConfig %q is not among the files", s.Ref.Name)
-}
-
-func (s source) load(environment map[string]any, configs []*manifest.Document) (map[string]any, error) {
-	for _, config := range configs {
-		data := config.Map("data")
-		if s.ToFieldPath != "" {
-			nested := map[string]any{}
-			path, err := fieldpath.Parse(s.ToFieldPath)
-			if err = cmp.Or(err, fieldpath.Rules{}.Set(nested, path, data, &limit.Budget{})); err != nil {
-				return nil, err
-			}
-			data = nested
-		}
-		environment = merge(environment, data)
 	}
 	return environment, nil
+}
+
+// withKind adds the apiVersion and kind that functions need to read an environment as a Kubernetes object, unless it has either.
+func withKind(environment map[string]any) map[string]any {
+	apiVersion, _ := environment["apiVersion"].(string)
+	if kind, _ := environment["kind"].(string); apiVersion == "" && kind == "" {
+		environment["apiVersion"], environment["kind"] = "internal.crossplane.io/v1alpha1", "Environment"
+	}
+	return environment
+}
+
+func mergeAll(objects []map[string]any) map[string]any {
+	merged := map[string]any{}
+	for _, object := range objects {
+		merge(merged, object)
+	}
+	return merged
 }
 
 // merge copies the fields of over into base, and returns base. Objects are merged, and any other value is replaced.

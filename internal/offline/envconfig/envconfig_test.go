@@ -12,9 +12,10 @@ import (
 )
 
 const configs = `
-- {apiVersion: &v apiextensions.crossplane.io/v1alpha1, kind: EnvironmentConfig, metadata: {name: a, labels: {tier: base}}, data: {rank: 10, db: {size: 1, zone: a}}}
-- {apiVersion: *v, kind: EnvironmentConfig, metadata: {name: b, labels: {tier: base}}, data: {rank: 9, db: {size: 2}}}
-- {apiVersion: *v, kind: EnvironmentConfig, metadata: {name: prod, labels: {stage: prod}}, data: {db: {size: 3}}}
+- &a {apiVersion: apiextensions.crossplane.io/v1alpha1, kind: EnvironmentConfig, metadata: {name: pointer}, data: {stage: prod}}
+- {<<: *a, metadata: {name: a, labels: {tier: base}}, data: {rank: 10, db: {size: 1, zone: a}}}
+- {<<: *a, metadata: {name: b, labels: {tier: base}}, data: {rank: 9, db: {size: 2}}}
+- {<<: *a, metadata: {name: prod, labels: {stage: prod}}, data: {db: {size: 3}}}
 `
 
 func parse(t *testing.T, text string) []*manifest.Document {
@@ -28,6 +29,7 @@ func parse(t *testing.T, text string) []*manifest.Document {
 
 func TestResolve(t *testing.T) {
 	const base = "matchLabels: [{type: Value, key: tier, value: base}]"
+	selecting := func(label string) string { return "{type: Selector, selector: {matchLabels: [{" + label + "}]}}" }
 	store, err := fleet.New(parse(t, configs))
 	if err != nil {
 		t.Fatal(err)
@@ -43,10 +45,19 @@ func TestResolve(t *testing.T) {
 			"environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.stage}]}}]",
 			"db: {size: 3}",
 		},
-		"MissingLabel": {"environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.z}]}}]", ""},
+		"MissingLabel": {"environmentConfigs: [" + selecting("key: stage, valueFromFieldPath: spec.z") + "]", ""},
 		"OptionalLabel": {
-			"defaultData: {k: 1}, environmentConfigs: [{type: Selector, selector: {matchLabels: [{key: stage, valueFromFieldPath: spec.z, fromFieldPathPolicy: Optional}]}}]",
-			"k: 1",
+			"environmentConfigs: [{ref: {name: prod}}, " + selecting("key: stage, valueFromFieldPath: z, fromFieldPathPolicy: Optional") + "]",
+			"db: {size: 3}",
+		},
+		"LabelFromThisStepsEnvironment": {
+			"environmentConfigs: [{ref: {name: pointer}}, " +
+				selecting("type: FromEnvironmentFieldPath, key: stage, valueFromFieldPath: stage, fromFieldPathPolicy: Optional") + "]",
+			"stage: prod, db: {size: 3}",
+		},
+		"RequiredLabelNeedsAnEarlierStep": {
+			"environmentConfigs: [{ref: {name: pointer}}, " + selecting("type: FromEnvironmentFieldPath, key: stage, valueFromFieldPath: stage") + "]",
+			"",
 		},
 		"SingleMatchesTwo": {"environmentConfigs: [{type: Selector, selector: {" + base + "}}]", ""},
 		"MultipleByName": {
@@ -61,14 +72,25 @@ func TestResolve(t *testing.T) {
 		"UnknownField": {"dataOverrides: {a: b}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := envconfig.Resolve(parse(t, "spec: {"+tc.spec+"}")[0].Map(), parse(t, "spec: {stage: prod}")[0].Map(), nil, store)
+			input, xr := parse(t, "spec: {"+tc.spec+"}")[0].Map(), parse(t, "spec: {stage: prod}")[0].Map()
+			got, err := envconfig.Resolve(envconfig.Request{Input: input, XR: xr, Store: store})
 			var want map[string]any
 			if tc.want != "" {
 				want = parse(t, "{apiVersion: internal.crossplane.io/v1alpha1, kind: Environment, "+tc.want+"}")[0].Map()
 			}
-			if diff := cmp.Diff(fmt.Sprint(want), fmt.Sprint(got)); diff != "" || (err != nil) != (want == nil) {
+			if diff := cmp.Diff(fmt.Sprint(want), fmt.Sprint(got.Environment)); diff != "" || (err != nil) != (want == nil) {
 				t.Errorf("error %v, -want +got:\n%s", err, diff)
 			}
 		})
+	}
+}
+
+func TestDefaultDataAlone(t *testing.T) {
+	input := parse(t, "spec: {defaultData: {k: v}}")[0].Map()
+	if got, err := envconfig.Resolve(envconfig.Request{Input: input}); err != nil || got.Environment != nil || len(got.Notes) != 1 {
+		t.Errorf("the function gave %+v and %v, want no environment and a note", got, err)
+	}
+	if got, err := envconfig.Resolve(envconfig.Request{Input: input, IsNative: true}); err != nil || got.Environment["k"] != "v" {
+		t.Errorf("spec.environment gave %+v and %v, want the defaults", got, err)
 	}
 }

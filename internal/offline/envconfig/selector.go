@@ -21,26 +21,25 @@ type selector struct {
 }
 
 type labelMatcher struct {
-	Type                string `json:"type"`
-	Key                 string `json:"key"`
-	Value               string `json:"value"`
-	ValueFromFieldPath  string `json:"valueFromFieldPath"`
-	FromFieldPathPolicy string `json:"fromFieldPathPolicy"`
+	Type                string  `json:"type"`
+	Key                 string  `json:"key"`
+	Value               *string `json:"value"`
+	ValueFromFieldPath  string  `json:"valueFromFieldPath"`
+	FromFieldPathPolicy string  `json:"fromFieldPathPolicy"`
 }
 
-func (s selector) find(xr map[string]any, store Store) ([]*manifest.Document, error) {
-	labels, err := s.labels(xr)
-	if err != nil || len(labels) == 0 {
-		return nil, err
-	}
+func (s selector) find(store Store, labels klabels.Set) ([]*manifest.Document, error) {
 	configs := store.List(configAPIVersion, configKind, "", labels)
 	switch {
+	case s.MinMatch < 0 || (s.MaxMatch != nil && *s.MaxMatch < 0):
+		return nil, errors.New("minMatch and maxMatch cannot be negative")
 	case s.Mode != "" && s.Mode != "Single" && s.Mode != "Multiple":
 		return nil, fmt.Errorf("mode must be Single or Multiple, not %q", s.Mode)
 	case s.Mode != "Multiple" && len(configs) != 1:
 		return nil, fmt.Errorf("exactly one EnvironmentConfig must have the labels %s, but %d in the files do", labels, len(configs))
 	case s.Mode == "Multiple" && len(configs) < s.MinMatch:
-		return nil, fmt.Errorf("at least %d EnvironmentConfigs must have the labels %s, but %d in the files do", s.MinMatch, labels, len(configs))
+		return nil, fmt.Errorf("at least %d EnvironmentConfigs must have the labels %s, but %d in the files do",
+			s.MinMatch, labels, len(configs))
 	case s.Mode != "Multiple":
 		return configs, nil
 	}
@@ -48,19 +47,33 @@ func (s selector) find(xr map[string]any, store Store) ([]*manifest.Document, er
 		return nil, err
 	}
 	if s.MaxMatch != nil {
-		configs = configs[:max(min(*s.MaxMatch, len(configs)), 0)]
+		configs = configs[:min(*s.MaxMatch, len(configs))]
 	}
 	return configs, nil
 }
 
-func (s selector) labels(xr map[string]any) (klabels.Set, error) {
-	labels := klabels.Set{}
+// labels returns the labels to select by. An optional one whose field is not set is left out.
+func (s selector) labels(xr, environment map[string]any) (map[string]string, error) {
+	labels := map[string]string{}
 	for _, matcher := range s.MatchLabels {
-		if matcher.Type == "Value" {
-			labels[matcher.Key] = matcher.Value
+		from, what := xr, "XR"
+		switch cmp.Or(matcher.Type, "FromCompositeFieldPath") {
+		case "FromCompositeFieldPath":
+		case "FromEnvironmentFieldPath":
+			from, what = environment, "environment"
+		case "Value":
+			if matcher.Value == nil {
+				return nil, fmt.Errorf("the label %q has no value", matcher.Key)
+			}
+			labels[matcher.Key] = *matcher.Value
 			continue
+		default:
+			continue // The function passes over a type that it does not know.
 		}
-		found, err := get(xr, matcher.ValueFromFieldPath)
+		if matcher.ValueFromFieldPath == "" {
+			return nil, fmt.Errorf("the label %q has no valueFromFieldPath", matcher.Key)
+		}
+		found, err := get(from, matcher.ValueFromFieldPath)
 		value, isText := found.(string)
 		if err == nil && !isText {
 			err = fmt.Errorf("%s is not a string", matcher.ValueFromFieldPath)
@@ -68,7 +81,7 @@ func (s selector) labels(xr map[string]any) (klabels.Set, error) {
 		if err == nil {
 			labels[matcher.Key] = value
 		} else if matcher.FromFieldPathPolicy != "Optional" {
-			return nil, fmt.Errorf("cannot read the label %q from the XR: %w", matcher.Key, err)
+			return nil, fmt.Errorf("cannot read the label %q from the %s: %w", matcher.Key, what, err)
 		}
 	}
 	return labels, nil
@@ -95,6 +108,11 @@ func sortBy(configs []*manifest.Document, path string) error {
 			texts[config] = value
 		case float64:
 			numbers[config] = value
+		case nil:
+		default:
+			if len(configs) > 1 {
+				return fmt.Errorf("cannot sort %s: sortByFieldPath must lead to a string or a number", config)
+			}
 		}
 	}
 	if len(texts) > 0 && len(numbers) > 0 {

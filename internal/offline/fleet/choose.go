@@ -2,122 +2,155 @@ package fleet
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
+var errNoComposition = errors.New("the files hold no Composition")
+
 func (x *XR) revisionName() string { return x.setting("compositionRevisionRef", "name").Text() }
 
-func (x *XR) isManual() bool { return x.setting("compositionUpdatePolicy").Text() == "Manual" }
-
-// selector returns the labels that one of the XR's selectors asks for.
-func (x *XR) selector(field string) map[string]string {
-	labels := map[string]string{}
-	for key, value := range x.setting(field, "matchLabels").Fields() {
-		labels[key] = value.Text()
-	}
-	return labels
+func (x *XR) updatePolicy() string {
+	return cmp.Or(x.setting("compositionUpdatePolicy").Text(), x.xrdSetting("defaultCompositionUpdatePolicy").Text(), "Automatic")
 }
 
-// choose returns the revision that an XR is on or, if it is on none yet, what
-// it would be given.
-func (f *Fleet) choose(x *XR) (*Composition, error) {
-	wanted := x.revisionName()
-	if i := slices.IndexFunc(f.Revisions, func(r *Composition) bool { return r.Name == wanted }); wanted != "" && i >= 0 {
-		return f.Revisions[i], nil
+func (x *XR) isManual() bool { return x.updatePolicy() == "Manual" }
+
+// revisionSelector returns the XR's compositionRevisionSelector. An XR gets its XRD's default only while it is on no revision.
+func (x *XR) revisionSelector() wire.Value {
+	if own := x.setting("compositionRevisionSelector"); own.IsSet() || x.revisionName() != "" {
+		return own
 	}
-	composition, err := f.chooseComposition(x)
-	if wanted == "" {
-		return composition, err
+	return x.xrdSetting("defaultCompositionRevisionSelector")
+}
+
+// wantedRevisionLabels returns the labels that the XR's revision must have. Crossplane ignores the selector of a Manual XR.
+func (x *XR) wantedRevisionLabels() map[string]string {
+	if x.isManual() {
+		return nil
 	}
-	// Only an XR that follows every edit is sure to have the Composition's input.
-	if err != nil || composition.IsRevision() || x.isManual() || len(x.selector("compositionRevisionSelector")) > 0 {
-		return nil, fmt.Errorf("it is on CompositionRevision %q, which is not among the files", wanted)
+	return textMap(x.revisionSelector().At("matchLabels"))
+}
+
+// accepts reports whether the XR's revision selector lets it move to a Composition or revision.
+func (x *XR) accepts(c *Composition) bool { return hasLabels(c.revisionLabels(), x.wantedRevisionLabels()) }
+
+func (x *XR) wantedCompositionLabels() map[string]string {
+	return textMap(x.setting("compositionSelector", "matchLabels"))
+}
+
+func (x *XR) enforcedComposition() string {
+	return x.xrdSetting("enforcedCompositionRef", "name").Text()
+}
+
+// namedComposition returns the Composition that the XRD enforces, or else the one that the XR refers to, or "".
+func (x *XR) namedComposition() string {
+	return cmp.Or(x.enforcedComposition(), x.setting("compositionRef", "name").Text())
+}
+
+// defaultComposition returns the XRD's default Composition, or "" if the XR has a selector in its place.
+func (x *XR) defaultComposition() string {
+	if x.setting("compositionSelector").IsSet() {
+		return ""
 	}
-	x.Notes = append(x.Notes, fmt.Sprintf("CompositionRevision %q is not among the files, so the pipeline of %s is run", wanted, composition))
+	return x.xrdSetting("defaultCompositionRef", "name").Text()
+}
+
+// choose returns the revision that an XR is on. If it is on none yet, it returns what Crossplane would give it.
+func (c *catalog) choose(x *XR) (*Composition, error) {
+	name := x.revisionName()
+	if name == "" {
+		return c.chooseNewest(x)
+	}
+	if revision := c.revisions[name]; revision != nil {
+		c.noteNewerRevision(x, revision)
+		return revision, nil
+	}
+	// Only an XR that follows every edit is sure to have the same pipeline as its Composition.
+	composition, err := c.chooseNewest(x)
+	if err != nil || composition.IsRevision() || x.isManual() || len(x.wantedRevisionLabels()) > 0 {
+		return nil, fmt.Errorf("it is on CompositionRevision %q, which is not among the files", name)
+	}
+	x.notef("CompositionRevision %q is not among the files, so the pipeline of %s is run", name, composition)
 	return composition, nil
 }
 
-func (f *Fleet) chooseComposition(x *XR) (*Composition, error) {
-	candidates := f.latest(x)
-	name, selector := x.setting("compositionRef", "name").Text(), x.selector("compositionSelector")
-	if definition := f.definitions[kindOf(x.Document)]; definition != nil {
-		name = cmp.Or(definition.Document.At("spec", "enforcedCompositionRef", "name").Text(), name)
-		if name == "" && len(selector) == 0 && len(candidates) > 1 {
-			name = definition.Document.At("spec", "defaultCompositionRef", "name").Text()
+// noteNewerRevision notes that an Automatic XR is about to leave its revision, as it is just after an edit or while it is paused.
+func (c *catalog) noteNewerRevision(x *XR, current *Composition) {
+	h := c.histories[historyKey{kindOf(x.Document), cmp.Or(x.namedComposition(), current.CompositionName())}]
+	if h == nil || x.setting("compositionUpdatePolicy").Text() != "Automatic" {
+		return
+	}
+	for next := range h.byLabels.matching(x.wantedRevisionLabels()) {
+		if !next.IsRevision() {
+			continue
 		}
+		if next != current {
+			x.notef("it is run on its %s, but Crossplane will move it to %s at its next reconcile", current, next.Name)
+		}
+		return
 	}
-	wanted := fmt.Sprintf("for its kind, %s of %s", x.Kind, x.APIVersion)
-	if name != "" {
-		wanted = fmt.Sprintf("named %q for its kind", name)
-		candidates = slices.DeleteFunc(candidates, func(c *Composition) bool { return c.CompositionName() != name })
-	} else if len(selector) > 0 {
-		wanted = "that its compositionSelector matches"
-		candidates = slices.DeleteFunc(candidates, func(c *Composition) bool { return !c.HasLabels(selector) })
-	}
-	if len(x.selector("compositionRevisionSelector")) > 0 {
+}
+
+// chooseNewest returns the newest revision that the XR accepts, of the Composition that Crossplane would select for it.
+func (c *catalog) chooseNewest(x *XR) (*Composition, error) {
+	histories, wanted := c.candidates(x)
+	labels := x.wantedRevisionLabels()
+	if len(labels) > 0 {
 		wanted += ", with a revision that its compositionRevisionSelector matches"
 	}
-	switch len(candidates) {
-	case 0:
-		return nil, fmt.Errorf("the files hold no Composition %s", wanted)
-	case 1:
-		return candidates[0], nil
+	histories = slices.DeleteFunc(histories, func(h *history) bool { return h.newest(labels) == nil })
+	histories = preferring(histories, func(h *history) bool { return x.isCompatible(h.newest(labels)) })
+	histories = preferring(histories, func(h *history) bool { return !h.isNew })
+	missingDefault := x.defaultComposition()
+	if x.namedComposition() != "" || c.histories[historyKey{kindOf(x.Document), missingDefault}] != nil {
+		missingDefault = ""
 	}
-	names := make([]string, len(candidates))
-	for i, c := range candidates {
-		names[i] = c.CompositionName()
+	switch {
+	case len(histories) == 1 && missingDefault != "":
+		x.notef("Crossplane would use the XRD's default, Composition %s. That is not among the files, so %s is run", missingDefault, histories[0].name)
+		fallthrough
+	case len(histories) == 1:
+		return histories[0].newest(labels), nil
+	case missingDefault != "":
+		return nil, fmt.Errorf("%w named %q for its kind", errNoComposition, missingDefault)
+	case len(histories) == 0:
+		return nil, fmt.Errorf("%w %s", errNoComposition, wanted)
 	}
-	slices.Sort(names)
-	return nil, fmt.Errorf("several Compositions fit it (%s): give only one, or set its compositionRef", strings.Join(names, ", "))
+	names := firstFew(histories, func(h *history) string { return h.name })
+	return nil, fmt.Errorf("several Compositions fit it (%s): give only one, or set its compositionRef", names)
 }
 
-// latest returns, for each Composition of the XR's kind, the newest form of it
-// that the XR accepts.
-func (f *Fleet) latest(x *XR) []*Composition {
-	revisions := slices.SortedStableFunc(slices.Values(f.Revisions), func(a, b *Composition) int {
-		return cmp.Compare(b.revisionNumber(), a.revisionNumber())
-	})
-	var latest []*Composition
-	for _, c := range slices.Concat(f.Compositions, revisions) {
-		isKnown := slices.ContainsFunc(latest, func(l *Composition) bool { return l.CompositionName() == c.CompositionName() })
-		if !isKnown && c.composes(x.Document) && x.accepts(c) {
-			latest = append(latest, c)
+// candidates returns the Compositions that the XR may get, and says what they have in common.
+func (c *catalog) candidates(x *XR) ([]*history, string) {
+	kind, name := kindOf(x.Document), x.namedComposition()
+	if name == "" && c.histories[historyKey{kind, x.defaultComposition()}] != nil {
+		name = x.defaultComposition()
+	}
+	if name != "" {
+		wanted := fmt.Sprintf("named %q for its kind", name)
+		if h := c.histories[historyKey{kind, name}]; h != nil {
+			return []*history{h}, wanted
 		}
+		return nil, wanted
 	}
-	return latest
+	wanted, labels := fmt.Sprintf("for its kind, %s of %s", x.Kind, x.APIVersion), x.wantedCompositionLabels()
+	if len(labels) > 0 {
+		wanted = "that its compositionSelector matches"
+	}
+	if !c.composes(kind) {
+		return nil, wanted
+	}
+	return slices.Collect(c.byKind[kind].matching(labels)), wanted
 }
 
-func (c *Composition) revisionNumber() float64 {
-	number, _ := c.At("spec", "revision").Decode().(float64)
-	return number
-}
-
-// accepts applies the XR's revision selector, which a Manual policy turns off.
-func (x *XR) accepts(c *Composition) bool {
-	return x.isManual() || c.revisionHasLabels(x.selector("compositionRevisionSelector"))
-}
-
-// RevisionIs reports whether c.Revision is what a function asks for.
-func (c *Composition) RevisionIs(want RequiredResource) bool {
-	if (groupKind{manifest.Group(want.APIVersion), want.Kind}) != (groupKind{crossplaneGroup, revisionKind}) {
-		return false
+// preferring returns the items that are preferred, or all of them if none is.
+func preferring[T any](items []T, isPreferred func(T) bool) []T {
+	if !slices.ContainsFunc(items, isPreferred) {
+		return items
 	}
-	if want.Name != "" {
-		return want.Name == wire.Read(c.Revision).At("metadata", "name").Text()
-	}
-	return c.revisionHasLabels(want.MatchLabels)
-}
-
-func (c *Composition) revisionHasLabels(labels map[string]string) bool {
-	for key, value := range labels {
-		if wire.Read(c.Revision).At("metadata", "labels", key).Text() != value {
-			return false
-		}
-	}
-	return true
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !isPreferred(item) })
 }

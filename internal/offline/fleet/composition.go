@@ -28,6 +28,7 @@ type Composition struct {
 	Revision *structpb.Struct
 
 	parent string // The name of a revision's Composition.
+	clash  error  // Set if a different document has the same name.
 }
 
 // A Step is one step of a pipeline.
@@ -39,6 +40,7 @@ type Step struct {
 	Credentials  []Credential `json:"credentials"`
 	Requirements struct {
 		Resources []RequiredResource `json:"requiredResources"`
+		Schemas   []RequiredSchema   `json:"requiredSchemas"`
 	} `json:"requirements"`
 
 	Input *structpb.Struct `json:"-"`
@@ -63,6 +65,13 @@ type RequiredResource struct {
 	Namespace   string            `json:"namespace"`
 	Name        string            `json:"name"`
 	MatchLabels map[string]string `json:"matchLabels"`
+}
+
+// A RequiredSchema names a kind whose schema a step is given without asking.
+type RequiredSchema struct {
+	Key        string `json:"requirementName"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
 }
 
 // InputField returns a top-level field of the step's input.
@@ -172,10 +181,6 @@ func (c *Composition) selectsEnvironment() bool {
 	return slices.ContainsFunc(c.Steps, func(step *Step) bool {
 		return manifest.Group(step.InputField("apiVersion").Text()) == envconfig.Group
 	})
-}
-
-func (c *Composition) composes(d *manifest.Document) bool {
-	return c.XRKind == d.Kind && manifest.Group(c.XRAPIVersion) == d.Group()
 }
 
 // InputPosition returns the place of a field in a step's input.

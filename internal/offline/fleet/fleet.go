@@ -1,13 +1,9 @@
-// Package fleet sorts documents by what they are, and joins each XR to its
-// Composition and its resources as Crossplane would. It stands in for a cluster.
+// Package fleet stands in for a cluster. It sorts documents by what they are, and joins each XR to its Composition and its
+// composed resources as Crossplane would.
 package fleet
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -16,93 +12,78 @@ import (
 
 const (
 	crossplaneGroup = "apiextensions.crossplane.io"
+	compositionKind = "Composition"
 	revisionKind    = "CompositionRevision"
 )
 
-// A Fleet is what some files hold.
+// A Fleet is the XRs in some documents, with everything that is needed to run them. It is safe for concurrent use.
 type Fleet struct {
-	XRs          []*XR // By namespace, name and kind.
+	XRs          []*XR // Sorted by namespace, name and kind. A claim appears as its XR.
 	Compositions []*Composition
 	Revisions    []*Composition
 	Source       Source // Nil if the documents are all there is.
 
-	documents   []*manifest.Document
-	byID        map[id]*manifest.Document
-	byKind      map[groupKind][]*manifest.Document
+	objects
+	catalog     *catalog
 	definitions map[groupKind]*schema.Definition
-	claimKinds  map[groupKind]bool
-	clashes     []error
-	used        sync.Map // Of *manifest.Document. Concurrent runs add to it.
+	xrds        map[groupKind][]*manifest.Document // By the kind of their XRs, and again by that of their claims.
+	claimKinds  map[groupKind]string               // The kind of each claim's XR.
+	xrOf        map[*manifest.Document]*XR         // By the document of the XR, and by that of its claim.
+
+	revisionsOf map[historyKey][]*Composition
+	inUse       map[groupKind]map[string]bool // The names of the Compositions that the XRs of each kind are on.
+
+	edited []*manifest.Document // The documents that Edit was given.
+	used   sync.Map             // A set of *manifest.Document.
 }
 
 type groupKind struct{ group, kind string }
 
-// An id leaves out the API version, as an object is the same in all of them.
-type id struct {
-	groupKind
-	namespace, name string
-}
-
 func kindOf(d *manifest.Document) groupKind { return groupKind{d.Group(), d.Kind} }
 
-func idOf(d *manifest.Document) id { return id{kindOf(d), d.Namespace, d.Name} }
+func newGroupKind(apiVersion, kind string) groupKind {
+	return groupKind{manifest.Group(apiVersion), kind}
+}
 
-// New sorts documents into a Fleet. What is wrong with one XR is not an error
-// here, but that XR's Err.
+// New sorts documents into a Fleet. If something is wrong with a single XR, that is not an error here, but the XR's Err.
 func New(documents []*manifest.Document) (*Fleet, error) {
 	f := &Fleet{
-		byID:        map[id]*manifest.Document{},
-		byKind:      map[groupKind][]*manifest.Document{},
+		objects:     newObjects(),
 		definitions: map[groupKind]*schema.Definition{},
-		claimKinds:  map[groupKind]bool{},
+		xrds:        map[groupKind][]*manifest.Document{},
+		claimKinds:  map[groupKind]string{},
+		xrOf:        map[*manifest.Document]*XR{},
+		revisionsOf: map[historyKey][]*Composition{},
 	}
 	var errs []error
-	for _, d := range withoutRenderedXRs(documents) {
-		if f.index(d) {
+	var rendered []*manifest.Document
+	for _, d := range documents {
+		if isRenderedXR(d) {
+			rendered = append(rendered, d)
+		} else if f.add(d) {
 			errs = append(errs, f.classify(d))
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	if err := f.labelRevisions(); err != nil {
+	f.addUnlessKnown(rendered)
+	if err := f.linkRevisions(); err != nil {
 		return nil, err
 	}
-	for _, d := range f.documents {
-		if f.isXR(d) {
-			f.XRs = append(f.XRs, f.newXR(d))
-		}
+	f.catalog = newCatalog(f.Compositions, f.Revisions)
+	if err := f.findXRs(); err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(f.XRs, func(a, b *XR) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
-	})
-	f.assignResources()
 	f.assignTitles()
+	f.assignResources()
+	f.inUse = f.compositionsInUse()
 	return f, nil
-}
-
-// index adds d, unless it is a copy of a document that is already there.
-func (f *Fleet) index(d *manifest.Document) bool {
-	first := f.byID[idOf(d)]
-	switch {
-	case first == nil || d.Name == "":
-		f.byID[idOf(d)] = d
-	case bytes.Equal(first.At().AppendCanonical(nil), d.At().AppendCanonical(nil)):
-		return false
-	case d.Group() != "pkg.crossplane.io":
-		f.clashes = append(f.clashes, &manifest.Error{
-			Position: d.Locate(nil),
-			Message:  fmt.Sprintf("%s differs from the one at %s: give only one of them", d, first.Locate(nil)),
-		})
-	}
-	f.documents = append(f.documents, d)
-	f.byKind[kindOf(d)] = append(f.byKind[kindOf(d)], d)
-	return true
 }
 
 func (f *Fleet) classify(d *manifest.Document) error {
 	switch kindOf(d) {
-	case groupKind{crossplaneGroup, "Composition"}:
+	case groupKind{crossplaneGroup, compositionKind}:
 		composition, err := newComposition(d)
 		f.Compositions = append(f.Compositions, composition)
 		f.use(d)
@@ -115,11 +96,12 @@ func (f *Fleet) classify(d *manifest.Document) error {
 	case groupKind{crossplaneGroup, "CompositeResourceDefinition"}, groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}:
 		f.use(d)
 		return f.define(d)
-	case groupKind{"pkg.crossplane.io", "Function"}:
+	}
+	if d.Group() == packageGroup || isPackageMetadata(d) {
 		f.use(d)
 	}
-	if claim := d.At("spec", "claimRef"); claim.Exists() {
-		f.claimKinds[groupKind{manifest.Group(claim.At("apiVersion").Text()), claim.At("kind").Text()}] = true
+	if claim, ok := claimOf(d); ok && f.claimKinds[claim.groupKind] == "" {
+		f.claimKinds[claim.groupKind] = d.Kind
 	}
 	return nil
 }
@@ -129,83 +111,45 @@ func (f *Fleet) define(d *manifest.Document) error {
 	if err != nil {
 		return err
 	}
-	if definition.ClaimKind != "" {
-		f.claimKinds[groupKind{definition.Group, definition.ClaimKind}] = true
-	}
+	kind := groupKind{definition.Group, definition.Kind}
 	// Crossplane makes a CRD from each XRD, but only the XRD says that its kind is an XR.
-	if kind := (groupKind{definition.Group, definition.Kind}); f.definitions[kind] == nil || definition.Composite {
+	if f.definitions[kind] == nil || definition.Composite {
 		f.definitions[kind] = definition
+	}
+	if definition.Composite {
+		f.xrds[kind] = append(f.xrds[kind], d)
+	}
+	if claim := (groupKind{definition.Group, definition.ClaimKind}); claim.kind != "" && claim != kind {
+		f.claimKinds[claim], f.xrds[claim] = definition.Kind, append(f.xrds[claim], d)
 	}
 	return nil
 }
 
-// Clashes returns an error if two different documents claim to be one object.
-// Nothing can be run then, as either might be meant.
-func (f *Fleet) Clashes() error { return errors.Join(f.clashes...) }
-
 // Definition returns the XRD or CRD of a kind, or nil.
 func (f *Fleet) Definition(apiVersion, kind string) *schema.Definition {
-	definition := f.definitions[groupKind{manifest.Group(apiVersion), kind}]
+	definition := f.definitions[newGroupKind(apiVersion, kind)]
 	if definition == nil && f.Source != nil {
 		return f.Source.Definition(apiVersion, kind)
 	}
 	return definition
 }
 
-// Get returns an object, or nil.
-func (f *Fleet) Get(apiVersion, kind, namespace, name string) *manifest.Document {
-	d := f.byID[id{groupKind{manifest.Group(apiVersion), kind}, namespace, name}]
-	if d == nil || name == "" {
+// xrd returns the XRD of a kind of XR, or nil.
+func (f *Fleet) xrd(kind groupKind) *schema.Definition {
+	if definition := f.definitions[kind]; definition != nil && definition.Composite {
+		return definition
+	}
+	return nil
+}
+
+// xrdClash returns an error if the documents disagree about the XRD of a kind of XR or claim.
+func (f *Fleet) xrdClash(kind groupKind) error {
+	switch xrds := f.xrds[kind]; len(xrds) {
+	case 0:
 		return nil
+	case 1:
+		return f.Clash(xrds[0])
+	default:
+		return clashError("the XRD of "+kind.kind, xrds)
 	}
-	f.use(d)
-	return d
-}
-
-// List returns the objects of a kind that have all of the given labels, by
-// namespace and name. An empty namespace stands for all.
-func (f *Fleet) List(apiVersion, kind, namespace string, labels map[string]string) []*manifest.Document {
-	var found []*manifest.Document
-	for _, d := range f.byKind[groupKind{manifest.Group(apiVersion), kind}] {
-		if (namespace == "" || d.Namespace == namespace) && d.HasLabels(labels) {
-			f.use(d)
-			found = append(found, d)
-		}
-	}
-	slices.SortStableFunc(found, func(a, b *manifest.Document) int { return cmp.Compare(a.FullName(), b.FullName()) })
-	return found
-}
-
-func (f *Fleet) use(d *manifest.Document) { f.used.LoadOrStore(d, nil) }
-
-// Unused says of each document that nothing has needed so far why that is. Call
-// it last, since a function may require any object.
-func (f *Fleet) Unused() []string {
-	var notes []string
-	// An EnvironmentConfig that a selector passes over is no surprise.
-	selects := slices.ContainsFunc(slices.Concat(f.Compositions, f.Revisions), (*Composition).selectsEnvironment)
-	for _, d := range f.documents {
-		if _, used := f.used.Load(d); !used && (!selects || !isEnvironmentConfig(d)) {
-			notes = append(notes, fmt.Sprintf("%s: %s", d.Locate(nil), f.whyUnused(d)))
-		}
-	}
-	return notes
-}
-
-func isEnvironmentConfig(d *manifest.Document) bool {
-	return kindOf(d) == groupKind{crossplaneGroup, "EnvironmentConfig"}
-}
-
-func (f *Fleet) whyUnused(d *manifest.Document) string {
-	switch {
-	case d.APIVersion == "" || d.Kind == "":
-		return "this document is not used: it has no apiVersion or no kind"
-	case f.isClaim(d):
-		return fmt.Sprintf("%s is not used: it is a claim, and functions run on its XR", d)
-	case isEnvironmentConfig(d):
-		return fmt.Sprintf("%s is not used: no Composition given selects an environment, so give it with --environment", d)
-	case controllerOf(d).Exists() && d.Annotation(KeyAnnotation) == "":
-		return fmt.Sprintf("%s is not used: it has an owner, but lacks the annotation %s of a composed resource", d, KeyAnnotation)
-	}
-	return fmt.Sprintf("%s is not used: no Composition given composes its kind, and no XR given owns it", d)
 }

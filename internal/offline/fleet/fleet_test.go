@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -9,13 +10,18 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 )
 
-func load(t *testing.T, text string) *Fleet {
+func parse(t *testing.T, text string) []*manifest.Document {
 	t.Helper()
 	documents, err := manifest.Parse("f.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := New(documents)
+	return documents
+}
+
+func load(t *testing.T, text string) *Fleet {
+	t.Helper()
+	f, err := New(parse(t, text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,30 +37,46 @@ func app(metadata, spec string) string {
 	return fmt.Sprintf("- {apiVersion: example.org/v1, kind: App, metadata: {%s}, spec: {%s}}\n", metadata, spec)
 }
 
+func xrd(spec string) string {
+	return "- {apiVersion: apiextensions.crossplane.io/v1, kind: CompositeResourceDefinition, metadata: {name: apps}, " +
+		"spec: {group: example.org, names: {kind: App}, claimNames: {kind: AppClaim}, " + spec + "}}\n"
+}
+
 func TestChoice(t *testing.T) {
 	small, large := composition("Composition", "small", "size: s", 0), composition("Composition", "large", "size: l", 0)
 	revisions := composition(revisionKind, "small-1", "crossplane.io/composition-name: small, channel: stable", 1) +
 		composition(revisionKind, "small-2", "crossplane.io/composition-name: small", 2)
-	const xrd = "- {apiVersion: apiextensions.crossplane.io/v2, kind: CompositeResourceDefinition, " +
-		"spec: {group: example.org, names: {kind: App}, defaultCompositionRef: {name: large}}}\n"
+	const stable = "{matchLabels: {channel: stable}}"
+	byDefault := xrd("defaultCompositionRef: {name: large}")
+	onlyV2 := xrd("versions: [{name: v1}, {name: v2, referenceable: true}]")
+	largeV2 := strings.Replace(large, "example.org/v1", "example.org/v2", 1)
 	// An empty want stands for an XR that cannot be run.
 	for name, tc := range map[string]struct{ files, spec, want string }{
 		"TheOnlyOne":            {small, "", "small"},
 		"Ambiguous":             {small + large, "", ""},
-		"None":                  {xrd, "", ""},
+		"None":                  {byDefault, "", ""},
 		"ByName":                {small + large, "crossplane: {compositionRef: {name: large}}", "large"},
 		"ByLegacyName":          {small + large, "compositionRef: {name: large}", "large"},
 		"NameNotGiven":          {small, "compositionRef: {name: large}", ""},
 		"BySelector":            {small + large, "compositionSelector: {matchLabels: {size: s}}", "small"},
-		"ByDefault":             {small + large + xrd, "", "large"},
+		"ByDefault":             {small + large + byDefault, "", "large"},
+		"SelectorBeforeDefault": {small + large + byDefault, "compositionSelector: {matchLabels: {size: s}}", "small"},
+		"Enforced":              {small + large + xrd("enforcedCompositionRef: {name: large}"), "compositionRef: {name: small}", "large"},
+		"NotReferenceable":      {small + onlyV2, "", ""},
+		"Referenceable":         {small + largeV2 + onlyV2, "", "large"},
+		"DefaultSelector":       {small + revisions + xrd("defaultCompositionRevisionSelector: "+stable), "", "small-1"},
+		"DefaultManual":         {revisions + xrd("defaultCompositionUpdatePolicy: Manual"), "compositionRevisionSelector: " + stable, "small-2"},
+		"TwoOfItsName":          {small + composition("Composition", "small", "", 0), "", ""},
+		"TwoOfAnotherName":      {small + large + composition("Composition", "small", "", 0), "compositionRef: {name: large}", "large"},
+		"TwoXRDs":               {small + xrd("") + xrd("scope: Cluster"), "", ""},
 		"ItsRevision":           {small + revisions, "crossplane: {compositionRevisionRef: {name: small-1}}", "small-1"},
 		"FileBeforeRevisions":   {small + revisions, "", "small"},
 		"HighestRevision":       {revisions, "", "small-2"},
-		"RevisionBySelector":    {small + revisions, "compositionRevisionSelector: {matchLabels: {channel: stable}}", "small-1"},
+		"RevisionBySelector":    {small + revisions, "compositionRevisionSelector: " + stable, "small-1"},
 		"AutomaticWithoutIt":    {small, "compositionRevisionRef: {name: small-1}", "small"},
 		"ManualWithoutIt":       {small, "compositionRevisionRef: {name: small-1}, compositionUpdatePolicy: Manual", ""},
 		"NeverAnotherRevision":  {revisions, "compositionRevisionRef: {name: small-3}", ""},
-		"ManualIgnoresSelector": {revisions, "compositionUpdatePolicy: Manual, compositionRevisionSelector: {matchLabels: {channel: stable}}", "small-2"},
+		"ManualIgnoresSelector": {revisions, "compositionUpdatePolicy: Manual, compositionRevisionSelector: " + stable, "small-2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			xr, got := load(t, tc.files+app("name: a", tc.spec)).XRs[0], ""
@@ -77,7 +99,7 @@ func TestARevisionWithoutItsLabelFindsItsComposition(t *testing.T) {
 		"Unknown":    {"r1", small + smaller, "r1"},
 	} {
 		r := load(t, composition(revisionKind, tc.revision, "", 1)+tc.files).Revisions[0]
-		if got := r.CompositionName(); got != tc.want || !r.revisionHasLabels(map[string]string{compositionNameLabel: tc.want}) {
+		if got := r.CompositionName(); got != tc.want || r.revisionLabels()[compositionNameLabel] != tc.want {
 			t.Errorf("%s: got %q, want %q as its Composition and in its label", name, got, tc.want)
 		}
 	}
@@ -85,7 +107,8 @@ func TestARevisionWithoutItsLabelFindsItsComposition(t *testing.T) {
 
 func TestOwnership(t *testing.T) {
 	bucket := func(name, metadata string) string {
-		return fmt.Sprintf("- {apiVersion: s3.example.org/v1, kind: Bucket, metadata: {name: %s, annotations: {%s: bucket}, %s}}\n", name, KeyAnnotation, metadata)
+		return fmt.Sprintf("- {apiVersion: s3.example.org/v1, kind: Bucket, metadata: {name: %s, annotations: {%s: bucket}, %s}}\n",
+			name, KeyAnnotation, metadata)
 	}
 	owner := func(name, uid string) string {
 		return fmt.Sprintf("ownerReferences: [{kind: App, name: %s, uid: %s, controller: true}]", name, uid)
@@ -103,10 +126,15 @@ func TestOwnership(t *testing.T) {
 		"TheOnlyXR":         {app("name: a", "") + bucket("x", ""), map[string]string{"a": "x"}, 0},
 		"NoWayToTell":       {two + bucket("x", ""), map[string]string{}, 1},
 		"AnEarlierNamesake": {app("name: a, uid: u1", refs) + bucket("x", owner("a", "u0")), map[string]string{}, 1},
-		"Replaced":          {app("name: a, uid: u1", refs) + bucket("old", owner("a", "u1")) + bucket("x", owner("a", "u1")), map[string]string{"a": "x"}, 1},
-		"NamespaceLeftOut":  {app("name: a, namespace: one", refs) + app("name: b", "") + bucket("x", ""), map[string]string{"one/a": "x"}, 0},
+		"Replaced": {
+			app("name: a, uid: u1", refs) + bucket("old", owner("a", "u1")) + bucket("x", owner("a", "u1")),
+			map[string]string{"a": "x"},
+			1,
+		},
+		"NamespaceLeftOut": {app("name: a, namespace: one", refs) + app("name: b", "") + bucket("x", ""), map[string]string{"one/a": "x"}, 0},
 		"InTheXRsOwnNamespace": {
-			app("name: a, namespace: one", refs) + app("name: a, namespace: two", "") + bucket("x", "namespace: one") + bucket("z", "namespace: two, "+owner("a", "u")),
+			app("name: a, namespace: one", refs) + app("name: a, namespace: two", "") +
+				bucket("x", "namespace: one") + bucket("z", "namespace: two, "+owner("a", "u")),
 			map[string]string{"one/a": "x", "two/a": "z"},
 			0,
 		},
@@ -130,8 +158,21 @@ func TestAnObjectGivenTwice(t *testing.T) {
 	if f := load(t, c+app("name: a", "size: 1")+app("name: a", "size: 1")); len(f.XRs) != 1 || f.Clashes() != nil {
 		t.Errorf("an exact copy gave %d XRs and %v", len(f.XRs), f.Clashes())
 	}
-	if load(t, c+app("name: a", "size: 1")+app("name: a", "size: 2")).Clashes() == nil {
-		t.Error("two different objects of one name were accepted")
+	f := load(t, c+app("name: a", "size: 1")+app("name: a", "size: 2"))
+	if len(f.XRs) != 2 || f.XRs[0].Title == f.XRs[1].Title || f.XRs[0].Ref() == f.XRs[1].Ref() || f.Clashes() == nil {
+		t.Errorf("two different XRs of one name gave %+v and %v, want both, told apart", f.XRs, f.Clashes())
+	}
+}
+
+func TestMetadataIsNoXR(t *testing.T) {
+	f := load(t, `
+- {apiVersion: meta.pkg.crossplane.io/v1, kind: Configuration, metadata: {name: a}, spec: {crossplane: {version: ">=v2"}}}
+- {apiVersion: meta.dev.upbound.io/v2alpha1, kind: Project, metadata: {name: a}, spec: {crossplane: {}}}
+- {apiVersion: spaces.upbound.io/v1beta1, kind: ControlPlane, metadata: {name: a}, spec: {crossplane: {version: "2.0"}}}
+- {apiVersion: v1, kind: PersistentVolume, metadata: {name: a}, spec: {claimRef: {apiVersion: v1, kind: PersistentVolumeClaim, name: a}}}
+- {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, namespace: default}, spec: {}}`)
+	if len(f.XRs) > 0 {
+		t.Errorf("%s was taken for an XR", f.XRs[0])
 	}
 }
 

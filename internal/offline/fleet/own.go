@@ -3,32 +3,37 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// assignResources gives each XR its composed resources. Crossplane goes by the
-// XR's resourceRefs. Files written by hand often have none, so what is left over
-// goes by its own word.
+// assignResources gives each XR its composed resources. Crossplane goes by the XR's resourceRefs. Files written by hand often have
+// none, so each resource that is left over goes to the XR that its own metadata names.
 func (f *Fleet) assignResources() {
 	referenced := map[*manifest.Document]bool{}
-	byName := map[string][]*XR{}
 	for _, x := range f.XRs {
-		byName[x.Name] = append(byName[x.Name], x)
-		for _, d := range f.referencedBy(x) {
-			referenced[d] = true
-			f.own(x, d)
+		for ref := range x.setting("resourceRefs").Items() {
+			for _, d := range f.referencedBy(x, ref) {
+				referenced[d] = true
+				f.own(x, d)
+				f.noteOtherVersion(x, d, ref.At("apiVersion").Text())
+			}
 		}
 	}
+	owners := newOwnerIndex(f.XRs)
 	for _, d := range f.documents {
-		key := d.Annotation(KeyAnnotation)
-		if referenced[d] || key == "" {
+		if referenced[d] {
 			continue
 		}
-		x := f.ownerOf(d, byName)
-		// An XR that lists its resources has let go of one that is being
-		// deleted or has been replaced.
+		key := d.Annotation(KeyAnnotation)
+		if key == "" {
+			continue
+		}
+		x := owners.ownerOf(d)
+		// If an XR lists its resources and this is not among them, it may have been deleted or replaced.
 		if x == nil || (x.setting("resourceRefs").Exists() && (x.Resources[key] != nil || d.At().IsBeingDeleted())) {
 			continue
 		}
@@ -47,23 +52,45 @@ func (x *XR) noteMissingResources() {
 	}
 	for ref := range x.setting("resourceRefs").Items() {
 		if kind, name := ref.At("kind").Text(), ref.At("name").Text(); x.Err == nil && name != "" && !owned[kindAndName{kind, name}] {
-			x.Notes = append(x.Notes, fmt.Sprintf("a composed %s is in resourceRefs but not among the files, so it counts as not existing", kind))
+			x.notef("a composed %s is in resourceRefs but not among the files, so it counts as not existing", kind)
 		}
 	}
 }
 
-func (f *Fleet) referencedBy(x *XR) []*manifest.Document {
-	var found []*manifest.Document
-	for ref := range x.setting("resourceRefs").Items() {
-		kind := groupKind{manifest.Group(ref.At("apiVersion").Text()), ref.At("kind").Text()}
-		namespace, name := cmp.Or(x.Namespace, ref.At("namespace").Text()), ref.At("name").Text()
-		// A file written by hand may leave the namespace to the XR.
-		d := cmp.Or(f.byID[id{kind, namespace, name}], f.byID[id{kind, "", name}])
-		if name != "" && d != nil && (!controllerOf(d).Exists() || x.is(controllerOf(d))) {
-			found = append(found, d)
-		}
+// noteOtherVersion notes a resource that is given in another API version than Crossplane reads. kubectl prints the preferred
+// version, whose fields may have another shape.
+func (f *Fleet) noteOtherVersion(x *XR, d *manifest.Document, version string) {
+	if definition := f.definitions[kindOf(d)]; d.APIVersion == version || (definition != nil && !definition.HasConversionWebhook) {
+		return
+	}
+	x.notef("a composed %s is given as %s, but Crossplane reads it as %s, so patches may find other fields: get it in that version",
+		d.Kind, d.APIVersion, version)
+}
+
+// referencedBy returns the document that an entry of resourceRefs names. It returns several only if it cannot tell which is meant.
+func (f *Fleet) referencedBy(x *XR, ref wire.Value) []*manifest.Document {
+	version := ref.At("apiVersion").Text()
+	want := id{newGroupKind(version, ref.At("kind").Text()), cmp.Or(x.Namespace, ref.At("namespace").Text()), ref.At("name").Text()}
+	found := f.byID[want]
+	if want.namespace = ""; len(found) == 0 {
+		found = f.byID[want] // A file written by hand may leave the namespace to the XR.
+	}
+	found = slices.DeleteFunc(slices.Clone(found), func(d *manifest.Document) bool {
+		controller := controllerOf(d)
+		return controller.Exists() && !x.is(controller)
+	})
+	if len(found) > 1 {
+		found = preferring(found, func(d *manifest.Document) bool { return d.APIVersion == version })
+		found = nearest(found, x.Document, func(d *manifest.Document) *manifest.Document { return d })
 	}
 	return found
+}
+
+// nearest returns the items that are in the same file as a document, or else in the same folder, or else all of them.
+func nearest[T any](items []T, to *manifest.Document, documentOf func(T) *manifest.Document) []T {
+	file := to.Locate(nil).File
+	items = preferring(items, func(item T) bool { return filepath.Dir(documentOf(item).Locate(nil).File) == filepath.Dir(file) })
+	return preferring(items, func(item T) bool { return documentOf(item).Locate(nil).File == file })
 }
 
 func controllerOf(d *manifest.Document) wire.Value {
@@ -83,54 +110,89 @@ func (x *XR) is(owner wire.Value) bool {
 	return owner.At("kind").Text() == x.Kind && owner.At("name").Text() == x.Name
 }
 
-// ownerOf goes by d's owner references, or else its composite label. With
-// neither it belongs to the only XR, as under "crossplane render".
-func (f *Fleet) ownerOf(d *manifest.Document, byName map[string][]*XR) *XR {
+// An ownerIndex finds the XR of a composed resource that is in no XR's resourceRefs.
+type ownerIndex struct {
+	byName     map[string][]*XR
+	byFullName map[[2]string][]*XR
+	only       []*XR // The only XR, if there is just one. The XRs of claims count only if there are no others.
+}
+
+func newOwnerIndex(xrs []*XR) ownerIndex {
+	index := ownerIndex{byName: map[string][]*XR{}, byFullName: map[[2]string][]*XR{}}
+	for _, x := range xrs {
+		fullName := [2]string{x.Namespace, x.Name}
+		index.byName[x.Name], index.byFullName[fullName] = append(index.byName[x.Name], x), append(index.byFullName[fullName], x)
+	}
+	if written := preferring(xrs, func(x *XR) bool { return x.Claim == nil }); len(written) == 1 {
+		index.only = written
+	}
+	return index
+}
+
+// named returns the XRs of a name that could compose a resource in a namespace.
+func (index ownerIndex) named(namespace, name string) []*XR {
+	if namespace == "" {
+		return index.byName[name]
+	}
+	return slices.Concat(index.byFullName[[2]string{namespace, name}], index.byFullName[[2]string{"", name}])
+}
+
+// ownerOf goes by d's owner references, or else by its composite label. With neither, d belongs to the only XR, as under
+// "crossplane render". It returns nil if it cannot tell.
+func (index ownerIndex) ownerOf(d *manifest.Document) *XR {
+	owners, label := d.At("metadata", "ownerReferences"), d.Label(CompositeLabel)
 	var candidates []*XR
-	for owner := range d.At("metadata", "ownerReferences").Items() {
-		for _, x := range byName[owner.At("name").Text()] {
+	for owner := range owners.Items() {
+		for _, x := range index.named(d.Namespace, owner.At("name").Text()) {
 			if x.is(owner) {
 				candidates = append(candidates, x)
 			}
 		}
 	}
-	if !d.At("metadata", "ownerReferences").Index(0).Exists() {
-		candidates = byName[d.Label(CompositeLabel)]
-		if d.Label(CompositeLabel) == "" && len(f.XRs) == 1 {
-			candidates = f.XRs
+	if !owners.Index(0).Exists() {
+		if candidates = index.only; label != "" {
+			candidates = index.named(d.Namespace, label)
 		}
 	}
-	var found *XR
-	for _, x := range candidates {
-		if x.Document == d || (x.Namespace != "" && d.Namespace != "" && x.Namespace != d.Namespace) {
-			continue
-		}
-		if found != nil && found != x {
-			return nil
-		}
-		found = x
+	candidates = slices.Compact(slices.DeleteFunc(slices.Clone(candidates), func(x *XR) bool {
+		return x.Document == d || x.Claim == d || (x.Namespace != "" && d.Namespace != "" && x.Namespace != d.Namespace)
+	}))
+	if len(candidates) > 1 {
+		candidates = nearest(candidates, d, func(x *XR) *manifest.Document { return x.Document })
 	}
-	return found
+	if len(candidates) != 1 {
+		return nil
+	}
+	return candidates[0]
 }
 
 func (f *Fleet) own(x *XR, d *manifest.Document) {
 	f.use(d)
 	key := d.Annotation(KeyAnnotation)
 	switch other := x.Resources[key]; {
-	case x.Err != nil:
+	case x.resourcesErr != nil:
 	case key == "":
-		x.Err = fmt.Errorf("its resource %s (%s) lacks the annotation %s, so Crossplane would call no function", d, d.Locate(nil), KeyAnnotation)
+		x.resourcesErr = fmt.Errorf("its resource %s (%s) lacks the annotation %s, so Crossplane would call no function",
+			d, d.Locate(nil), KeyAnnotation)
 	case other != nil && other != d:
-		x.Err = fmt.Errorf("its resources at %s and %s both have the key %q", other.Locate(nil), d.Locate(nil), key)
+		x.resourcesErr = fmt.Errorf("its resources at %s and %s both have the key %q", other.Locate(nil), d.Locate(nil), key)
 	default:
 		x.Resources[key] = d
-		if f.looksLikeXR(d) && !f.hasComposition(d) {
-			x.Notes = append(x.Notes, fmt.Sprintf("the nested XR %q is not run, as the files hold no Composition for %s", key, d.Kind))
+		if nested := f.xrOf[d]; nested == nil && (f.looksLikeXR(d) || f.xrKindOfClaim(d) != "") {
+			x.notef("the nested XR %q is not run, as the files hold no Composition for %s", key, d.Kind)
+		} else if nested != nil && nested.Parent == nil && !x.descendsFrom(nested) {
+			nested.Parent = x
 		}
 	}
+	x.Err = cmp.Or(x.Err, x.resourcesErr)
 }
 
-// IsNew reports whether nothing has been composed for the XR yet.
-func (x *XR) IsNew() bool {
-	return len(x.Resources) == 0 && !x.setting("resourceRefs").Index(0).Exists()
+// descendsFrom reports whether x is the other XR, or is nested in it at any depth.
+func (x *XR) descendsFrom(other *XR) bool {
+	for ; x != nil; x = x.Parent {
+		if x == other {
+			return true
+		}
+	}
+	return false
 }

@@ -2,55 +2,154 @@ package fleet
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// labelRevisions ties each revision to its Composition. Crossplane does that
-// with a label, which a file written by hand often lacks.
-func (f *Fleet) labelRevisions() (err error) {
+const hashLabel = "crossplane.io/composition-hash"
+
+// linkRevisions ties each revision to its Composition, and each Composition to the revision that was made from it.
+func (f *Fleet) linkRevisions() (err error) {
+	guess := f.newParentGuesser()
 	for _, r := range f.Revisions {
-		if r.parent = r.Label(compositionNameLabel); r.parent != "" {
-			continue
+		r.clash = f.Clash(r.Document)
+		// Crossplane puts the Composition's name in a label, but a file written by hand often lacks it.
+		if r.parent = r.Label(compositionNameLabel); r.parent == "" {
+			r.parent = cmp.Or(controllerOf(r.Document).At("name").Text(), guess.parentOf(r))
+			if r.Revision, err = wire.With(r.Revision, r.parent, "metadata", "labels", compositionNameLabel); err != nil {
+				return &manifest.Error{Position: r.Locate(nil), Message: fmt.Sprintf("%s is malformed: %v", r, err)}
+			}
 		}
-		r.parent = cmp.Or(controllerOf(r.Document).At("name").Text(), f.parentByXR(r), f.parentByName(r), r.Name)
-		if r.Revision, err = wire.With(r.Revision, r.parent, "metadata", "labels", compositionNameLabel); err != nil {
-			return &manifest.Error{Position: r.Locate(nil), Message: fmt.Sprintf("%s is malformed: %v", r, err)}
+		f.revisionsOf[r.key()] = append(f.revisionsOf[r.key()], r)
+	}
+	for _, c := range f.Compositions {
+		c.clash = f.Clash(c.Document)
+		if err := f.reuseRevision(c); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// parentByXR returns the Composition that an XR on the revision refers to.
-func (f *Fleet) parentByXR(r *Composition) string {
-	for _, d := range f.byKind[groupKind{manifest.Group(r.XRAPIVersion), r.XRKind}] {
+// A parentGuesser finds the Composition of a revision that does not name it.
+type parentGuesser struct {
+	referredTo map[historyKey]string // By the name of a revision, the Composition that an XR on it refers to.
+	known      map[historyKey]bool
+	ofKind     map[groupKind][]string
+}
+
+func (f *Fleet) newParentGuesser() parentGuesser {
+	g := parentGuesser{referredTo: map[historyKey]string{}, known: map[historyKey]bool{}, ofKind: map[groupKind][]string{}}
+	if !slices.ContainsFunc(f.Revisions, func(r *Composition) bool { return r.Label(compositionNameLabel) == "" }) {
+		return g
+	}
+	for _, d := range slices.Backward(f.documents) {
 		x := &XR{Document: d}
-		if name := x.setting("compositionRef", "name").Text(); name != "" && x.revisionName() == r.Name {
+		if name := x.namedComposition(); name != "" {
+			g.referredTo[historyKey{kindOf(d), x.revisionName()}] = name
+		}
+	}
+	for _, c := range f.Compositions {
+		g.known[c.key()], g.ofKind[c.key().xr] = true, append(g.ofKind[c.key().xr], c.Name)
+	}
+	return g
+}
+
+// parentOf tries the Composition that the revision's XRs refer to, then the only one for its kind, and then the one whose name
+// starts the revision's. If none fits, the revision stands for a Composition of its own name.
+func (g parentGuesser) parentOf(r *Composition) string {
+	kind := r.key().xr
+	if name := g.referredTo[historyKey{kind, r.Name}]; name != "" {
+		return name
+	}
+	if names := g.ofKind[kind]; len(names) == 1 {
+		return names[0]
+	}
+	for name := r.Name; strings.Contains(name, "-"); {
+		if name = name[:strings.LastIndex(name, "-")]; g.known[historyKey{kind, name}] {
 			return name
 		}
 	}
-	return ""
+	return r.Name
 }
 
-// parentByName returns the Composition whose name starts the revision's or,
-// failing that, the only one for its kind.
-func (f *Fleet) parentByName(r *Composition) string {
-	var names []string
-	longest := ""
-	for _, c := range f.Compositions {
-		if c.XRKind != r.XRKind || manifest.Group(c.XRAPIVersion) != manifest.Group(r.XRAPIVersion) {
-			continue
-		}
-		names = append(names, c.Name)
-		if strings.HasPrefix(r.Name, c.Name+"-") && len(c.Name) > len(longest) {
-			longest = c.Name
+// reuseRevision makes an existing revision the Composition's newest, if Crossplane would. It does that when a Composition has the
+// same content as it had before. The revision then keeps its name, its age, and any label that was put on it by hand.
+func (f *Fleet) reuseRevision(c *Composition) (err error) {
+	var same *Composition
+	highest, spec := 0.0, comparableSpec(c)
+	for _, r := range f.revisionsOf[c.key()] {
+		highest = max(highest, r.revisionNumber())
+		if reflect.DeepEqual(spec, comparableSpec(r)) && (hasSameHash(c, r) || hasSameMetadata(c, r)) {
+			same = r
 		}
 	}
-	if len(names) == 1 {
-		return names[0]
+	if same == nil {
+		return nil
 	}
-	return longest
+	if c.Revision = same.Revision; same.revisionNumber() < highest {
+		c.Revision, err = wire.With(c.Revision, highest+1, "spec", "revision")
+	}
+	return err
+}
+
+// comparableSpec returns a spec without the revision's number, and without the defaults that the API server adds.
+func comparableSpec(c *Composition) map[string]any {
+	defaults := map[string]any{"mode": "Pipeline", "publishConnectionDetailsWithStoreConfigRef": map[string]any{"name": "default"}}
+	spec := c.Map("spec")
+	maps.DeleteFunc(spec, func(key string, value any) bool { return key == "revision" || reflect.DeepEqual(value, defaults[key]) })
+	return spec
+}
+
+// hasSameHash reports whether Crossplane made a revision from the Composition's labels and annotations, whatever the revision's
+// own are now. The two must have the same spec.
+func hasSameHash(c, revision *Composition) bool {
+	const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+	annotations, spec := c.Map("metadata", "annotations"), revision.Map("spec")
+	if text := revision.Annotation(lastApplied); text != "" {
+		annotations = map[string]any{}
+		maps.Copy(annotations, c.Map("metadata", "annotations"))
+		annotations[lastApplied] = text // kubectl will add it again.
+	}
+	delete(spec, "revision")
+	hash := sha256.New()
+	for _, part := range []map[string]any{c.Map("metadata", "labels"), annotations, spec} {
+		if len(part) == 0 {
+			part = nil
+		}
+		text, _ := yaml.Marshal(part) // It was decoded from JSON.
+		hash.Write(text)
+	}
+	want := revision.Label(hashLabel)
+	return want != "" && strings.HasPrefix(fmt.Sprintf("%x", hash.Sum(nil)), want)
+}
+
+// hasSameMetadata reports whether a revision has the Composition's labels and annotations. It may also have those that Crossplane,
+// our commands or a deployment tool add, since a file in a repository never has them.
+func hasSameMetadata(c, revision *Composition) bool {
+	added := []string{
+		compositionNameLabel, hashLabel, "versioned.fn.crossplane.io/paused", "kubectl.kubernetes.io/", "argocd.argoproj.io/tracking-id",
+		"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "meta.helm.sh/", "app.kubernetes.io/instance",
+		"app.kubernetes.io/managed-by",
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		own, theirs := textMap(c.At("metadata", field)), textMap(revision.At("metadata", field))
+		maps.DeleteFunc(theirs, func(key, _ string) bool {
+			_, isOwn := own[key]
+			return !isOwn && slices.ContainsFunc(added, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		})
+		if !maps.Equal(own, theirs) {
+			return false
+		}
+	}
+	return true
 }

@@ -20,14 +20,19 @@ type Source interface {
 // A Lookup finds objects for one run of one XR's pipeline. It looks among the Fleet's documents, and then in its Source.
 type Lookup struct {
 	Fleet *Fleet
-	// Err is the Source's first error. If it is set, the run went on without something that may exist, and must fail.
+	// Err is the first error of the Source, or the first clash between documents of one name. If it is set, the run went on
+	// with objects that may be the wrong ones, and must fail.
 	Err error
 }
 
 // Get is like Fleet.Get.
 func (l *Lookup) Get(apiVersion, kind, namespace, name string) *manifest.Document {
-	if d := l.Fleet.Get(apiVersion, kind, namespace, name); d != nil || name == "" {
+	if d := l.Fleet.Get(apiVersion, kind, namespace, name); d != nil {
+		l.Err = cmp.Or(l.Err, l.Fleet.Clash(d))
 		return d
+	}
+	if name == "" {
+		return nil
 	}
 	if found := l.find(RequiredResource{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}); len(found) > 0 {
 		return found[0]
@@ -38,6 +43,9 @@ func (l *Lookup) Get(apiVersion, kind, namespace, name string) *manifest.Documen
 // List is like Fleet.List. A document hides the Source's object of the same name, even if their labels differ.
 func (l *Lookup) List(apiVersion, kind, namespace string, labels map[string]string) []*manifest.Document {
 	found := l.Fleet.List(apiVersion, kind, namespace, labels)
+	for _, d := range found {
+		l.Err = cmp.Or(l.Err, l.Fleet.Clash(d))
+	}
 	for _, d := range l.find(RequiredResource{APIVersion: apiVersion, Kind: kind, Namespace: namespace, MatchLabels: labels}) {
 		if l.Fleet.Get(apiVersion, kind, d.Namespace, d.Name) == nil {
 			found = append(found, d)

@@ -1,42 +1,58 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/structpb"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/mask"
+	"github.com/function-versioned/function-versioned/internal/offline/schema"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // Keys that Crossplane puts on composed resources.
 const (
 	CompositeLabel = "crossplane.io/composite"
-	KeyAnnotation  = "crossplane.io/composition-resource-name"
+	KeyAnnotation  = manifest.KeyAnnotation
 )
 
-// An XR is a composite resource, with all that Crossplane would find for it.
+// An XR is a composite resource, with everything that Crossplane would find for it.
 type XR struct {
 	*manifest.Document
 
 	// Title is the shortest name that tells it from the fleet's other XRs.
 	Title string
-	// Legacy is whether Crossplane's fields lie directly under its spec.
+	// Legacy is whether Crossplane's fields are directly under spec, and not under spec.crossplane.
 	Legacy bool
-	// Stored is the XR as a function would see it: with its XRD's defaults, a
-	// UID and what Crossplane sets before it runs a pipeline.
+	// Stored is the XR as a function would see it. It has its XRD's defaults, a UID, and the fields that Crossplane sets
+	// before it runs a pipeline.
 	Stored *structpb.Struct
 
 	Composition *Composition
 	Resources   map[string]*manifest.Document // By key.
 
+	// Claim is the claim that this XR was made from. It is nil if the XR itself is among the documents.
+	Claim *manifest.Document
+	// Parent is the XR that composes this one, or nil.
+	Parent *XR
+	// Original is this XR as the fleet lists it, before an edit or its parent changed it. It is nil for a nested XR that
+	// does not exist yet.
+	Original *XR
+	// FromParent says which of its values are secrets of its parent.
+	FromParent mask.Inherited
+
 	// Notes say where the files may not match the cluster.
 	Notes []string
 	// Err is why the XR cannot be run.
 	Err error
+
+	xrd          *schema.Definition // Nil if it is not given.
+	file         string             // Set only if another XR has the same kind and name.
+	resourcesErr error              // Why its resources cannot be told from the documents. It is also in Err.
 }
 
 // A Ref names an XR in a report.
@@ -45,13 +61,22 @@ type Ref struct {
 	Kind       string `json:"kind"`
 	Namespace  string `json:"namespace,omitempty"`
 	Name       string `json:"name"`
+	// File tells apart XRs that have the same kind and name. For any other XR it is empty.
+	File string `json:"file,omitempty"`
 }
 
 // Ref returns the XR's type and name.
-func (x *XR) Ref() Ref { return Ref{x.APIVersion, x.Kind, x.Namespace, x.Name} }
+func (x *XR) Ref() Ref { return Ref{x.APIVersion, x.Kind, x.Namespace, x.Name, x.file} }
 
-// CrossplaneField returns the keys that lead to one of the fields that
-// Crossplane adds to an XR's spec.
+// IsNew reports whether nothing has been composed for the XR yet.
+func (x *XR) IsNew() bool {
+	return len(x.Resources) == 0 && !x.setting("resourceRefs").Index(0).Exists()
+}
+
+// IsBeingDeleted reports whether the XR has a deletion timestamp. Crossplane runs no pipeline for such an XR.
+func (x *XR) IsBeingDeleted() bool { return x.At().IsBeingDeleted() }
+
+// CrossplaneField returns the keys that lead to one of the fields that Crossplane adds to an XR's spec.
 func (x *XR) CrossplaneField(keys ...string) []string {
 	if x.Legacy {
 		return append([]string{"spec"}, keys...)
@@ -59,7 +84,7 @@ func (x *XR) CrossplaneField(keys ...string) []string {
 	return append([]string{"spec", "crossplane"}, keys...)
 }
 
-// setting reads one of those fields, wherever the file has it.
+// setting reads one of the fields that Crossplane adds, from whichever of the two places the file uses.
 func (x *XR) setting(keys ...string) wire.Value {
 	if value := x.At("spec", "crossplane").At(keys...); value.Exists() {
 		return value
@@ -67,108 +92,115 @@ func (x *XR) setting(keys ...string) wire.Value {
 	return x.At("spec").At(keys...)
 }
 
-func hasLegacyFields(d *manifest.Document) bool {
-	return slices.ContainsFunc(
-		[]string{"compositionRef", "compositionSelector", "compositionRevisionRef", "compositionRevisionSelector", "compositionUpdatePolicy", "claimRef"},
-		func(field string) bool { return d.At("spec", field).Exists() })
-}
-
-// isXR takes a nested XR with no Composition for a composed resource only, so
-// that its parent can be looked at by itself.
-func (f *Fleet) isXR(d *manifest.Document) bool {
-	return d.APIVersion != "" && d.Kind != "" && (f.hasComposition(d) || (f.looksLikeXR(d) && d.Annotation(KeyAnnotation) == ""))
-}
-
-func (f *Fleet) hasComposition(d *manifest.Document) bool {
-	composes := func(c *Composition) bool { return c.composes(d) }
-	return slices.ContainsFunc(f.Compositions, composes) || slices.ContainsFunc(f.Revisions, composes)
-}
-
-func (f *Fleet) looksLikeXR(d *manifest.Document) bool {
-	if definition := f.definitions[kindOf(d)]; definition != nil && definition.Composite {
-		return true
+// xrdSetting reads a field of the spec of the XR's XRD. The value is missing if the XRD is not given.
+func (x *XR) xrdSetting(keys ...string) wire.Value {
+	if x.xrd == nil {
+		return wire.Value{}
 	}
-	return (d.At("spec", "crossplane").Kind() == wire.Object || hasLegacyFields(d)) && !f.isClaim(d)
+	return x.xrd.Document.At("spec").At(keys...)
 }
 
-func (f *Fleet) isClaim(d *manifest.Document) bool {
-	return f.claimKinds[kindOf(d)] || (d.Namespace != "" && d.At("spec", "resourceRef").Exists() && hasLegacyFields(d))
+func (x *XR) notef(format string, args ...any) {
+	x.Notes = append(x.Notes, fmt.Sprintf(format, args...))
 }
 
-func (f *Fleet) newXR(d *manifest.Document) *XR {
-	f.use(d)
-	x := &XR{Document: d, Resources: map[string]*manifest.Document{}}
-	definition := f.definitions[kindOf(d)]
+// newXR returns the XR in a document, with its Composition but no resources yet. Claim is the claim that d was made from, or nil.
+func (f *Fleet) newXR(d, claim *manifest.Document, compositions *catalog) *XR {
+	x := &XR{Document: d, Claim: claim, Resources: map[string]*manifest.Document{}, xrd: f.xrd(kindOf(d))}
 	x.Legacy = !d.At("spec", "crossplane").Exists() &&
-		(hasLegacyFields(d) || d.At("spec", "resourceRefs").Exists() || (definition != nil && definition.Composite && definition.Legacy))
+		(hasLegacyFields(d) || d.At("spec", "resourceRefs").Exists() || (x.xrd != nil && x.xrd.Legacy))
+	if x.IsBeingDeleted() {
+		x.notef("it is being deleted, so Crossplane runs no pipeline for it")
+	} else if d.Annotation("crossplane.io/paused") == "true" {
+		x.notef("Crossplane will change nothing until the annotation crossplane.io/paused is removed")
+	}
+	if claim != nil && claim.At("spec", "resourceRef").Exists() {
+		x.notef("the claim's XR is not among the files, so it is made from the claim")
+	}
 	if d.Name == "" {
 		x.Err = fmt.Errorf("the XR at %s has no metadata.name", d.Locate(nil))
 		return x
 	}
-	if x.Composition, x.Err = f.choose(x); x.Err != nil {
+	if x.Err = cmp.Or(f.xrdClash(kindOf(cmp.Or(claim, d))), f.xrdClash(kindOf(d))); x.Err != nil {
 		return x
 	}
-	if d.Annotation("crossplane.io/paused") == "true" {
-		x.Notes = append(x.Notes, "Crossplane will change nothing until the annotation crossplane.io/paused is removed")
+	composition, err := compositions.choose(x)
+	if err != nil {
+		x.Err = err
+		return x
 	}
-	x.Stored, x.Err = f.store(x)
+	f.use(composition.Document)
+	if x.Stored, x.Err = x.withDefaults(); x.Err == nil {
+		x.Err = x.useComposition(composition)
+	}
 	return x
 }
 
-func (f *Fleet) store(x *XR) (*structpb.Struct, error) {
-	object := x.Map()
-	if definition := f.definitions[kindOf(x.Document)]; definition != nil {
-		schema, _ := definition.Schema(x.APIVersion)
-		schema.ApplyDefaults(object)
+// withDefaults returns the XR as the API server would give it to Crossplane.
+func (x *XR) withDefaults() (*structpb.Struct, error) {
+	if x.xrd == nil {
+		return x.Object, nil
 	}
-	stored, err := wire.Pack(object)
-	setDefault := func(value string, keys ...string) {
-		if err == nil && x.At(keys...).Text() == "" {
-			stored, err = wire.With(stored, value, keys...)
+	object := x.Map()
+	written, _ := x.xrd.Schema(x.APIVersion)
+	written.ApplyDefaults(object)
+	// Crossplane reads every XR in the XRD's referenceable version.
+	if version := x.xrd.Referenceable; version != "" && version != x.APIVersion {
+		object["apiVersion"] = version
+		read, _ := x.xrd.Schema(version)
+		read.ApplyDefaults(object)
+		if x.xrd.HasConversionWebhook {
+			x.notef("Crossplane has a webhook convert it from %s to %s, but here only its apiVersion is changed", x.APIVersion, version)
 		}
 	}
-	// "crossplane render" makes up the same UID, so that names made from it agree.
+	return wire.Pack(object)
+}
+
+// useComposition puts the XR on a Composition or a revision, and sets the fields that Crossplane sets before it runs the pipeline.
+func (x *XR) useComposition(c *Composition) (err error) {
+	if c.clash != nil {
+		return c.clash
+	}
+	x.Composition = c
+	if !x.isCompatible(c) {
+		return fmt.Errorf("%s composes %s, but Crossplane accepts only the XRD's referenceable version, %s", c, c.XRAPIVersion, x.xrd.Referenceable)
+	}
+	set := func(value any, keys ...string) {
+		if err == nil {
+			x.Stored, err = wire.With(x.Stored, value, keys...)
+		}
+	}
+	setDefault := func(value any, keys ...string) {
+		if old := wire.Read(x.Stored).At(keys...); old.Kind() != wire.Object && old.Text() == "" {
+			set(value, keys...)
+		}
+	}
+	// "crossplane render" makes up the same UID, so names that are made from it agree.
 	seed := kschema.FromAPIVersionAndKind(x.APIVersion, x.Kind).String() + "\x00" + x.Namespace + "\x00" + x.Name
 	setDefault(uuid.NewSHA1(uuid.Nil, []byte(seed)).String(), "metadata", "uid")
 	setDefault(x.Name, "metadata", "labels", CompositeLabel)
-	setDefault(x.Composition.CompositionName(), x.CrossplaneField("compositionRef", "name")...)
+	if !c.IsRevision() || x.setting("compositionRef", "name").Text() == "" || x.enforcedComposition() != "" {
+		set(c.CompositionName(), x.CrossplaneField("compositionRef", "name")...)
+	}
+	if x.xrd != nil {
+		setDefault(x.updatePolicy(), x.CrossplaneField("compositionUpdatePolicy")...)
+	}
+	if selector := x.revisionSelector(); selector.Exists() {
+		setDefault(selector.Decode(), x.CrossplaneField("compositionRevisionSelector")...)
+	}
+	if namespace := c.At("spec", "writeConnectionSecretsToNamespace").Text(); namespace != "" && x.Legacy {
+		name := wire.Read(x.Stored).At("metadata", "uid").Text()
+		setDefault(map[string]any{"namespace": namespace, "name": name}, "spec", "writeConnectionSecretToRef")
+	} else if namespace != "" && x.xrd == nil && x.Namespace == "" && !x.At("spec", "crossplane").Exists() {
+		x.notef("writeConnectionSecretsToNamespace is ignored: give the XRD, if it makes this a legacy XR")
+	}
 	if err != nil {
-		return nil, fmt.Errorf("the XR at %s is malformed: %w", x.Locate(nil), err)
+		return fmt.Errorf("the XR at %s is malformed: %w", x.Locate(nil), err)
 	}
-	return stored, nil
+	return nil
 }
 
-func (f *Fleet) assignTitles() {
-	namesakes := map[string]int{}
-	for _, x := range f.XRs {
-		namesakes[x.FullName()]++
-	}
-	for _, x := range f.XRs {
-		if x.Title = x.FullName(); x.Name == "" || namesakes[x.FullName()] > 1 {
-			x.Title = x.String()
-		}
-	}
-}
-
-// withoutRenderedXRs lets the output of render be given back as observed state.
-// That holds each XR again, with nothing in its spec but its resourceRefs.
-func withoutRenderedXRs(documents []*manifest.Document) []*manifest.Document {
-	rendered, written := map[*manifest.Document]bool{}, map[id]bool{}
-	for _, d := range documents {
-		if hasOnly(d.At("spec"), "resourceRefs") || (hasOnly(d.At("spec"), "crossplane") && hasOnly(d.At("spec", "crossplane"), "resourceRefs")) {
-			rendered[d] = true
-		} else {
-			written[idOf(d)] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(documents), func(d *manifest.Document) bool { return rendered[d] && written[idOf(d)] })
-}
-
-func hasOnly(object wire.Value, field string) bool {
-	for key := range object.Fields() {
-		if key != field {
-			return false
-		}
-	}
-	return object.At(field).Exists()
+// isCompatible reports whether a Composition is for the version in which Crossplane reads the XR, as far as that is known.
+func (x *XR) isCompatible(c *Composition) bool {
+	return x.xrd == nil || x.xrd.Referenceable == "" || x.xrd.Referenceable == c.XRAPIVersion
 }

@@ -1,5 +1,6 @@
-// Package pipeline runs an XR's Composition as Crossplane does, with files in
-// place of a cluster. Our steps go to the same dispatcher that the server uses.
+// Package pipeline runs an XR's Composition as Crossplane does, with a fleet in place of a cluster. It calls each step until the
+// step's requirements are met, hands the desired state on to the next, and then follows the nested XRs. Our own steps go to the same
+// dispatcher that the server uses.
 package pipeline
 
 import (
@@ -23,7 +24,7 @@ import (
 type Runner struct {
 	*steps.Resolver
 
-	// Clients call the steps or functions that are in Remotes, by the same names.
+	// Clients call other functions. They are keyed by the names in Remotes and Fallbacks.
 	Clients map[string]*Client
 
 	// At is the time that rollouts see.
@@ -38,6 +39,7 @@ type Runner struct {
 	DecisionsOnly bool
 
 	flows sync.Map // From *fleet.Step to flow.Graph.
+	log   runLog
 }
 
 // A Progress counts work as it is done.
@@ -54,15 +56,19 @@ type Options struct {
 	Stay bool
 	// Trace asks for what each patch did.
 	Trace bool
+	// AsAnswered keeps the desired state as the last step returned it, with the names that Crossplane would ignore or refuse.
+	AsAnswered bool
 }
 
-// An Outcome is what a pipeline made of an XR. Its messages hold no secrets.
+// An Outcome is the result of running an XR's pipeline. Its messages hold no secrets.
 type Outcome struct {
 	Desired    *fnv1.State
 	Context    *structpb.Struct
 	Conditions []*fnv1.Condition
 	Results    []Result // None of them is Fatal.
 	TTL        time.Duration
+	// Notes say where Crossplane, or a function that we stand in for, would not do what the Composition asks.
+	Notes []string
 
 	// Reports are those of our steps, as far as the pipeline got.
 	Reports []StepReport
@@ -71,12 +77,15 @@ type Outcome struct {
 	Secrets  *mask.Secrets
 	Evidence *mask.Evidence
 
-	// Err is why Crossplane would apply nothing. It is a *FatalError if a
-	// function said so.
+	// Err is why Crossplane would apply nothing. It is a *FatalError if a function returned a Fatal result.
 	Err error
 }
 
-// A Result is what a step has to say.
+func (o *Outcome) notef(format string, args ...any) {
+	o.Notes = append(o.Notes, fmt.Sprintf(format, args...))
+}
+
+// A Result is a message that a step returned.
 type Result struct {
 	Step     string `json:"step"`
 	Severity string `json:"severity"` // Warning or Normal.
@@ -104,10 +113,11 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	if xr.Err != nil {
 		return outcome
 	}
+	outcome.Evidence.AddInherited(xr.FromParent)
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	run := &run{Runner: r, xr: xr, options: options, outcome: outcome, objects: &fleet.Lookup{Fleet: r.Fleet}}
-	if outcome.Err = run.all(ctx); run.objects.Err != nil {
+	if outcome.Err = run.runSteps(ctx); run.objects.Err != nil {
 		outcome.Err = run.objects.Err
 	}
 	outcome.hideSecrets()

@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/protocol/client"
 )
 
@@ -35,3 +37,14 @@ func (c *Client) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) 
 
 // Close ends the connection.
 func (c *Client) Close() error { return c.conn.Close() }
+
+// DevelopmentTargets returns the address of each Function that "crossplane render" would call without starting it, by name.
+func DevelopmentTargets(documents []*manifest.Document) map[string]string {
+	targets := map[string]string{}
+	for _, d := range documents {
+		if d.Kind == "Function" && d.Annotation("render.crossplane.io/runtime") == "Development" {
+			targets[d.Name] = cmp.Or(d.Annotation("render.crossplane.io/runtime-development-target"), "localhost:9443")
+		}
+	}
+	return targets
+}

@@ -8,6 +8,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -17,26 +18,26 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// observe returns the XR and its resources, with the connection details of
-// those whose Secrets are among the files.
+// observe returns the XR and its resources. Each has its connection details, if its Secret is among the files.
 func (r *run) observe() *fnv1.State {
 	state := &fnv1.State{
-		Composite: &fnv1.Resource{Resource: r.xr.Stored, ConnectionDetails: r.connectionDetails(r.xr.Document)},
+		Composite: &fnv1.Resource{Resource: r.xr.Stored, ConnectionDetails: r.connectionDetails(r.xr.Stored)},
 		Resources: make(map[string]*fnv1.Resource, len(r.xr.Resources)),
 	}
 	for key, d := range r.xr.Resources {
-		state.Resources[key] = &fnv1.Resource{Resource: d.Object, ConnectionDetails: r.connectionDetails(d)}
+		state.Resources[key] = &fnv1.Resource{Resource: d.Object, ConnectionDetails: r.connectionDetails(d.Object)}
 	}
 	r.outcome.Evidence.AddObserved(state)
 	return state
 }
 
-func (r *run) connectionDetails(d *manifest.Document) map[string][]byte {
-	ref := d.At("spec", "writeConnectionSecretToRef")
-	if r.Fleet.Source != nil && !r.NeedsConnectionDetails(r.xr.Composition, r.DecisionsOnly) {
+func (r *run) connectionDetails(object *structpb.Struct) map[string][]byte {
+	ref := wire.Read(object).At("spec", "writeConnectionSecretToRef")
+	if !ref.Exists() || (r.Fleet.Source != nil && !r.NeedsConnectionDetails(r.xr.Composition, r.DecisionsOnly)) {
 		return nil
 	}
-	return r.secretData(cmp.Or(ref.At("namespace").Text(), d.Namespace), ref.At("name").Text())
+	namespace := cmp.Or(ref.At("namespace").Text(), wire.Read(object).At("metadata", "namespace").Text())
+	return r.secretData(namespace, ref.At("name").Text())
 }
 
 // secretData returns nil if the Secret is not among the files.
@@ -65,6 +66,7 @@ func (r *run) firstRequest(step *fleet.Step) (*fnv1.RunFunctionRequest, error) {
 		Input:             step.Input,
 		Credentials:       map[string]*fnv1.Credentials{},
 		RequiredResources: map[string]*fnv1.Resources{},
+		RequiredSchemas:   map[string]*fnv1.Schema{},
 	}
 	for _, credential := range step.Credentials {
 		ref := credential.SecretRef
@@ -75,16 +77,20 @@ func (r *run) firstRequest(step *fleet.Step) (*fnv1.RunFunctionRequest, error) {
 		if data == nil {
 			return nil, fmt.Errorf("its credentials, the Secret %s/%s, are not among the files", ref.Namespace, ref.Name)
 		}
-		req.Credentials[credential.Name] = &fnv1.Credentials{Source: &fnv1.Credentials_CredentialData{CredentialData: &fnv1.CredentialData{Data: data}}}
+		source := &fnv1.Credentials_CredentialData{CredentialData: &fnv1.CredentialData{Data: data}}
+		req.Credentials[credential.Name] = &fnv1.Credentials{Source: source}
 	}
 	for _, required := range step.Requirements.Resources {
 		req.RequiredResources[required.Key] = r.fetch(required)
 	}
+	for _, required := range step.Requirements.Schemas {
+		req.RequiredSchemas[required.Key] = r.schema(required.APIVersion, required.Kind)
+	}
 	return req, nil
 }
 
-// settle calls a step until its requirements stop changing.
-func (r *run) settle(ctx context.Context, step *fleet.Step, call call) (*fnv1.RunFunctionResponse, error) {
+// callUntilSettled calls a step until its requirements stop changing.
+func (r *run) callUntilSettled(ctx context.Context, step *fleet.Step, call call) (*fnv1.RunFunctionResponse, error) {
 	first, err := r.firstRequest(step)
 	if err != nil {
 		return nil, err
@@ -98,7 +104,10 @@ func (r *run) settle(ctx context.Context, step *fleet.Step, call call) (*fnv1.Ru
 			next.RequiredResources = r.fetchAll(maps.Clone(first.GetRequiredResources()), wanted.GetResources())
 			//nolint:staticcheck // Functions written for Crossplane 1.x use it.
 			next.ExtraResources = r.fetchAll(map[string]*fnv1.Resources{}, wanted.GetExtraResources())
-			next.RequiredSchemas = r.schemas(wanted.GetSchemas())
+			next.RequiredSchemas = maps.Clone(first.GetRequiredSchemas())
+			for key, s := range wanted.GetSchemas() {
+				next.RequiredSchemas[key] = r.schema(s.GetApiVersion(), s.GetKind())
+			}
 			return nil
 		},
 		Fetches: exchange.MaxFetches,
@@ -133,21 +142,16 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	return found
 }
 
-// schemas answers from XRDs and CRDs. A kind that has neither gets an empty answer.
-func (r *run) schemas(selectors map[string]*fnv1.SchemaSelector) map[string]*fnv1.Schema {
-	schemas := make(map[string]*fnv1.Schema, len(selectors))
-	for key, s := range selectors {
-		schemas[key] = &fnv1.Schema{}
-		definition := r.Fleet.Definition(s.GetApiVersion(), s.GetKind())
-		if definition == nil {
-			continue
-		}
+// schema returns the schema of a kind from its XRD or CRD. Without one it is empty, as it is for a kind that a cluster lacks.
+func (r *run) schema(apiVersion, kind string) *fnv1.Schema {
+	if definition := r.Fleet.Definition(apiVersion, kind); definition != nil {
+		r.objects.Err = cmp.Or(r.objects.Err, r.Fleet.Clash(definition.Document))
 		for version := range definition.Document.At("spec", "versions").Items() {
-			root, ok := version.At("schema", "openAPIV3Schema").Decode().(map[string]any)
-			if ok && definition.Group+"/"+version.At("name").Text() == s.GetApiVersion() {
-				schemas[key].OpenapiV3, _ = wire.Pack(root) // It has just been unpacked.
+			if definition.Group+"/"+version.At("name").Text() == apiVersion {
+				return &fnv1.Schema{OpenapiV3: version.At("schema", "openAPIV3Schema").Struct()}
 			}
 		}
 	}
-	return schemas
+	r.log.note(r.xr, fmt.Sprintf("a step gets an empty schema for %s of %s, whose XRD or CRD is not given", kind, apiVersion))
+	return &fnv1.Schema{}
 }

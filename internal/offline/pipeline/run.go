@@ -1,11 +1,8 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -29,7 +26,7 @@ type run struct {
 // A call is one call to a step's function.
 type call func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 
-func (r *run) all(ctx context.Context) error {
+func (r *run) runSteps(ctx context.Context) error {
 	r.observed = r.observe()
 	r.addFlows()
 	if r.Environment != nil {
@@ -38,7 +35,7 @@ func (r *run) all(ctx context.Context) error {
 		}
 	}
 	for _, step := range r.xr.Composition.Steps {
-		rsp, err := r.step(ctx, step)
+		rsp, err := r.runStep(ctx, step)
 		if err != nil {
 			return fmt.Errorf("step %q: %w", step.Name, err)
 		}
@@ -49,19 +46,14 @@ func (r *run) all(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(r.outcome.Desired.GetResources())) {
-		if object := wire.Read(r.outcome.Desired.GetResources()[key].GetResource()); object.At("apiVersion").Text() == "" || object.At("kind").Text() == "" {
-			return fmt.Errorf("the composed resource %q has no apiVersion or no kind", key)
-		}
-	}
-	return nil
+	return r.prepareApply()
 }
 
-// step returns the step's final answer, or nil if it calls no function.
-func (r *run) step(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionResponse, error) {
+// runStep returns the step's final answer, or nil if it calls no function.
+func (r *run) runStep(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionResponse, error) {
 	switch role := r.Role(r.xr.Composition, step); role {
 	case steps.Remote:
-		return r.settle(ctx, step, cmp.Or(r.Clients[step.FunctionRef.Name], r.Clients[step.Name]).RunFunction)
+		return r.callUntilSettled(ctx, step, r.Clients[r.RemoteName(step)].RunFunction)
 	case steps.Ours, steps.Incumbent:
 		return r.dispatch(ctx, step, role)
 	case steps.Environment:
@@ -74,7 +66,7 @@ func (r *run) step(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionResp
 func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (*fnv1.RunFunctionResponse, error) {
 	report := StepReport{Step: step}
 	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
-	return r.settle(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
+	return r.callUntilSettled(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
 		options := decision.Options{At: r.At, Trace: r.options.Trace}
 		if role == steps.Ours {
 			options.Force, options.Stay = r.options.Version, r.options.Stay
@@ -108,16 +100,21 @@ func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
 }
 
 func (r *run) selectEnvironment(step *fleet.Step) error {
-	soFar, _ := wire.Read(r.outcome.Context).At(envconfig.ContextKey).Decode().(map[string]any)
+	earlier := wire.Read(r.outcome.Context).At(envconfig.ContextKey).DecodeObject()
 	if r.Environment != nil {
-		return r.setEnvironment(envconfig.WithDefaults(step.InputMap(), soFar))
+		return r.setEnvironment(envconfig.WithDefaults(step.InputMap(), earlier))
 	}
-	xr, _ := wire.Read(r.xr.Stored).Decode().(map[string]any)
-	environment, err := envconfig.Resolve(step.InputMap(), xr, soFar, r.objects)
-	if err != nil {
+	result, err := envconfig.Resolve(envconfig.Request{
+		Input: step.InputMap(), XR: wire.Read(r.xr.Stored).DecodeObject(), Earlier: earlier,
+		IsNative: step.FunctionRef.Name == "", Store: r.objects,
+	})
+	for _, note := range result.Notes {
+		r.outcome.notef("step %q: %s", step.Name, note)
+	}
+	if err != nil || result.Environment == nil {
 		return err
 	}
-	return r.setEnvironment(environment)
+	return r.setEnvironment(result.Environment)
 }
 
 func (r *run) setEnvironment(environment map[string]any) (err error) {

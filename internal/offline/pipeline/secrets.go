@@ -55,6 +55,9 @@ func (o *Outcome) hideSecrets() {
 	for i := range o.Results {
 		o.Results[i].Message = o.Secrets.Message(o.Results[i].Message)
 	}
+	for i := range o.Notes {
+		o.Notes[i] = o.Secrets.Message(o.Notes[i])
+	}
 	for i := range o.Reports {
 		o.Reports[i].Message = o.Secrets.Message(o.Reports[i].Message)
 	}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -8,15 +9,28 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 )
 
+// The scopes of a kind.
+const (
+	Namespaced = "Namespaced"
+	Cluster    = "Cluster"
+)
+
 // A Definition is an XRD or a CRD.
 type Definition struct {
 	Document    *manifest.Document
 	Group, Kind string
 
+	// Scope is Namespaced or Cluster. It is empty if a CRD does not say.
+	Scope string
+	// HasConversionWebhook is whether an object's fields may differ between API versions.
+	HasConversionWebhook bool
+
 	// The rest is set for an XRD only.
 	Composite bool
 	Legacy    bool // Its XRs keep Crossplane's fields directly under spec.
 	ClaimKind string
+	// Referenceable is the apiVersion that Compositions must name, or "" if the XRD marks none.
+	Referenceable string
 
 	versions map[string]*Schema
 }
@@ -33,9 +47,16 @@ func Define(document *manifest.Document) (*Definition, error) {
 		ClaimKind: document.At("spec", "claimNames", "kind").Text(),
 		versions:  map[string]*Schema{},
 	}
+	d.HasConversionWebhook = document.At("spec", "conversion", "strategy").Text() == "Webhook"
+	if d.Scope = scope; d.Composite && d.Legacy {
+		d.Scope = Cluster
+	} else if d.Composite {
+		d.Scope = cmp.Or(scope, Namespaced)
+	}
 	var versions []struct {
-		Name   string `json:"name"`
-		Schema struct {
+		Referenceable bool   `json:"referenceable"`
+		Name          string `json:"name"`
+		Schema        struct {
 			Root *Schema `json:"openAPIV3Schema"`
 		} `json:"schema"`
 	}
@@ -43,6 +64,9 @@ func Define(document *manifest.Document) (*Definition, error) {
 		return nil, err
 	}
 	for _, version := range versions {
+		if version.Referenceable {
+			d.Referenceable = d.Group + "/" + version.Name
+		}
 		root := version.Schema.Root
 		if root != nil {
 			root.Embedded = true // It has apiVersion, kind and metadata, declared or not.

@@ -50,11 +50,15 @@ func (r *Resolver) CheckRunnable(composition *fleet.Composition) error {
 		skipped[i].Name, skipped[i].FunctionRef.Name, skipped[i].Name)
 }
 
-// SplitXRs returns the XRs whose pipelines have a step of ours, and the others. An XR whose Composition is unknown
-// counts as ours.
+// IsOurs reports whether an XR's pipeline has a step of ours. An XR whose Composition is unknown counts as ours.
+func (r *Resolver) IsOurs(xr *fleet.XR) bool {
+	return xr.Composition == nil || len(r.Steps(xr.Composition, Ours)) > 0
+}
+
+// SplitXRs returns the fleet's XRs that are ours, and the others.
 func (r *Resolver) SplitXRs() (ours, others []*fleet.XR) {
 	for _, xr := range r.Fleet.XRs {
-		if xr.Composition == nil || len(r.Steps(xr.Composition, Ours)) > 0 {
+		if r.IsOurs(xr) {
 			ours = append(ours, xr)
 		} else {
 			others = append(others, xr)

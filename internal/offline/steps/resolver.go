@@ -45,12 +45,14 @@ type Resolver struct {
 
 	Names   []string // Functions that are this build.
 	Remotes []string // Steps or functions whose address the user gave.
-	Skip    []string // Steps or functions to leave out.
+	// Fallbacks are functions whose address the user gave, to be called only if we cannot run their steps ourselves.
+	Fallbacks []string
+	Skip      []string // Steps or functions to leave out.
 
 	once            sync.Once
-	hasBuiltInLogic bool     // This build has the built-in logic.
-	ourFunctions    []string // Functions that are given an input of ours somewhere in the fleet.
-	roles           sync.Map // From *fleet.Composition to map[*fleet.Step]Role.
+	hasBuiltInLogic bool            // This build has the built-in logic.
+	ourFunctions    map[string]bool // Functions that are given an input of ours somewhere in the fleet.
+	roles           sync.Map        // From *fleet.Composition to map[*fleet.Step]Role.
 
 	connectionDetails sync.Map // From *fleet.Composition to whether its inputs mention them.
 }
@@ -66,6 +68,14 @@ func (r *Resolver) Role(composition *fleet.Composition, step *fleet.Step) Role {
 	return roles[step]
 }
 
+// RemoteName returns the name under which the user gave the address for a Remote step.
+func (r *Resolver) RemoteName(step *fleet.Step) string {
+	if slices.Contains(r.Remotes, step.Name) && !slices.Contains(r.Remotes, step.FunctionRef.Name) {
+		return step.Name
+	}
+	return step.FunctionRef.Name
+}
+
 // Steps returns the steps of a Composition that have one of the given roles.
 func (r *Resolver) Steps(composition *fleet.Composition, roles ...Role) []*fleet.Step {
 	return slices.DeleteFunc(slices.Clone(composition.Steps), func(step *fleet.Step) bool {
@@ -78,8 +88,11 @@ func (r *Resolver) scanFleet() {
 		_, ok := v.Function.(inputcheck.Checker)
 		return ok
 	})
+	r.ourFunctions = map[string]bool{}
 	for _, composition := range slices.Concat(r.Fleet.Compositions, r.Fleet.Revisions) {
-		r.ourFunctions = append(r.ourFunctions, r.ourFunctionsIn(composition)...)
+		for _, function := range r.ourFunctionsIn(composition) {
+			r.ourFunctions[function] = true
+		}
 	}
 }
 
@@ -96,13 +109,16 @@ func (r *Resolver) ourFunctionsIn(composition *fleet.Composition) []string {
 func inputGroup(step *fleet.Step) string { return manifest.Group(step.InputField("apiVersion").Text()) }
 
 func (r *Resolver) resolve(composition *fleet.Composition) map[*fleet.Step]Role {
-	ours := slices.Concat(r.Names, r.ourFunctions, r.ourFunctionsIn(composition))
+	ours := slices.Concat(r.Names, r.ourFunctionsIn(composition))
 	if !slices.ContainsFunc(composition.Steps, func(step *fleet.Step) bool { return r.role(step, ours) == Ours }) {
 		ours = append(ours, r.guess(composition)...)
 	}
 	roles := map[*fleet.Step]Role{}
 	for _, step := range composition.Steps {
 		roles[step] = r.role(step, ours)
+		if roles[step] == Skipped && !r.isSkippedByUser(step) && slices.Contains(r.Fallbacks, step.FunctionRef.Name) {
+			roles[step] = Remote
+		}
 	}
 	return roles
 }
@@ -115,7 +131,7 @@ func (r *Resolver) role(step *fleet.Step, ours []string) Role {
 		return Remote
 	case inputGroup(step) == envconfig.Group:
 		return Environment
-	case slices.Contains(ours, step.FunctionRef.Name):
+	case r.ourFunctions[step.FunctionRef.Name] || slices.Contains(ours, step.FunctionRef.Name):
 		return Ours
 	case r.hasBuiltInLogic && inputGroup(step) == incumbentGroup:
 		return Incumbent
@@ -140,7 +156,7 @@ func (r *Resolver) guess(composition *fleet.Composition) []string {
 	if others = slices.Compact(slices.Sorted(slices.Values(others))); len(others) > 1 {
 		others = slices.DeleteFunc(others, isCommunityFunction)
 	}
-	if len(others) > 1 {
+	if len(others) > 1 || (len(others) == 1 && isCommunityFunction(others[0]) && slices.Contains(r.Fallbacks, others[0])) {
 		return nil
 	}
 	return others
