@@ -142,7 +142,8 @@ func checkYAML(t *testing.T, text string) {
 	maps.Copy(input, snippet)
 	mistakes := directiveProblems(t, input)
 	maps.DeleteFunc(input, func(key string, _ any) bool { return key == "logicVersion" || key == "recordName" || key == "rollout" })
-	report := function(t).Versions()[1].Function.(inputcheck.Checker).Check(input)
+	versions := function(t).Versions()
+	report := versions[len(versions)-1].Function.(inputcheck.Checker).Check(input)
 	if err := slices.Concat(mistakes, report.Errors, report.Warnings).Err(); err != nil {
 		t.Error(err)
 	}
@@ -192,10 +193,10 @@ func TestArchitectureNamesWhatExists(t *testing.T) {
 
 func TestEveryChangeIsDocumented(t *testing.T) {
 	for _, v := range function(t).Versions()[1:] {
-		page := strings.ReplaceAll(pages(t)["docs/logic-"+v.Name+".md"], `\`, "")
+		page := strings.ReplaceAll(pages(t)["docs/versions.md"], `\`, "")
 		for _, c := range v.Changes {
 			if row := fmt.Sprintf("| `%s` | %s | %s |", c.Name, c.Before, c.After); !strings.Contains(page, row) {
-				t.Errorf("the page of %s lacks the row:\n%s", v.Name, row)
+				t.Errorf("docs/versions.md lacks this row for %s:\n%s", v.Name, row)
 			}
 		}
 	}

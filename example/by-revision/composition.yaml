@@ -4,7 +4,7 @@ metadata:
   name: disk
   labels:
     # Crossplane copies this to each new revision.
-    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/logic-version: v3
 spec:
   compositeTypeRef: {apiVersion: platform.example.org/v1, kind: Disk}
   mode: Pipeline

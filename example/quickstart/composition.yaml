@@ -21,7 +21,7 @@ spec:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
       # Upgrading the function changes nothing until this line changes.
-      logicVersion: v2
+      logicVersion: v3
       resources:
       - name: instance
         base:

@@ -82,8 +82,9 @@ type PatchPolicy struct {
 	FromFieldPath *string `json:"fromFieldPath,omitempty"`
 
 	// ToFieldPath says whether the value replaces an existing one, or is merged
-	// into it. The default is Replace.
-	// +kubebuilder:validation:Enum=Replace;MergeObjects;MergeObjectsAppendArrays;ForceMergeObjects;ForceMergeObjectsAppendArrays;MergeObject;AppendArray
+	// into it. The default is Replace. Append adds the value to a list as one
+	// item, and needs v3.
+	// +kubebuilder:validation:Enum=Replace;MergeObjects;MergeObjectsAppendArrays;ForceMergeObjects;ForceMergeObjectsAppendArrays;MergeObject;AppendArray;Append
 	ToFieldPath *string `json:"toFieldPath,omitempty"`
 
 	// MergeOptions is the older form of ToFieldPath, from Crossplane's

@@ -90,6 +90,11 @@ type Template struct {
 	// ForEach composes a resource for each item. It needs v2.
 	ForEach *ForEach `json:"forEach,omitempty"`
 
+	// DependsOn names other templates or loops. This template's resources are
+	// not created until theirs exist and are ready. A resource that already
+	// exists is never held back or deleted. It needs v3.
+	DependsOn []string `json:"dependsOn,omitempty"`
+
 	// Patches apply in order.
 	Patches []Patch `json:"patches,omitempty"`
 

@@ -22,7 +22,7 @@ type compiler struct {
 	problem.Collector
 
 	rules      *Rules
-	language   *expression.Language
+	function   *Function
 	input      v1beta1.Resources
 	program    *program
 	transforms transform.Compiler
@@ -44,7 +44,7 @@ func (f *Function) newCompiler() *compiler {
 	rules := &f.rules
 	c := &compiler{
 		rules:       rules,
-		language:    f.language,
+		function:    f,
 		program:     &program{rules: rules},
 		sets:        map[string]*setInProgress{},
 		patchTypes:  map[scope]map[string]patchType{},
@@ -107,6 +107,7 @@ func (c *compiler) compileTemplates(raw map[string]any) {
 		based[t.Name] = based[t.Name] || t.base != nil
 		c.program.templates, names[i] = append(c.program.templates, t), t.Template
 	}
+	c.checkDependencies()
 	c.Owner = ""
 	if len(c.input.Moved) > 0 && !c.requireFeature(Moves, fieldpath.At("moved"), "moved") {
 		c.input.Moved = nil
@@ -138,27 +139,6 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 		s.Mistake = c.FailWhenReachedf(s.at(), "%v", s.Mistake)
 	}
 	return s
-}
-
-// expression compiles a CEL expression. It returns nil if there is none, or if it has a mistake.
-func (c *compiler) expression(source *string, at fieldpath.Path, want expression.Result) *expression.Program {
-	if source == nil || !c.requireFeature(Expressions, at, at[len(at)-1].Key) || c.codeWeight() > limit.CodeWeight {
-		return nil
-	}
-	key := expressionKey{*source, want}
-	if p, ok := c.expressions[key]; ok {
-		return p
-	}
-	p, err := c.language.Compile(*source, want)
-	if err != nil {
-		c.AlwaysRejectf(at, "%v", err)
-		return nil
-	}
-	if c.expressionWeight += p.Weight(); c.codeWeight() > limit.CodeWeight {
-		c.AlwaysRejectf(at, "%v", limit.ErrCodeWeight)
-	}
-	c.expressions[key] = p
-	return p
 }
 
 func templateOwner(name string) string {

@@ -19,7 +19,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 		var ok bool
 		if p.sourcePolicy, ok = map[string]sourcePolicy{"Optional": optional, "Required": required}[*in.FromFieldPath]; !ok {
 			p.sourcePolicy = misspelt
-			_ = c.unknownPolicy(p, at.Field("fromFieldPath"), *in.FromFieldPath, "Optional", "Required")
+			_ = c.rejectPolicy(p, at.Field("fromFieldPath"), problem.Unknown("policy", *in.FromFieldPath, "Optional", "Required"))
 		}
 	}
 	switch {
@@ -28,11 +28,7 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 	case in.MergeOptions != nil:
 		p.policy = merge.Policy{Merge: true, Keep: in.MergeOptions.KeepMapValues, Append: in.MergeOptions.AppendSlice}
 	case in.ToFieldPath != nil:
-		var ok bool
-		policies := merge.Policies()
-		if p.policy, ok = policies[*in.ToFieldPath]; !ok {
-			p.errAfterRead = c.unknownPolicy(p, at.Field("toFieldPath"), *in.ToFieldPath, slices.Sorted(maps.Keys(policies))...)
-		}
+		p.errAfterRead = c.compileMergePolicy(p, at.Field("toFieldPath"), *in.ToFieldPath)
 	}
 	if in.OnConflict != nil && c.requireFeature(ConflictPolicies, at.Field("onConflict"), "onConflict") {
 		p.onConflict = map[string]onConflict{"Overwrite": overwrite, "Keep": keep, "Warn": warn, "Fail": fail}[*in.OnConflict]
@@ -44,8 +40,21 @@ func (c *compiler) compilePolicy(p *patch, in *v1beta1.PatchPolicy) {
 	}
 }
 
-func (c *compiler) unknownPolicy(p *patch, at fieldpath.Path, got string, known ...string) error {
-	mistake := problem.Unknown("policy", got, known...)
+// compileMergePolicy returns the error that the patch fails with at run time, if the policy is unknown.
+func (c *compiler) compileMergePolicy(p *patch, at fieldpath.Path, name string) error {
+	policies := merge.Policies()
+	policy, known := policies[name]
+	switch {
+	case !known:
+		return c.rejectPolicy(p, at, problem.Unknown("policy", name, slices.Sorted(maps.Keys(policies))...))
+	case policy.OneItem && !c.rules.Features.Has(AppendPolicy):
+		return c.rejectPolicy(p, at, AppendPolicy.neededBy("the policy "+name))
+	}
+	p.policy, c.program.hasAppends = policy, c.program.hasAppends || policy.OneItem
+	return nil
+}
+
+func (c *compiler) rejectPolicy(p *patch, at fieldpath.Path, mistake string) error {
 	if p.combine != nil && c.rules.ChecksCombinePolicies {
 		c.AlwaysRejectf(at, "%s", mistake)
 		return nil

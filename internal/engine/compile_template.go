@@ -32,6 +32,10 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 	if in.ForEach != nil && c.requireFeature(Loops, at.Field("forEach"), "forEach") {
 		t.loop = c.compileLoop(in.ForEach, at.Field("forEach"))
 	}
+	// Older versions reject the field even if it is null or empty, as they do any unknown field.
+	if _, written := asWritten["dependsOn"]; written && c.requireFeature(Dependencies, at.Field("dependsOn"), "dependsOn") {
+		t.dependsOn = in.DependsOn
+	}
 	t.patches = c.compilePatches(in.Patches, at.Field("patches"), templateScope)
 
 	for i := range in.ConnectionDetails {

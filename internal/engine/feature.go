@@ -17,6 +17,10 @@ const (
 	FixedValues                         // FromValue.
 	NestedPatchSets                     // A patch set that uses another.
 	DetailTransforms                    // transforms on a connection detail.
+	Dependencies                        // dependsOn.
+	AppendPolicy                        // policy.toFieldPath: Append.
+	MixedArithmetic                     // In CEL, arithmetic on an int and a double.
+	MapFunctions                        // In CEL, two-variable comprehensions and merge.
 )
 
 // Since returns the first logic version that enables f, or "" if f is not a
@@ -26,6 +30,8 @@ func (f Feature) Since() string {
 	switch f {
 	case Expressions, Loops, Moves, Filters, ConflictPolicies, FixedValues, NestedPatchSets, DetailTransforms:
 		return "v2"
+	case Dependencies, AppendPolicy, MixedArithmetic, MapFunctions:
+		return "v3"
 	}
 	return ""
 }

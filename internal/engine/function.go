@@ -17,13 +17,20 @@ import (
 type Function struct {
 	rules    Rules
 	language *expression.Language
-	ttl      time.Duration
-	identity string // Starts its keys in the program cache, which all Functions share.
+	// newestLanguage has every CEL feature. It is used only to tell users that their expression needs a later version.
+	newestLanguage *expression.Language
+	ttl            time.Duration
+	identity       string // Starts its keys in the program cache, which all Functions share.
 }
 
 // New returns a Function whose answers last ttl, unless an input says otherwise.
 func New(rules Rules, ttl time.Duration) *Function {
-	return &Function{rules: rules, language: expression.NewLanguage(rules.CEL), ttl: ttl, identity: rand.Text()}
+	own, newest := rules.CEL, rules.CEL
+	own.MixedArithmetic, own.MapFunctions = rules.Features.Has(MixedArithmetic), rules.Features.Has(MapFunctions)
+	newest.MixedArithmetic, newest.MapFunctions = true, true
+	return &Function{
+		rules: rules, language: expression.NewLanguage(own), newestLanguage: expression.NewLanguage(newest), ttl: ttl, identity: rand.Text(),
+	}
 }
 
 // Rules returns a copy of the Function's rules, for the next version to start from.

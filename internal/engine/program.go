@@ -29,6 +29,7 @@ type program struct {
 	slots           int  // The number of different field paths. See inputPath.slot.
 	patches         int  // The number of patches once sets are expanded, with each loop counted once.
 	tracksConflicts bool // True if some patch's onConflict needs to know which patch wrote each field.
+	hasAppends      bool // True if some patch has the policy Append.
 	lookahead       lookahead
 	droppedPatches  error // If it is set, every answer carries it as a warning.
 
@@ -46,6 +47,7 @@ type template struct {
 	baseSize  int
 	condition *expression.Program
 	loop      *loop
+	dependsOn []string // The names of templates.
 	patches   []*patch
 	size      int // The number of patches once sets are expanded.
 	details   []detail

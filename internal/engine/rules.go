@@ -60,6 +60,19 @@ type Rules struct {
 	// KeepsEarlierReadiness keeps the readiness that an earlier step gave to the
 	// XR, or to a resource that a template only patches.
 	KeepsEarlierReadiness bool
+	// ObservedReadyFollowsCondition makes ready, in the CEL variable observed, show
+	// the resource's Ready condition. Crossplane itself never sets that field.
+	ObservedReadyFollowsCondition bool
+	// SkipsPatchesOfHeldBack skips a template with no base while the resource that
+	// it patches is held back. Otherwise the call is Fatal.
+	SkipsPatchesOfHeldBack bool
+	// AllowsLaterAnonymousStep lets a step whose templates have names find out that
+	// the anonymous resources belong to a later step. Otherwise it assumes that they
+	// are its own, until it has composed something.
+	AllowsLaterAnonymousStep bool
+	// KeepsSecret keeps the connection Secret once it exists, with the observed value
+	// of each key whose source is missing.
+	KeepsSecret bool
 
 	// ChecksSecret handles errors in the connection Secret's patches like those in
 	// any other patch. It also stops the Secret from replacing a template of the same name.
@@ -67,6 +80,11 @@ type Rules struct {
 	// RefusesDuplicates rejects two patch sets with the same name, and two
 	// templates with the same name that both have a base.
 	RefusesDuplicates bool
+	// RefusesSharedObjects makes a call Fatal if two keys stand for one Kubernetes object.
+	RefusesSharedObjects bool
+	// RefusesOptionalComparisons rejects an expression that compares an optional with
+	// a plain value or null. CEL allows that, but the two are never equal.
+	RefusesOptionalComparisons bool
 	// ChecksCombinePolicies rejects an unknown policy on a combine patch.
 	ChecksCombinePolicies bool
 	// WarnsOfDroppedPatches adds a Warning result for patches to the XR outside its status.

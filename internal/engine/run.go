@@ -39,6 +39,9 @@ type call struct {
 	futureEnvironment map[string]any
 	// publicWords is created when a message first needs it.
 	publicWords *flow.PublicWords
+
+	// unblocked holds the templates whose dependencies an earlier run found to be ready.
+	unblocked map[*template]bool
 }
 
 // A run is one pass through the program.
@@ -50,12 +53,13 @@ type run struct {
 	composed     map[string]*resource // The resources that templates have composed or patched, by key.
 	claimed      map[string]*template // The template whose base each key uses.
 	switchedOff  map[string]bool      // The names of resources that their template's condition left out.
-	skippedLoops []string             // The loops that are switched off, or held back, as a whole.
-	details      map[string][]byte
-	expanded     int // The number of patches, including the items of the loops so far.
-	heldBack     bool
-	warnings     []error
-	trace        *patchtrace.Trace // Nil unless a trace is wanted.
+	skippedLoops []string             // The loops that are switched off or held back as a whole.
+	targets      []*patchTarget       // Those that were composed or held back, in order.
+	holds
+	details  map[string][]byte
+	expanded int // The number of patches, including the items of the loops so far.
+	warnings []error
+	trace    *patchtrace.Trace // Nil unless a trace is wanted.
 }
 
 // A resource is a composed resource of this step.
@@ -69,15 +73,28 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 	if p.invalid != nil {
 		return p.invalid
 	}
-	index, err := p.names.Resolve(req)
+	index, requirements, err := p.resolveNames(ctx, req)
 	if err != nil {
 		return err
 	}
-	// Recover gives resources new names, so the templates must run again. A loop whose
-	// items come from those resources may then give it more to do.
+	if index != nil {
+		err = p.runUntilSettled(ctx, req, index, rsp, trace)
+	}
+	if err == nil {
+		rsp.Requirements = requirements
+	}
+	return err
+}
+
+// runUntilSettled runs the templates, usually once. It runs them again if Recover gives a resource a new name, or if a
+// resource turns out to have nothing left to wait for. A loop over renamed resources may then give Recover more to do.
+func (p *program) runUntilSettled(
+	ctx context.Context, req *fnv1.RunFunctionRequest, index *naming.Index, rsp *fnv1.RunFunctionResponse, trace *patchtrace.Trace,
+) error {
+	var unblocked map[*template]bool
 	const maxRuns = 8
 	for range maxRuns {
-		r, err := p.runOnce(ctx, req, index, trace)
+		r, err := (&call{program: p, ctx: ctx, req: req, index: index, unblocked: unblocked}).runOnce(trace)
 		if err != nil {
 			return err
 		}
@@ -85,19 +102,26 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 		if err != nil {
 			return err
 		}
-		if !renamed {
-			return r.respond(rsp)
+		if renamed {
+			unblocked = nil
+			continue
 		}
+		if unblocked == nil {
+			if unblocked = r.findUnblocked(); unblocked != nil {
+				continue
+			}
+		}
+		r.reportWaiting()
+		return r.respond(rsp)
 	}
 	return fmt.Errorf("the names of renamed resources did not settle after %d runs of the templates", maxRuns)
 }
 
-func (p *program) runOnce(ctx context.Context, req *fnv1.RunFunctionRequest, index *naming.Index, trace *patchtrace.Trace) (*run, error) {
+func (c *call) runOnce(trace *patchtrace.Trace) (*run, error) {
 	if trace != nil {
 		trace.Patches = nil
 	}
-	c := &call{program: p, ctx: ctx, req: req, index: index, xr: wire.Read(req.GetObserved().GetComposite().GetResource())}
-	c.xrFields = make([]*fieldValue, p.slots+1)
+	c.xr, c.xrFields = wire.Read(c.req.GetObserved().GetComposite().GetResource()), make([]*fieldValue, c.slots+1)
 	if err := c.dryRun(); err != nil {
 		return nil, err
 	}
@@ -114,6 +138,7 @@ func (c *call) newRun() *run {
 		environment: environmentOf(c.req),
 		composed:    make(map[string]*resource, len(c.templates)),
 		claimed:     make(map[string]*template, len(c.templates)),
+		targets:     make([]*patchTarget, 0, len(c.templates)),
 		switchedOff: map[string]bool{},
 		details:     map[string][]byte{},
 		expanded:    c.patches,
@@ -184,7 +209,7 @@ func (r *run) desired() (*fnv1.State, error) {
 		Resources: make(map[string]*fnv1.Resource, len(earlier.GetResources())+len(r.composed)),
 	}
 	switch {
-	case r.heldBack:
+	case r.anyHeldBack:
 		state.Composite.Ready = fnv1.Ready_READY_FALSE
 	case r.rules.KeepsEarlierReadiness:
 		state.Composite.Ready = earlier.GetComposite().GetReady()
@@ -193,6 +218,12 @@ func (r *run) desired() (*fnv1.State, error) {
 		if r.composed[key] == nil {
 			r.composed[key] = r.earlierResource(key)
 		}
+	}
+	for _, target := range r.waiting {
+		delete(r.composed, target.key) // An earlier template or step has composed it, if this template has no base.
+	}
+	if err := r.checkObjectsDiffer(); err != nil {
+		return nil, err
 	}
 	for key, c := range r.composed {
 		object, err := c.doc.encode()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,6 +20,9 @@ type document struct {
 	object     map[string]any // Nil until the document is decoded.
 	normalized bool
 	ledger     conflict.Ledger[patch]
+	// keptPaths are the fields that have their observed value because a Required source is missing. A list there already
+	// has what Append added in the last reconcile. Adding that again would make the list grow on every reconcile.
+	keptPaths []fieldpath.Path
 }
 
 // open returns the document for writing. It decodes it if necessary.
@@ -46,6 +50,20 @@ func (d *document) get(rules fieldpath.Rules, p fieldpath.Path) (any, error) {
 	return rules.Get(d.object, p)
 }
 
+// text returns the string at a path of keys, or "".
+func (d *document) text(keys ...string) string {
+	if d.object == nil {
+		return d.received.At(keys...).Text()
+	}
+	var v any = d.object
+	for _, key := range keys {
+		object, _ := v.(map[string]any)
+		v = object[key]
+	}
+	text, _ := v.(string)
+	return text
+}
+
 func (d *document) normalize() error {
 	if d.normalized {
 		return nil
@@ -57,11 +75,24 @@ func (d *document) normalize() error {
 
 // clone returns a copy to patch. If the resource is then held back, the original is unchanged.
 func (d *document) clone() *document {
-	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone()}
+	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone(), keptPaths: slices.Clone(d.keptPaths)}
 	if d.object != nil {
 		c.object = value.CloneObject(d.object)
 	}
 	return c
+}
+
+func (d *document) holdsObservedValue(p fieldpath.Path) bool {
+	return slices.ContainsFunc(d.keptPaths, func(kept fieldpath.Path) bool { return isAtOrBelow(p, kept) })
+}
+
+// forgetObservedValues is called when the value at p is replaced.
+func (d *document) forgetObservedValues(p fieldpath.Path) {
+	d.keptPaths = slices.DeleteFunc(d.keptPaths, func(kept fieldpath.Path) bool { return isAtOrBelow(kept, p) })
+}
+
+func isAtOrBelow(p, parent fieldpath.Path) bool {
+	return len(p) >= len(parent) && slices.Equal(p[:len(parent)], parent)
 }
 
 func (d *document) encode() (*structpb.Struct, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
+	"github.com/function-versioned/function-versioned/internal/engine/readiness"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -35,8 +36,8 @@ func (r *run) evaluate(target *patchTarget, p *expression.Program, forPatch *pat
 	if r.session == nil {
 		r.session = expression.NewSession(r.ctx, map[string]any{
 			expression.XR:       orEmpty(r.xr),
-			expression.Observed: stateView(r.req.GetObserved(), r.index),
-			expression.Desired:  stateView(r.req.GetDesired(), r.index),
+			expression.Observed: stateView(r.req.GetObserved(), r.index, r.rules.ObservedReadyFollowsCondition),
+			expression.Desired:  stateView(r.req.GetDesired(), r.index, false),
 			expression.Context:  orEmpty(wire.Read(r.req.GetContext())),
 		}, &r.budget)
 	}
@@ -66,30 +67,57 @@ func orEmpty(v wire.Value) any {
 }
 
 // stateView returns the CEL variable observed or desired. Its fields have the names of a State's JSON form.
-func stateView(s *fnv1.State, index *naming.Index) map[string]any {
+func stateView(s *fnv1.State, index *naming.Index, readyFromCondition bool) map[string]any {
 	return map[string]any{
-		"composite": resourceView(s.GetComposite()),
-		"resources": resourcesView{s.GetResources(), index},
+		"composite": resourceView{s.GetComposite(), readyFromCondition},
+		"resources": resourcesView{s.GetResources(), index, readyFromCondition},
 	}
 }
 
-func resourceView(r *fnv1.Resource) map[string]any {
-	details := make(map[string]any, len(r.GetConnectionDetails()))
-	for key, v := range r.GetConnectionDetails() {
-		details[key] = v
+// A resourceView is the XR or a composed resource, as an expression sees it.
+type resourceView struct {
+	resource           *fnv1.Resource
+	readyFromCondition bool
+}
+
+func (resourceView) Keys() []string {
+	return []string{"connectionDetails", "connection_details", "ready", "resource"}
+}
+
+func (v resourceView) Get(key string) (any, bool) {
+	switch key {
+	case "resource":
+		return orEmpty(wire.Read(v.resource.GetResource())), true
+	case "ready":
+		return v.ready().String(), true
+	case "connectionDetails", "connection_details": // Functions that pass the protobuf message to CEL use the second spelling.
+		details := make(map[string]any, len(v.resource.GetConnectionDetails()))
+		for name, b := range v.resource.GetConnectionDetails() {
+			details[name] = b
+		}
+		return details, true
 	}
-	return map[string]any{
-		"resource":           orEmpty(wire.Read(r.GetResource())),
-		"ready":              r.GetReady().String(),
-		"connectionDetails":  details,
-		"connection_details": details, // The spelling of functions that pass the protobuf message to CEL.
+	return nil, false
+}
+
+func (v resourceView) ready() fnv1.Ready {
+	if !v.readyFromCondition {
+		return v.resource.GetReady()
 	}
+	switch readiness.ConditionStatus(wire.Read(v.resource.GetResource()).At("status"), "Ready") {
+	case "True":
+		return fnv1.Ready_READY_TRUE
+	case "False":
+		return fnv1.Ready_READY_FALSE
+	}
+	return fnv1.Ready_READY_UNSPECIFIED
 }
 
 // A resourcesView lets expressions look up composed resources by name rather than by key.
 type resourcesView struct {
-	byKey map[string]*fnv1.Resource
-	index *naming.Index
+	byKey              map[string]*fnv1.Resource
+	index              *naming.Index
+	readyFromCondition bool
 }
 
 func (v resourcesView) Get(name string) (any, bool) {
@@ -98,7 +126,7 @@ func (v resourcesView) Get(name string) (any, bool) {
 	if !ok || v.index.Name(key) != name {
 		return nil, false
 	}
-	return resourceView(r), true
+	return resourceView{r, v.readyFromCondition}, true
 }
 
 func (v resourcesView) Keys() []string {

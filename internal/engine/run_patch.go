@@ -131,5 +131,8 @@ func (r *run) apply(target *patchTarget, p *patch, inherited onConflict) (err er
 	if err := cmp.Or(p.errAfterRead, p.toPath.Mistake); err != nil {
 		return err
 	}
+	if p.policy.OneItem {
+		v = []any{v}
+	}
 	return r.write(&pendingWrite{target: target, patch: p, value: v, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)})
 }

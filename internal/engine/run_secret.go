@@ -13,13 +13,18 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
+const connectionSecretType = "connection.crossplane.io/v1alpha1"
+
 // composeSecret composes the connection Secret of a Crossplane v2 XR. For a
 // legacy XR, Crossplane writes one itself.
 func (r *run) composeSecret() error {
-	if len(r.details) == 0 || !r.xr.At("spec", "crossplane").Exists() {
+	if len(r.details) == 0 && !r.rules.KeepsSecret || !r.xr.At("spec", "crossplane").Exists() {
 		return nil
 	}
 	key := r.secretKey()
+	if keeps := r.rules.KeepsSecret && r.keepObservedSecret(key); !keeps && len(r.details) == 0 {
+		return nil
+	}
 	if r.rules.ChecksSecret && r.composed[key] != nil {
 		return fmt.Errorf("template %q has the name that the connection Secret needs: rename it", r.index.Name(key))
 	}
@@ -31,12 +36,35 @@ func (r *run) composeSecret() error {
 	for name, b := range r.details {
 		data[name] = base64.StdEncoding.EncodeToString(b)
 	}
-	secret := map[string]any{"apiVersion": "v1", "kind": "Secret", "type": "connection.crossplane.io/v1alpha1", "data": data}
+	secret := map[string]any{"apiVersion": "v1", "kind": "Secret", "type": connectionSecretType, "data": data}
 	if len(metadata) > 0 {
 		secret["metadata"] = metadata
 	}
 	r.composed[key] = &resource{doc: &document{object: secret}, ready: fnv1.Ready_READY_TRUE}
 	return nil
+}
+
+// keepObservedSecret gives each connection detail whose source is missing the value that it has in the existing Secret. It
+// reports whether that Secret would be deleted unless this step composes it.
+func (r *run) keepObservedSecret(key string) bool {
+	observed := wire.Read(r.req.GetObserved().GetResources()[key].GetResource())
+	isOurs := observed.At("kind").Text() == "Secret" && observed.At("type").Text() == connectionSecretType
+	if !isOurs || observed.IsBeingDeleted() || r.composed[key] != nil {
+		return false
+	}
+	data := observed.At("data")
+	for _, target := range r.targets {
+		for i := range target.details {
+			name := target.bindText(target.details[i].name)
+			if _, found := r.details[name]; found || data.At(name).Kind() != wire.String {
+				continue
+			}
+			if b, err := base64.StdEncoding.DecodeString(data.At(name).Text()); err == nil {
+				r.details[name] = b
+			}
+		}
+	}
+	return r.req.GetDesired().GetResources()[key] == nil
 }
 
 func (c *call) secretKey() string { return c.xr.At("metadata", "name").Text() + "-connection-secret" }

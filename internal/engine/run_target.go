@@ -18,6 +18,7 @@ type patchTarget struct {
 	exists    bool
 	observed  wire.Value
 	doc       *document
+	heldBack  bool
 	inDryRun  bool
 }
 

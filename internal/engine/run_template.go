@@ -14,21 +14,13 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// errHeldBack stops the patches of a resource that cannot be created yet.
-var errHeldBack = errors.New("held back")
-
-func (r *run) holdBack(why error) error {
-	r.heldBack = true
-	r.warn(fmt.Errorf("%w, so nothing is created for it yet", why))
-	return errHeldBack
-}
-
 func (r *run) runTemplate(t *template) error {
 	targets, err := r.targetsOf(t)
 	if errors.Is(err, errLoopIsOff) {
 		r.index.LoopIsOff(t.Name)
 	} else if targets == nil { // An empty source gives an empty slice.
 		r.index.LoopIsUndecided(t.Name)
+		r.noteLoopWithoutItems(t, errors.Is(err, errHeldBack))
 	}
 	if errors.Is(err, errLoopIsOff) || errors.Is(err, errHeldBack) {
 		r.skippedLoops = append(r.skippedLoops, t.Name)
@@ -38,9 +30,15 @@ func (r *run) runTemplate(t *template) error {
 		return err
 	}
 	for _, target := range targets {
-		if err := r.runTarget(target); err != nil && !errors.Is(err, errHeldBack) {
+		switch err := r.runTarget(target); {
+		case errors.Is(err, errHeldBack):
+			r.noteHeldBack(target)
+		case err != nil:
 			return err
+		case target.doc == nil: // It is switched off.
+			continue
 		}
+		r.targets = append(r.targets, target)
 	}
 	return nil
 }
@@ -66,6 +64,10 @@ func (r *run) runTarget(target *patchTarget) error {
 	composed, err := r.startResource(target)
 	if composed == nil {
 		return err
+	}
+	if len(target.dependsOn) > 0 && !target.exists && !r.unblocked[target.template] {
+		r.anyHeldBack, r.waiting = true, append(r.waiting, target)
+		return errHeldBack
 	}
 	target.doc = composed.doc
 	marks := r.index.Marks(&target.Template, target.name)
@@ -136,10 +138,8 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 			return nil, r.errorAt(target, target.at.Field("base"), err)
 		}
 		return &resource{doc: &document{object: value.CloneObject(target.base), normalized: true}}, nil
-	case before == nil && r.isSwitchedOff(target.name):
-		return nil, nil
 	case before == nil:
-		return nil, r.errorAt(target, target.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", target.name))
+		return nil, r.nothingToPatch(target)
 	}
 	if err := r.budget.Scan(value.Size(before.doc.object)); err != nil {
 		return nil, r.errorAt(target, target.at, err)
@@ -149,6 +149,27 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 		composed.ready = before.ready
 	}
 	return composed, nil
+}
+
+// nothingToPatch is for a template with no base, whose resource no earlier template or step has composed. It returns nil
+// if the template is simply skipped.
+func (r *run) nothingToPatch(target *patchTarget) error {
+	mayWait := r.rules.SkipsPatchesOfHeldBack && !target.exists
+	switch {
+	case mayWait && r.isHeldBack(target.name):
+		r.traceTemplate(target, "the resource that it patches is held back")
+		return errHeldBack
+	case r.isSwitchedOff(target.name):
+		return nil
+	}
+	err := r.errorAt(target, target.at, fmt.Errorf("it has no base, and no earlier template or step composed %q", target.name))
+	// A step that holds a resource back says only that the XR is not ready. A Fatal result here would also stop Crossplane
+	// from creating whatever that resource is waiting for.
+	if mayWait && r.req.GetDesired().GetComposite().GetReady() == fnv1.Ready_READY_FALSE {
+		r.traceTemplate(target, "an earlier step may be holding its resource back")
+		return r.holdBack(err)
+	}
+	return err
 }
 
 func (r *run) isSwitchedOff(name string) bool {

@@ -48,6 +48,16 @@ func (r *run) write(c *pendingWrite) error {
 		}
 	}
 	for _, path := range paths {
+		if err := r.budget.Scan(len(doc.keptPaths)); err != nil {
+			return err
+		}
+		if c.policy.OneItem && doc.holdsObservedValue(path) {
+			r.traceSkip(c.target, c.patch, "the list keeps its observed value, because a Required source is missing")
+			continue
+		}
+		if !c.policy.Merge {
+			doc.forgetObservedValues(path)
+		}
 		if err := r.put(c, doc, path); err != nil {
 			return fmt.Errorf("cannot write %s: %w", r.redactPath(c.target, c.patch, path), r.redactPathError(c.target, c.patch, err))
 		}
@@ -182,7 +192,9 @@ func (r *run) keepObserved(target *patchTarget, p *patch, on onConflict) (bool, 
 				return false, fmt.Errorf("cannot keep the observed %s: %w",
 					r.redactPath(target, p, path), r.redactPathError(target, p, err))
 			}
-			kept = true
+			if kept = true; r.hasAppends {
+				doc.keptPaths = append(doc.keptPaths, path)
+			}
 		}
 	}
 	return kept, r.budget.Spend(0)

@@ -247,7 +247,8 @@ spec:
                         toFieldPath:
                           description: |-
                             ToFieldPath says whether the value replaces an existing one, or is merged
-                            into it. The default is Replace.
+                            into it. The default is Replace. Append adds the value to a list as one
+                            item, and needs v3.
                           enum:
                           - Replace
                           - MergeObjects
@@ -256,6 +257,7 @@ spec:
                           - ForceMergeObjectsAppendArrays
                           - MergeObject
                           - AppendArray
+                          - Append
                           type: string
                       type: object
                     toFieldPath:
@@ -733,7 +735,8 @@ spec:
                           toFieldPath:
                             description: |-
                               ToFieldPath says whether the value replaces an existing one, or is merged
-                              into it. The default is Replace.
+                              into it. The default is Replace. Append adds the value to a list as one
+                              item, and needs v3.
                             enum:
                             - Replace
                             - MergeObjects
@@ -742,6 +745,7 @@ spec:
                             - ForceMergeObjectsAppendArrays
                             - MergeObject
                             - AppendArray
+                            - Append
                             type: string
                         type: object
                       toFieldPath:
@@ -1210,6 +1214,14 @@ spec:
                         type: string
                     type: object
                   type: array
+                dependsOn:
+                  description: |-
+                    DependsOn names other templates or loops. This template's resources are
+                    not created until theirs exist and are ready. A resource that already
+                    exists is never held back or deleted. It needs v3.
+                  items:
+                    type: string
+                  type: array
                 forEach:
                   description: ForEach composes a resource for each item. It needs
                     v2.
@@ -1443,7 +1455,8 @@ spec:
                           toFieldPath:
                             description: |-
                               ToFieldPath says whether the value replaces an existing one, or is merged
-                              into it. The default is Replace.
+                              into it. The default is Replace. Append adds the value to a list as one
+                              item, and needs v3.
                             enum:
                             - Replace
                             - MergeObjects
@@ -1452,6 +1465,7 @@ spec:
                             - ForceMergeObjectsAppendArrays
                             - MergeObject
                             - AppendArray
+                            - Append
                             type: string
                         type: object
                       toFieldPath:
@@ -2203,7 +2217,8 @@ spec:
                         toFieldPath:
                           description: |-
                             ToFieldPath says whether the value replaces an existing one, or is merged
-                            into it. The default is Replace.
+                            into it. The default is Replace. Append adds the value to a list as one
+                            item, and needs v3.
                           enum:
                           - Replace
                           - MergeObjects
@@ -2212,6 +2227,7 @@ spec:
                           - ForceMergeObjectsAppendArrays
                           - MergeObject
                           - AppendArray
+                          - Append
                           type: string
                       type: object
                     toFieldPath:

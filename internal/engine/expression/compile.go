@@ -35,6 +35,7 @@ type Program struct {
 	program   cel.Program
 	variables map[string]bool
 	fields    []fieldpath.Path
+	traps     []Trap
 	perItem   map[int64]bool // The nodes that a comprehension evaluates for each item.
 }
 
@@ -67,14 +68,14 @@ func (e *celEnvironment) compile(source string, want Result) (*Program, error) {
 	case want == Collection && kind != types.ListKind && kind != types.MapKind && kind != types.OpaqueKind:
 		return nil, fmt.Errorf("the expression gives %s, not a list or a map", ast.OutputType())
 	}
-	program, err := e.env.Program(ast, cel.CostTracking(pricer{}), cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter))
+	tree := ast.NativeRep()
+	program, err := e.env.Program(ast, cel.CostTracking(pricer{}), cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter(tree)))
 	if err != nil {
 		return nil, err
 	}
-	tree := ast.NativeRep()
 	return &Program{
 		source: source, compiler: e, program: program,
-		variables: freeVariables(tree), fields: fieldsRead(tree), perItem: nodesInLoops(tree),
+		variables: freeVariables(tree), fields: fieldsRead(tree), perItem: nodesInLoops(tree), traps: findTraps(tree),
 	}, nil
 }
 

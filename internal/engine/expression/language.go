@@ -29,10 +29,15 @@ const (
 // not do, because 0 is a library's first version.
 type Rules struct {
 	OptionalTypes, Strings, Lists, Math, Sets, Encoders, Bindings uint32
+
+	// MixedArithmetic lets +, -, * and / take an int and a double. The result is a double.
+	MixedArithmetic bool
+	// MapFunctions adds two-variable comprehensions, and merge.
+	MapFunctions bool
 }
 
 func (r Rules) libraries() []cel.EnvOption {
-	return []cel.EnvOption{
+	libraries := []cel.EnvOption{
 		cel.OptionalTypes(cel.OptionalTypesVersion(r.OptionalTypes)),
 		ext.Strings(ext.StringsVersion(r.Strings)),
 		ext.Lists(ext.ListsVersion(r.Lists), ext.ListsMaxRangeSize(limit.Cost)),
@@ -41,6 +46,10 @@ func (r Rules) libraries() []cel.EnvOption {
 		ext.Encoders(ext.EncodersVersion(r.Encoders)),
 		ext.Bindings(ext.BindingsVersion(r.Bindings)),
 	}
+	if r.MapFunctions {
+		libraries = append(libraries, ext.TwoVarComprehensions(ext.TwoVarComprehensionsVersion(0)), mergeFunction())
+	}
+	return libraries
 }
 
 // A Language compiles expressions under one set of Rules. It is safe for concurrent use.
@@ -74,7 +83,11 @@ func (r Rules) newEnvironment() (*celEnvironment, error) {
 	for _, name := range []string{Observed, Desired, Context, XR, Environment, Item} {
 		options = append(options, cel.Variable(name, cel.MapType(cel.StringType, cel.DynType)))
 	}
-	env, err := cel.NewEnv(options...)
+	newEnv := cel.NewEnv
+	if r.MixedArithmetic {
+		newEnv = newEnvWithMixedArithmetic
+	}
+	env, err := newEnv(options...)
 	if err != nil {
 		return nil, err
 	}

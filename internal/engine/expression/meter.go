@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -11,14 +12,21 @@ import (
 // CEL's cost limit does not cover this: [a, a] costs the same however large a is.
 // CEL's own memory limit is too slow, because it measures the whole list of a
 // comprehension again for every item.
-func meter(i interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-	switch i := i.(type) {
-	case interpreter.InterpretableConstructor:
-		return meteredLiteral{i}, nil
-	case interpreter.InterpretableCall:
-		return meteredCall{i}, nil
+func meter(tree *ast.AST) interpreter.InterpretableDecoratorV2 {
+	buildsMap := mapBuilders(tree)
+	return func(i interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+		// A field of the map, as in a.merge(b).c, is an attribute that starts with the same ID.
+		if _, isAttribute := i.(interpreter.InterpretableAttribute); buildsMap[i.ID()] && !isAttribute {
+			return meteredMapBuilder{i}, nil
+		}
+		switch i := i.(type) {
+		case interpreter.InterpretableConstructor:
+			return meteredLiteral{i}, nil
+		case interpreter.InterpretableCall:
+			return meteredCall{i}, nil
+		}
+		return i, nil
 	}
-	return i, nil
 }
 
 type meteredCall struct{ interpreter.InterpretableCall }
@@ -39,6 +47,8 @@ func (s *Session) returned(v ref.Val) ref.Val {
 	}
 	switch list := v.(type) {
 	case traits.MutableLister: // A comprehension's list. Its items have been counted already.
+	case traits.MutableMapper: // It is counted when it is finished.
+		return unfinishedMap{list}
 	case traits.Lister:
 		// Adding lists gives a view of both, which gets slower to read with each addition. Copy it instead.
 		items := make([]ref.Val, length(list))
@@ -98,6 +108,8 @@ func (s *Session) charge(v ref.Val) {
 	case traits.Foldable:
 		v.Fold(charger{s})
 	case literal:
+		s.charge(v.Mapper)
+	case *computedMap:
 		s.charge(v.Mapper)
 	}
 }

@@ -24,6 +24,8 @@ func (pricer) CallCost(function, overload string, args []ref.Val, _ ref.Val) *ui
 	switch {
 	case function == operators.Equals || function == operators.NotEquals:
 		cost = comparisonCost(args[0], args[1])
+	case function == mergeName:
+		cost = entryCount(args[0]) + entryCount(args[1])
 	case function == operators.In:
 		if _, isList := args[1].(traits.Lister); isList {
 			cost = walkCost(args[1])
@@ -41,6 +43,15 @@ func (pricer) CallCost(function, overload string, args []ref.Val, _ ref.Val) *ui
 		return nil
 	}
 	return new(uint64(1 + cost))
+}
+
+func entryCount(v ref.Val) int {
+	m, ok := v.(traits.Mapper)
+	if !ok {
+		return 0
+	}
+	n, _ := m.Size().(types.Int)
+	return int(n)
 }
 
 func comparisonCost(a, b ref.Val) int {

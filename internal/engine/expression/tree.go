@@ -38,18 +38,21 @@ func freeVariables(tree *ast.AST) map[string]bool {
 	return names
 }
 
-func isBound(ident ast.NavigableExpr) bool {
+func isBound(ident ast.NavigableExpr) bool { return definitionOf(ident) != nil }
+
+// definitionOf returns the comprehension that defines a variable, or nil if none does.
+func definitionOf(ident ast.NavigableExpr) ast.NavigableExpr {
 	name := ident.AsIdent()
 	for child := ident; ; {
 		parent, ok := child.Parent()
 		if !ok {
-			return false
+			return nil
 		}
 		if parent.Kind() == ast.ComprehensionKind {
 			c := parent.AsComprehension()
 			outside := child.ID() == c.IterRange().ID() || child.ID() == c.AccuInit().ID()
 			if !outside && (c.IterVar() == name || c.IterVar2() == name || c.AccuVar() == name) {
-				return true
+				return parent
 			}
 		}
 		child = parent

@@ -14,6 +14,9 @@ type Policy struct {
 	Merge  bool
 	Keep   bool // An existing value is kept, unless it is blank.
 	Append bool // Lists are concatenated.
+	// OneItem is for the policy Append. The caller wraps the value in a list of one item,
+	// which is then added even if the list has an equal item.
+	OneItem bool
 }
 
 // Policies returns the values of policy.toFieldPath.
@@ -25,6 +28,7 @@ func Policies() map[string]Policy {
 		"ForceMergeObjects":             {Merge: true},
 		"ForceMergeObjectsAppendArrays": {Merge: true, Append: true},
 		"MergeObject":                   {Merge: true, Keep: true},
+		"Append":                        {Merge: true, Append: true, OneItem: true},
 		"AppendArray":                   {Merge: true, Append: true},
 	}
 }
@@ -34,6 +38,8 @@ type Rules struct {
 	// IsBlank reports whether a Keep policy may overwrite this string, number or
 	// boolean. It may always overwrite null, and an empty list or object.
 	IsBlank func(scalar any) bool
+	// KeepsEmptyList makes appending an empty list to an empty list give an empty list. Otherwise it gives null.
+	KeepsEmptyList bool
 }
 
 // Apply returns src merged into dst. It changes neither, and the result may
@@ -44,16 +50,21 @@ func (r Rules) Apply(dst, src any, p Policy) (any, error) {
 	}
 	have, dstIsList := dst.([]any)
 	more, srcIsList := src.([]any)
-	if p.Append && dstIsList && srcIsList {
-		return appendNew(have, more), nil
+	switch {
+	case p.OneItem && !dstIsList:
+		return nil, fmt.Errorf("cannot append an item to %s", value.TypeName(dst))
+	case p.OneItem:
+		return slices.Concat(have, more), nil
+	case p.Append && dstIsList && srcIsList:
+		return r.appendNew(have, more), nil
 	}
 	return r.merge(dst, src, p)
 }
 
 // appendNew appends the items that the list does not have yet. It is used only for
 // the list at the patch's toFieldPath. Lists nested in objects keep their duplicates.
-func appendNew(have, more []any) any {
-	if len(have)+len(more) == 0 {
+func (r Rules) appendNew(have, more []any) any {
+	if len(have)+len(more) == 0 && !r.KeepsEmptyList {
 		return nil
 	}
 	seen := make(map[string]bool, len(have))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
@@ -59,11 +60,33 @@ func (x *Index) adopt(key string, index int) (string, error) {
 		return key, nil
 	case index < len(templates) && templates[index].Digest == mark:
 		return templates[index].Name, nil
-	case x.isBeingDeleted(key) || x.wasAlwaysNamed():
+	case x.isBeingDeleted(key) || x.laterStepIsAnonymous || x.wasAlwaysNamed():
 		return key, nil
 	}
-	return "", fmt.Errorf("%s was composed by a template with no name, and resources[%d] is not that template with a name added. "+
-		"Add the names and change nothing else until each XR has reconciled, or name that template %q", key, index, key)
+	return "", &UnadoptedError{key: key, index: index}
+}
+
+// An UnadoptedError says that an anonymous template composed a resource, and none of this step's templates matches it.
+// Either the templates were named and edited at once, or the resource belongs to a later step.
+type UnadoptedError struct {
+	key   string
+	index int
+}
+
+func (e *UnadoptedError) Error() string {
+	return fmt.Sprintf("%s was composed by a template with no name, and resources[%d] is not that template with a name added. "+
+		"Add the names and change nothing else until each XR has reconciled, or name that template %[1]q", e.key, e.index)
+}
+
+// SharesAKindWithAnonymous reports whether a template has the same kind as some anonymous resource that exists.
+func (p *Plan) SharesAKindWithAnonymous(req *fnv1.RunFunctionRequest) bool {
+	kinds := map[string]bool{}
+	for key, r := range req.GetObserved().GetResources() {
+		if _, isAnonymous := anonymousIndex(key); isAnonymous {
+			kinds[wire.Read(r.GetResource()).At("kind").Text()] = true
+		}
+	}
+	return slices.ContainsFunc(p.templates, func(t Template) bool { return kinds[t.Kind] })
 }
 
 // wasAlwaysNamed reports whether this step's templates had names before this call.

@@ -14,8 +14,9 @@ import (
 
 // An Index maps between names and keys for one request.
 type Index struct {
-	plan              *Plan
-	observed, desired map[string]*fnv1.Resource
+	plan                 *Plan
+	observed, desired    map[string]*fnv1.Resource
+	laterStepIsAnonymous bool
 
 	// These hold only the resources whose name is not their key.
 	names map[string]string
@@ -39,9 +40,18 @@ func (x *Index) isBeingDeleted(key string) bool { return x.existing(key).IsBeing
 
 // Resolve works out the name of every resource in the request. It fails if
 // continuing might delete a resource by mistake.
-func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) {
+func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) { return p.resolve(req, false) }
+
+// ResolveBeforeAnonymousStep is Resolve for a step that is known to be followed by one with anonymous templates. It never
+// returns an UnadoptedError.
+func (p *Plan) ResolveBeforeAnonymousStep(req *fnv1.RunFunctionRequest) (*Index, error) {
+	return p.resolve(req, true)
+}
+
+func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterStepIsAnonymous bool) (*Index, error) {
 	x := &Index{
-		plan: p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
+		laterStepIsAnonymous: laterStepIsAnonymous,
+		plan:                 p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
 		claims: make([]claim, 0, len(p.templates)),
 	}

@@ -26,13 +26,13 @@ func compileCondition(in *v1beta1.MatchCondition, at fieldpath.Path, rules *Rule
 
 func conditionCheck(kind, status string) Check {
 	return Check{test: func(observed wire.Value) (bool, error) {
-		return conditionStatus(observed.At("status"), kind) == status, nil
+		return ConditionStatus(observed.At("status"), kind) == status, nil
 	}}
 }
 
-// conditionStatus reads a condition in the way that Crossplane's own types do. An
+// ConditionStatus reads a condition in the way that Crossplane's own types do. An
 // absent condition is Unknown. If any condition is malformed, none has a status.
-func conditionStatus(status wire.Value, kind string) string {
+func ConditionStatus(status wire.Value, kind string) string {
 	conditions := status.At("conditions")
 	if !status.Exists() || !status.IsUnsetOr(wire.Object) || !conditions.IsUnsetOr(wire.List) {
 		return ""

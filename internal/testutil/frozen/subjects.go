@@ -13,6 +13,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
+	v3 "github.com/function-versioned/function-versioned/versions/v3"
 )
 
 // A subject is something that is frozen: a logic version, or the dispatcher.
@@ -25,7 +26,7 @@ type subject struct {
 type generator func(context.Context) ([]scripted.Call, error)
 
 func subjects() map[string]subject {
-	logicV1, logicV2 := v1.New(time.Minute), v2.New(time.Minute)
+	logicV1, logicV2, logicV3 := v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute)
 	return map[string]subject{
 		"v1": {answerOf(logicV1), map[string]generator{
 			"cases": writtenCases("v1"),
@@ -42,6 +43,16 @@ func subjects() map[string]subject {
 			"edges":       histories(logicV2, versiontest.EdgeHistory, versiontest.Edges()),
 			"conflicts":   histories(logicV2, versiontest.ConflictHistory, 400),
 			"expressions": histories(logicV2, versiontest.ExpressionHistory, versiontest.Expressions()),
+		}},
+		"v3": {answerOf(logicV3), map[string]generator{
+			"cases":       writtenCases("v3"),
+			"seeds":       randomRequests(500),
+			"order":       histories(logicV3, versiontest.OrderHistory, 250),
+			"features":    histories(logicV3, versiontest.FeatureHistory, 150),
+			"renames":     histories(logicV3, versiontest.RenameHistory, 80),
+			"edges":       histories(logicV3, versiontest.EdgeHistory, versiontest.Edges()),
+			"conflicts":   histories(logicV3, versiontest.ConflictHistory, 100),
+			"expressions": histories(logicV3, versiontest.ExpressionHistory, versiontest.Expressions()),
 		}},
 		"dispatcher": {scripted.Answer, map[string]generator{
 			"choices":      scenarios(scripted.Choices, 120),

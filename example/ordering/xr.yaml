@@ -1,0 +1,5 @@
+apiVersion: platform.example.org/v1
+kind: Cluster
+metadata: {namespace: shop, name: prod}
+spec:
+  zones: [b, a]

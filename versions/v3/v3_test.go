@@ -1,0 +1,178 @@
+package v3_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
+	v1 "github.com/function-versioned/function-versioned/versions/v1"
+	v2 "github.com/function-versioned/function-versioned/versions/v2"
+	v3 "github.com/function-versioned/function-versioned/versions/v3"
+)
+
+type object = map[string]any
+
+const thing = "base: {apiVersion: example.org/v1, kind: Thing, spec: {list: []}}"
+
+func TestCases(t *testing.T) {
+	versiontest.CheckCases(t, v3.New(time.Minute))
+}
+
+func withExpression(expression string) string {
+	return fmt.Sprintf("resources: [{name: a, %s, patches: [{type: FromExpression, expression: %q, toFieldPath: a}]}]", thing, expression)
+}
+
+func TestOlderVersionsSayWhatNeedsV3(t *testing.T) {
+	onlyV2 := []dispatch.Version{v2.New(time.Minute)}
+	both := []dispatch.Version{v1.New(time.Minute), onlyV2[0]}
+	for input, versions := range map[string][]dispatch.Version{
+		"resources: [{name: a, " + thing + "}, {name: b, dependsOn: [a], " + thing + "}]":                     both,
+		"resources: [{name: a, dependsOn: null, " + thing + "}]":                                              both,
+		"resources: [{name: a, " + thing + ", patches: [{fromFieldPath: a, policy: {toFieldPath: Append}}]}]": both,
+		withExpression("1 + 0.5"):                        onlyV2,
+		withExpression("{'a': 1}.merge({'b': 2})"):       onlyV2,
+		withExpression("[1].transformList(i, v, i + v)"): onlyV2,
+	} {
+		req := versiontest.Parse(t, "input: {"+input+"}").Request()
+		for _, v := range versions {
+			if got := versiontest.Fatal(versiontest.Run(t, v, req)); !strings.Contains(got, "needs v3") {
+				t.Errorf("%s says %q of %s", v.Name, got, input)
+			}
+		}
+		if got := versiontest.Fatal(versiontest.Run(t, v3.New(time.Minute), req)); got != "" {
+			t.Errorf("v3 says %q of %s", got, input)
+		}
+	}
+}
+
+func TestLintWarnsOfOldBehaviours(t *testing.T) {
+	const required = "patches: [{fromFieldPath: a, policy: {fromFieldPath: Required}}]"
+	const appends = "patches: [{fromFieldPath: spec.list, policy: {toFieldPath: MergeObjectsAppendArrays}}]"
+	for change, input := range map[string]string{
+		"optional-comparison": withExpression("xr.spec.?a == null"),
+		"observed-ready":      withExpression("observed.resources['a'].ready"),
+		"mixed-arithmetic":    withExpression("xr.spec.a * 1.5"),
+		"empty-lists":         "resources: [{name: a, " + thing + ", " + appends + "}]",
+		"held-back-base":      "resources: [{name: a, " + thing + ", " + required + "}, {name: a}]",
+		"kept-secret":         "writeConnectionSecretToRef: {name: s}, resources: [{name: a, " + thing + ", connectionDetails: [{fromConnectionSecretKey: k}]}]",
+	} {
+		in := versiontest.Parse(t, "input: {"+input+"}").Input
+		old := v2.New(time.Minute).Function.(inputcheck.Checker).Check(in)
+		if len(old.Errors) > 0 || len(old.Warnings) != 1 || !strings.Contains(old.Warnings[0].Message, "v3 differs ("+change+")") {
+			t.Errorf("%s: v2 has the errors %v and the warnings %v", change, old.Errors, old.Warnings)
+		}
+		if got := v3.New(time.Minute).Function.(inputcheck.Checker).Check(in).Warnings; len(got) > 0 {
+			t.Errorf("%s: v3 warns: %v", change, got)
+		}
+	}
+}
+
+// The templates are in random order, and their resources become ready, and unready again, at random.
+func TestEachResourceIsCreatedAsSoonAsItsDependenciesAreReady(t *testing.T) {
+	const count = 6
+	version := v3.New(time.Minute)
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		dependencies, templates := map[string][]any{}, make([]any, count)
+		for i, position := range r.Perm(count) {
+			name := fmt.Sprint("t", i)
+			for j := range i {
+				if r.IntN(3) == 0 {
+					dependencies[name] = append(dependencies[name], fmt.Sprint("t", j))
+				}
+			}
+			templates[position] = object{"name": name, "base": object{"kind": "Thing"}, "dependsOn": dependencies[name]}
+		}
+		c := versiontest.Case{Input: object{"resources": templates}, Observed: map[string]object{}}
+		ready := map[any]bool{}
+		for len(c.Observed) < count {
+			desired := versiontest.Run(t, version, c.Request()).GetDesired()
+			for i := range count {
+				name, unblocked := fmt.Sprint("t", i), true
+				for _, dependency := range dependencies[name] {
+					unblocked = unblocked && ready[dependency]
+				}
+				if got, want := desired.GetResources()[name] != nil, unblocked || c.Observed[name] != nil; got != want {
+					t.Fatalf("seed %d: %s is composed: got %t, want %t", seed, name, got, want)
+				}
+			}
+			if got, want := desired.GetComposite().GetReady() == fnv1.Ready_READY_FALSE, len(desired.GetResources()) < count; got != want {
+				t.Fatalf("seed %d: the XR is marked not ready: got %t, want %t", seed, got, want)
+			}
+			for i := range count {
+				if name := fmt.Sprint("t", i); desired.GetResources()[name] != nil {
+					ready[name] = r.IntN(4) > 0
+					status := map[bool]string{true: "True", false: "False"}[ready[name]]
+					c.Observed[name] = object{"status": object{"conditions": []any{object{"type": "Ready", "status": status}}}}
+				}
+			}
+		}
+	}
+}
+
+func TestNoBaseWaitsForAnEarlierStep(t *testing.T) {
+	version := v3.New(time.Minute)
+	first := versiontest.Parse(t, "input: {resources: [{name: net, "+thing+"}, {name: db, dependsOn: [net], "+thing+"}]}").Request()
+	second := versiontest.Parse(t, "input: {resources: [{name: db}]}").Request()
+	second.Desired = versiontest.Run(t, version, first).GetDesired()
+	want := versiontest.Case{Keys: []string{"net"}, Warns: []string{"it has no base"}, Want: object{"ready.xr": "READY_FALSE"}}
+	want.Check(t, versiontest.Run(t, version, second))
+
+	// Leaving out a resource that exists would delete it.
+	second.Observed = versiontest.Parse(t, "observed: {db: {}}").Request().GetObserved()
+	versiontest.Case{Fatal: []string{"it has no base"}}.Check(t, versiontest.Run(t, version, second))
+}
+
+func TestANamedStepBeforeAnAnonymousOne(t *testing.T) {
+	named := object{"input": object{"kind": "Resources", "resources": []any{object{"name": "new", "base": object{}}}}}
+	anonymous := object{"input": object{"kind": "Resources", "resources": []any{object{"base": object{}}}}}
+	const onRevision = "{crossplane: {compositionRevisionRef: {name: r}}}"
+	cases := map[string]struct {
+		reason, spec, kind string
+		pipeline           []any // That of the revision. If it is nil, the revision is not found.
+		wantFatal          bool
+	}{
+		"Inserted":       {"The revision shows whose the resource is.", onRevision, "Thing", []any{named, anonymous}, false},
+		"Claim":          {"An older XR names its revision elsewhere.", "{compositionRevisionRef: {name: r}}", "Thing", []any{named, anonymous}, false},
+		"Render":         {"A render names only the Composition.", "{compositionRef: {name: c}}", "Thing", []any{named, anonymous}, false},
+		"NamedAndEdited": {"No other step would keep the resource.", onRevision, "Other", []any{named}, true},
+		"NotFound":       {"With no revision, the same kind is a reason for doubt.", onRevision, "Thing", nil, true},
+		"OtherKind":      {"With no revision, another kind is another template.", "{}", "Other", nil, false},
+	}
+	version := v3.New(time.Minute)
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			req := versiontest.Parse(t, `
+xr: {spec: `+tc.spec+`}
+observed: {resource-0: {metadata: {annotations: {versioned.fn.crossplane.io/digest: abc}}}}
+input: {resources: [{name: new, base: {kind: `+tc.kind+`}}]}`).Request()
+			rsp := versiontest.Run(t, version, req)
+			asked := rsp.GetRequirements()
+			for key := range asked.GetExtraResources() { //nolint:staticcheck // It is the field that every Crossplane knows.
+				fetched := &fnv1.Resources{}
+				if tc.pipeline != nil {
+					fetched.Items = []*fnv1.Resource{{Resource: versiontest.Struct(object{"spec": object{"pipeline": tc.pipeline}})}}
+				}
+				req.ExtraResources = map[string]*fnv1.Resources{key: fetched} //nolint:staticcheck // Likewise.
+				rsp = versiontest.Run(t, version, req)
+			}
+			t.Log(tc.reason)
+			if tc.wantFatal {
+				versiontest.Case{Fatal: []string{"resource-0 was composed by a template with no name"}}.Check(t, rsp)
+				return
+			}
+			versiontest.Case{Keys: []string{"new"}}.Check(t, rsp)
+			if !proto.Equal(asked, rsp.GetRequirements()) {
+				t.Errorf("the first answer requires %v, and the final one %v", asked, rsp.GetRequirements())
+			}
+		})
+	}
+}
