@@ -4,6 +4,8 @@ package cli_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,35 +21,72 @@ import (
 
 const resourcesPerXR = 20
 
-// BenchmarkDiff times the whole program on one List, as kubectl prints it, and
-// reports the process's CPU time and peak memory.
+// BenchmarkDiff times the whole program on one List, as kubectl prints it, and reports the process's CPU time and peak memory.
 func BenchmarkDiff(b *testing.B) {
-	for _, xrs := range []int{100, 1000} {
-		b.Run(fmt.Sprintf("%dXRs", xrs), func(b *testing.B) {
-			path := filepath.Join(b.TempDir(), "fleet.yaml")
-			size := writeFleet(b, path, xrs)
-			want := fmt.Sprintf("%d changed, 0 unchanged, 0 failing", xrs)
-			var peak int64
-			var cpu time.Duration
-			for b.Loop() {
-				cmd := exec.CommandContext(b.Context(), "function-versioned", "diff", path, "--to", "v2")
-				if out, err := cmd.CombinedOutput(); !bytes.Contains(out, []byte(want)) {
-					b.Fatalf("%v\n%.2000s", err, out)
-				}
-				cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-				peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	for _, format := range []listFormat{yamlList(b), jsonList(b)} {
+		for _, xrs := range []int{100, 1000} {
+			b.Run(fmt.Sprintf("%s/%dXRs", format.name, xrs), func(b *testing.B) { benchmarkDiff(b, format, xrs) })
+		}
+	}
+}
+
+func benchmarkDiff(b *testing.B, format listFormat, xrs int) {
+	b.Helper()
+	path := filepath.Join(b.TempDir(), "fleet")
+	size := writeFleet(b, path, format, xrs)
+	want := fmt.Sprintf("%d changed, 0 unchanged, 0 failing", xrs)
+	var peak int64
+	var cpu time.Duration
+	for b.Loop() {
+		cmd := exec.CommandContext(b.Context(), "function-versioned", "diff", path, "--to", "v2")
+		if out, err := cmd.CombinedOutput(); !bytes.Contains(out, []byte(want)) {
+			b.Fatalf("%v\n%.2000s", err, out)
+		}
+		cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	}
+	if runtime.GOOS == "linux" { // Other systems count in other units.
+		b.ReportMetric(float64(peak)/1024, "peak-MiB")
+	}
+	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+	b.ReportMetric(float64(size)/(1<<20), "file-MiB")
+}
+
+// A listFormat writes a List. Its items function takes objects in YAML.
+type listFormat struct {
+	name, start, separator, end string
+	items                       func(objects ...string) string
+}
+
+func yamlList(b *testing.B) listFormat {
+	b.Helper()
+	return listFormat{name: "YAML", start: "apiVersion: v1\nitems:\n", end: "kind: List\n", items: func(objects ...string) string {
+		text, err := yaml.JSONToYAML([]byte("[" + strings.Join(objects, ",") + "]"))
+		if err != nil {
+			b.Fatal(err)
+		}
+		return string(text)
+	}}
+}
+
+func jsonList(b *testing.B) listFormat {
+	b.Helper()
+	const indent = "    "
+	return listFormat{
+		name: "JSON", start: `{"apiVersion": "v1", "items": [`, separator: ",", end: `], "kind": "List"}`,
+		items: func(objects ...string) string {
+			var indented bytes.Buffer
+			text, err := yaml.YAMLToJSON([]byte("[" + strings.Join(objects, ",") + "]"))
+			if err := errors.Join(err, json.Indent(&indented, text, indent, indent)); err != nil {
+				b.Fatal(err)
 			}
-			if runtime.GOOS == "linux" { // Other systems count in other units.
-				b.ReportMetric(float64(peak)/1024, "peak-MiB")
-			}
-			b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
-			b.ReportMetric(float64(size)/(1<<20), "file-MiB")
-		})
+			return strings.Trim(indented.String(), "[]")
+		},
 	}
 }
 
 // writeFleet streams the file, since a child's peak memory starts at its parent's.
-func writeFleet(b *testing.B, path string, xrs int) (size int) {
+func writeFleet(b *testing.B, path string, format listFormat, xrs int) (size int) {
 	b.Helper()
 	file, err := os.Create(path)
 	if err != nil {
@@ -60,26 +99,17 @@ func writeFleet(b *testing.B, path string, xrs int) (size int) {
 			b.Fatal(err)
 		}
 	}
-	write("apiVersion: v1\nitems:\n" + asItems(b, benchRevision()))
+	write(format.start + format.items(benchRevision()))
 	objects := []string{benchXR()}
 	for i := range resourcesPerXR {
 		objects = append(objects, benchResource(i))
 	}
-	xr := asItems(b, objects...)
+	xr := format.separator + format.items(objects...)
 	for i := range xrs {
 		write(strings.ReplaceAll(xr, "XRNAME", fmt.Sprintf("db-%d", i)))
 	}
-	write("kind: List\n")
+	write(format.end)
 	return size
-}
-
-func asItems(b *testing.B, objects ...string) string {
-	b.Helper()
-	text, err := yaml.JSONToYAML([]byte("[" + strings.Join(objects, ",") + "]"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	return string(text)
 }
 
 // times joins n copies of a pattern in which # stands for the copy's number.
@@ -102,16 +132,20 @@ func benchRevision() string {
 }
 
 func benchXR() string {
-	return `{apiVersion: example.org/v1, kind: Database, metadata: {name: XRNAME, uid: uid-XRNAME}, spec: {size: 20, ` + times(9, "setting#: value-#") +
-		`, crossplane: {compositionRevisionRef: {name: db-1}, resourceRefs: [` + times(resourcesPerXR, "{apiVersion: example.org/v1, kind: Part, name: XRNAME-#}") + "]}}}"
+	return `{apiVersion: example.org/v1, kind: Database, metadata: {name: XRNAME, uid: uid-XRNAME}, spec: {size: 20, ` +
+		times(9, "setting#: value-#") +
+		`, crossplane: {compositionRevisionRef: {name: db-1}, resourceRefs: [` +
+		times(resourcesPerXR, "{apiVersion: example.org/v1, kind: Part, name: XRNAME-#}") + "]}}}"
 }
 
 func benchResource(i int) string {
 	return fmt.Sprintf(`{apiVersion: example.org/v1, kind: Part,
-		metadata: {name: XRNAME-%d, ownerReferences: [{apiVersion: example.org/v1, kind: Database, name: XRNAME, uid: uid-XRNAME, controller: true}],
+		metadata: {name: XRNAME-%d,
+			ownerReferences: [{apiVersion: example.org/v1, kind: Database, name: XRNAME, uid: uid-XRNAME, controller: true}],
 			annotations: {crossplane.io/composition-resource-name: part%[1]d, versioned.fn.crossplane.io/logic-version: v1}, managedFields: [%s]},
 		spec: {forProvider: {%s}}, status: {atProvider: {%s}, conditions: [%s]}}`, i,
-		times(3, `{manager: manager-#, operation: Apply, time: "2027-01-01T00:00:00Z", fieldsV1: {"f:spec": {"f:forProvider": {`+times(15, `"f:setting#": {}`)+"}}}}"),
+		times(3, `{manager: manager-#, operation: Apply, time: "2027-01-01T00:00:00Z", fieldsV1: {"f:spec": {"f:forProvider": {`+
+			times(15, `"f:setting#": {}`)+"}}}}"),
 		times(15, "setting#: value-#"), times(30, "attribute#: a-value-of-the-usual-length-#"),
 		times(3, `{type: Condition#, status: "True", reason: Available, lastTransitionTime: "2027-01-01T00:00:00Z"}`))
 }
