@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/command/compare"
 	"github.com/function-versioned/function-versioned/internal/command/diff"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
@@ -19,6 +20,7 @@ type diffCommand struct {
 	To            string     `help:"The version to compare with what each XR runs." placeholder:"VERSION"`
 	ToComposition string     `help:"An edited Composition to compare with the one that each XR is on." placeholder:"FILE"`
 	Ignore        ignoreFlag `embed:""`
+	Live          bool       `help:"Exit with 3 also if live objects would change in a way that both runs agree on."`
 	Verbose       bool       `help:"Show every value and name every XR, in place of a few samples."`
 	Output        string     `default:"text" enum:"text,json,markdown" help:"Output format: text, json, or markdown for a pull request." short:"o"`
 }
@@ -41,7 +43,12 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 		if err != nil {
 			return nil, exitFailure, err
 		}
-		return c.format(result), statusOf(result.XRs.Failing > 0, result.XRs.Changed > 0), nil
+		if result.Assumed.Count > 0 {
+			s.notes = append(s.notes, terminal.Few(result.Assumed.XRs)+
+				": no composed resources are among the files, so those that are composed today count as existing, with no status")
+		}
+		differs := result.XRs.Changed > 0 || (c.Live && len(result.Live) > 0)
+		return c.format(result), statusOf(result.XRs.Failing > 0, differs), nil
 	}})
 }
 

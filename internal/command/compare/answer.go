@@ -1,5 +1,5 @@
-// Package compare puts what a pipeline made of an XR in a form that can be
-// compared and stored: without secrets, and without our own bookkeeping.
+// Package compare finds the differences between two results of an XR's pipeline, or between a result and the live objects.
+// It first turns each result into an Answer, which has no secrets and none of our own annotations and conditions.
 package compare
 
 import (
@@ -23,7 +23,7 @@ type Answer struct {
 	Resources  map[string]Resource `json:"resources,omitempty"`
 	Conditions map[string]any      `json:"conditions,omitempty"`
 
-	// These reach no object in the cluster.
+	// Crossplane does not write these to any object.
 	Context map[string]any `json:"context,omitempty"`
 	Results []any          `json:"results,omitempty"`
 	TTL     string         `json:"ttl,omitempty"`
@@ -39,8 +39,8 @@ type Resource struct {
 	ConnectionDetails map[string]any `json:"connectionDetails,omitempty"`
 }
 
-// Of returns the answers in some outcomes of one XR. What is secret in one is
-// masked in all, or it would look like a difference and be shown.
+// Of returns the answer of each of one XR's outcomes. A value that is secret in one is masked in all of them. Otherwise it
+// would look like a difference, and be shown.
 func Of(outcomes ...*pipeline.Outcome) []*Answer {
 	secrets := outcomes[0].Secrets
 	if len(outcomes) > 1 {
@@ -134,7 +134,7 @@ func removeOurAnnotations(object map[string]any) {
 	metadata, _ := object["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
 	maps.DeleteFunc(annotations, func(key string, _ any) bool {
-		// These two are a user's word to a nested XR.
+		// A Composition may set these two on a nested XR, so they are the user's and not ours.
 		return strings.HasPrefix(key, annotation.Prefix) && key != annotation.Pin && key != annotation.AllowDeletions
 	})
 	if len(annotations) == 0 {

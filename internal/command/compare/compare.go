@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +25,7 @@ const (
 	FieldChanged    ChangeType = "FieldChanged"
 )
 
-// A Change is one difference between two answers. Its values are fit to show.
+// A Change is one difference between two answers. It holds no secrets.
 type Change struct {
 	Type     ChangeType `json:"type"`
 	Resource string     `json:"resource,omitempty"` // Its key. Empty for the XR itself.
@@ -34,6 +33,9 @@ type Change struct {
 	Path     string     `json:"path,omitempty"`
 	Before   any        `json:"before,omitempty"`
 	After    any        `json:"after,omitempty"`
+
+	// LeftRunning marks the deletion that a change of kind causes. Crossplane stops managing that object, but does not delete it.
+	LeftRunning bool `json:"leftRunning,omitempty"`
 }
 
 // Subject names what has changed.
@@ -63,12 +65,12 @@ func (i *Ignore) UnmarshalText(text []byte) error {
 
 func (i Ignore) covers(path fieldpath.Path) bool {
 	return len(path) >= len(i) && slices.EqualFunc(i, path[:len(i)], func(pattern, segment fieldpath.Segment) bool {
-		return pattern.Key == "*" || name(pattern) == name(segment)
+		return pattern.Key == "*" || keyOrIndex(pattern) == keyOrIndex(segment)
 	})
 }
 
-// name lets [0] match the key "0" too, which a path has no other way to spell.
-func name(s fieldpath.Segment) string {
+// keyOrIndex gives the index 0 and the key "0" the same text, because a path has no other way to spell that key.
+func keyOrIndex(s fieldpath.Segment) string {
 	if s.IsIndex {
 		return strconv.Itoa(s.Index)
 	}
@@ -97,7 +99,7 @@ func Compare(before, after *Answer, ignore []Ignore) []Change {
 			continue
 		}
 		if existed {
-			c.changes = append(c.changes, Change{Type: ResourceDeleted, Resource: c.key, Kind: old.text("kind")})
+			c.changes = append(c.changes, Change{Type: ResourceDeleted, Resource: c.key, Kind: old.text("kind"), LeftRunning: exists})
 		}
 		if exists {
 			c.changes = append(c.changes, Change{Type: ResourceAdded, Resource: c.key, Kind: c.kind})
@@ -118,14 +120,14 @@ func (r Resource) groupKind() string {
 
 type comparison struct {
 	ignore    []Ignore
-	key, kind string // Of the resource in hand.
+	key, kind string // Of the resource that is being compared.
 	changes   []Change
 
 	// storedWith is set if the first answer is from a snapshot. A digest in it then equals the value that it was made from.
 	storedWith *mask.Secrets
 }
 
-// absent stands for the value of a field that is not there, which null cannot.
+// absent is the value of a field that is not there. It cannot be nil, because that is JSON's null.
 type absent struct{}
 
 func (c *comparison) resource(before, after Resource) {
@@ -144,10 +146,10 @@ func (c *comparison) field(name string, before, after any) {
 	c.value(fieldpath.Path{}.Field(name), before, after)
 }
 
-// value goes down to single scalars even in what is wholly new, so that any
-// path can be ignored.
+// value compares the values at a path. It reports each scalar by itself, even in an object that is new as a whole, so
+// that any path can be ignored.
 func (c *comparison) value(at fieldpath.Path, before, after any) {
-	if slices.ContainsFunc(c.ignore, func(i Ignore) bool { return i.covers(at) }) {
+	if isEqual(before, after) || c.isIgnored(at) {
 		return
 	}
 	if before, after, ok := both[map[string]any](before, after); ok {
@@ -162,9 +164,29 @@ func (c *comparison) value(at fieldpath.Path, before, after any) {
 		}
 		return
 	}
-	if reflect.DeepEqual(before, after) || c.isDigestOf(before, after) {
-		return
+	if !c.isDigestOf(before, after) {
+		c.add(at, before, after)
 	}
+}
+
+// isEqual is reflect.DeepEqual for JSON values, and many times faster.
+func isEqual(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && maps.EqualFunc(a, b, isEqual)
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, isEqual)
+	}
+	return a == b
+}
+
+func (c *comparison) isIgnored(at fieldpath.Path) bool {
+	return slices.ContainsFunc(c.ignore, func(i Ignore) bool { return i.covers(at) })
+}
+
+func (c *comparison) add(at fieldpath.Path, before, after any) {
 	change := Change{
 		Type: FieldChanged, Resource: c.key, Kind: c.kind, Path: mask.TextWithoutDigests(at.String()),
 		Before: mask.WithoutDigests(before), After: mask.WithoutDigests(after),
@@ -182,7 +204,7 @@ func (c *comparison) isDigestOf(before, after any) bool {
 	return isScalar && c.storedWith != nil && before == any(c.storedWith.Digest(after))
 }
 
-// both reports whether two values can be compared part by part as a T.
+// both reports whether two values can be compared part by part as a T. One may be absent, if the other has parts.
 func both[T map[string]any | []any](before, after any) (T, T, bool) {
 	b, beforeIs := before.(T)
 	a, afterIs := after.(T)
@@ -208,7 +230,7 @@ func itemOf(items []any, i int) any {
 	return absent{}
 }
 
-func keysOfBoth[V any](a, b map[string]V) []string {
+func keysOfBoth[A, B any](a map[string]A, b map[string]B) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
 	return slices.Compact(keys)

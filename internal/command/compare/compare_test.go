@@ -25,7 +25,7 @@ func TestCompare(t *testing.T) {
 		"IgnoreWildcard": {before: "{}", after: "{a: [{at: 1}, {at: 2}]}", ignore: "a[*].at"},
 		"APIVersion":     {before: "{apiVersion: g/v1}", after: "{apiVersion: g/v2}", want: []Change{field(FieldChanged, "apiVersion", "g/v1", "g/v2")}},
 		"Kind": {before: "{kind: A}", after: "{kind: B}", ignore: "kind", want: []Change{
-			{Type: ResourceDeleted, Resource: "db", Kind: "A"}, {Type: ResourceAdded, Resource: "db", Kind: "B"},
+			{Type: ResourceDeleted, Resource: "db", Kind: "A", LeftRunning: true}, {Type: ResourceAdded, Resource: "db", Kind: "B"},
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

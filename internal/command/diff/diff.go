@@ -7,14 +7,18 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/function-versioned/function-versioned/internal/command/compare"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A Proposal is the move to preview. It has a Version, an Edit or both.
+// A Proposal is the change to preview. It has a Version, an Edit or both.
 type Proposal struct {
 	Version string
 	Edit    *fleet.Edit
@@ -23,55 +27,112 @@ type Proposal struct {
 
 // Fleet compares what each XR composes today with what it would under a proposal.
 func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR, proposal Proposal) (*Report, error) {
-	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) Entry { return proposal.Compare(ctx, runner, xr) })
+	c := &comparer{Proposal: proposal, runner: runner}
+	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) Entry { return c.compare(ctx, xr) })
 	if err != nil {
 		return nil, err
 	}
 	return NewReport(entries), nil
 }
 
-// Compare compares one XR.
+// Compare is like Fleet, for one XR.
 func (p Proposal) Compare(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) Entry {
+	return (&comparer{Proposal: p, runner: runner}).compare(ctx, xr)
+}
+
+// A comparer previews one proposal. It is safe for concurrent use.
+type comparer struct {
+	Proposal
+	runner *pipeline.Runner
+	trials sync.Map // The Compositions that withMove has made.
+}
+
+func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
 	entry, edited := Entry{XR: xr}, xr
-	if p.Edit != nil {
+	if c.Edit != nil {
 		var unreached string
-		if edited, unreached = p.Edit.Apply(xr); unreached != "" {
+		if edited, unreached = c.Edit.Apply(xr); unreached != "" {
 			entry.Notes = append(entry.Notes, unreached)
 		}
 	}
 	if entry.Err = edited.Err; entry.Err != nil {
 		return entry
 	}
-	if edited == xr && (p.Version == "" || len(runner.Steps(xr.Composition, steps.Ours)) == 0) {
+	if edited == xr && (c.Version == "" || len(c.runner.Steps(xr.Composition, steps.Ours)) == 0) {
 		return entry
 	}
-	if entry.Err = cmp.Or(runner.CheckRunnable(xr.Composition), runner.CheckRunnable(edited.Composition)); entry.Err != nil {
+	if entry.Err = cmp.Or(c.runner.CheckRunnable(xr.Composition), c.runner.CheckRunnable(edited.Composition)); entry.Err != nil {
 		return entry
 	}
-	before := today(ctx, runner, xr)
-	after := runner.Run(ctx, edited, pipeline.Options{Version: p.Version})
-	switch {
-	case before.Err != nil && after.Err == nil:
-		entry.Err = fmt.Errorf("fails today, though it would not afterwards: %w", before.Err)
-	case before.Err != nil:
-		entry.Err = fmt.Errorf("fails today: %w", before.Err)
-	case after.Err != nil:
-		entry.Err = fmt.Errorf("would fail: %w", after.Err)
-	default:
-		answers := compare.Of(before, after)
-		entry.Changes = compare.Compare(answers[0].Applied(), answers[1].Applied(), p.Ignore)
-		entry.Notes = append(entry.Notes, notes(before, after)...)
+	before := c.today(ctx, xr)
+	if len(xr.Resources) == 0 && before.Err == nil {
+		before, edited, entry.IsAssumed = c.assumeResources(ctx, before, xr, edited)
+	}
+	options := pipeline.Options{Version: c.Version}
+	after := c.runner.Run(ctx, edited, options)
+	if entry.Err = failure(before, after); entry.Err != nil {
+		return entry
+	}
+
+	answers := compare.Of(before, after)
+	old, proposed := answers[0].Applied(), answers[1].Applied()
+	entry.Changes = compare.Compare(old, proposed, c.Ignore)
+	entry.Live = c.live(xr, old, proposed)
+	entry.Notes = append(entry.Notes, notes(before, after)...)
+	entry.Details = details(slices.Concat(entry.Changes, entry.Live), after, proposed)
+	for _, r := range likelyRenames(entry.Changes, old, proposed) {
+		entry.Details[r.deleted] = Details{Moved: c.moveFor(ctx, r, before, edited, options)}
 	}
 	return entry
 }
 
+func failure(before, after *pipeline.Outcome) error {
+	switch {
+	case before.Err != nil && after.Err == nil:
+		return fmt.Errorf("fails today, though it would not afterwards: %w", before.Err)
+	case before.Err != nil:
+		return fmt.Errorf("fails today: %w", before.Err)
+	case after.Err != nil:
+		return fmt.Errorf("would fail: %w", after.Err)
+	}
+	return nil
+}
+
+// live returns what the second run would change on the cluster, although it does not differ from the first in that.
+func (c *comparer) live(xr *fleet.XR, before, after *compare.Answer) []compare.Change {
+	if len(xr.Resources) == 0 {
+		return nil
+	}
+	changes := compare.Live(xr, before, after, c.Ignore)
+	if len(c.runner.Skip) > 0 {
+		// A step that was left out may be the one that composes a resource.
+		changes = slices.DeleteFunc(changes, func(change compare.Change) bool { return change.Type == compare.ResourceDeleted })
+	}
+	return changes
+}
+
+// details returns the bodies of the added resources, and the loops that the changed ones are items of.
+func details(changes []compare.Change, outcome *pipeline.Outcome, answer *compare.Answer) map[string]Details {
+	byKey := map[string]Details{}
+	for _, change := range changes {
+		d := Details{Loop: wire.Read(outcome.Desired.GetResources()[change.Resource].GetResource()).Annotation(annotation.Loop)}
+		if change.Type == compare.ResourceAdded {
+			d.Body, _ = mask.WithoutDigests(answer.Resources[change.Resource].Object).(map[string]any)
+		}
+		if d.Loop != "" || len(d.Body) > 0 {
+			byKey[change.Resource] = d
+		}
+	}
+	return byKey
+}
+
 // today runs the versions that composed the XR's resources. An ordinary run would hide a move that is due at this moment.
-func today(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) *pipeline.Outcome {
-	outcome := runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
+func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
+	outcome := c.runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
 	isBehindInRollout := func(r pipeline.StepReport) bool { return r.InRollout && r.Version != r.Target }
 	if outcome.Err != nil && !slices.ContainsFunc(outcome.Reports, isBehindInRollout) {
 		// Only a rollout promises that the old version can still read the input.
-		return runner.Run(ctx, xr, pipeline.Options{})
+		return c.runner.Run(ctx, xr, pipeline.Options{})
 	}
 	return outcome
 }

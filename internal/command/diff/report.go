@@ -1,12 +1,7 @@
 package diff
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-
 	"github.com/function-versioned/function-versioned/internal/command/compare"
-	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
@@ -16,6 +11,20 @@ type Entry struct {
 	Changes []compare.Change
 	Notes   []string
 	Err     error
+
+	// Live holds what would change on the cluster besides Changes.
+	Live []compare.Change
+	// Details are for some of the resources in Changes and Live, by key.
+	Details map[string]Details
+	// IsAssumed is whether the files have no resources for the XR, so that those it composes today were taken to exist.
+	IsAssumed bool
+}
+
+// Details help to show the changes to one resource.
+type Details struct {
+	Loop  string         // The forEach template that the resource is an item of.
+	Body  map[string]any // If it is added.
+	Moved *Move          // If it is deleted, and this entry would keep it.
 }
 
 // A Report holds what was found for many XRs, with equal findings grouped.
@@ -29,12 +38,18 @@ type Report struct {
 		Added   int `json:"added"`
 		Changed int `json:"changed"`
 		Deleted int `json:"deleted"`
+		// LeftRunning counts those of the deleted resources whose kind changes.
+		LeftRunning int `json:"leftRunning,omitempty"`
 	} `json:"resources"`
 
 	Changes  []Change  `json:"changes"` // Deletions, then additions, then fields by path.
 	Failures []Message `json:"failures"`
 	Notes    []Message `json:"notes"`
+	// Live holds what would change on the cluster although both runs agree on it. It is in none of the counts.
+	Live []Change `json:"live,omitempty"`
 
+	// Assumed are the XRs whose Entry has IsAssumed.
+	Assumed Group `json:"-"`
 	// Verbose makes the printed forms show every value and name every XR. The JSON form always does.
 	Verbose bool `json:"-"`
 }
@@ -42,6 +57,19 @@ type Report struct {
 // A Change is one difference, and the XRs that have it.
 type Change struct {
 	compare.Change
+	Group
+
+	// Bodies are the different forms that an added resource has.
+	Bodies []Body `json:"bodies,omitempty"`
+	// Moved is the entry that would keep a deleted resource.
+	Moved *Move `json:"moved,omitempty"`
+
+	loop string
+}
+
+// A Body is an added resource, and the XRs that would compose exactly that.
+type Body struct {
+	Object map[string]any `json:"object"`
 	Group
 }
 
@@ -51,36 +79,23 @@ type Message struct {
 	Group
 }
 
-// A Group is some XRs, in the fleet's order.
-type Group struct {
-	Count int      `json:"count"`
-	XRs   []string `json:"xrs"`
-
-	first *fleet.XR
-}
-
-func (g Group) with(xr *fleet.XR) Group {
-	if g.Count > 0 && g.XRs[g.Count-1] == xr.Title {
-		return g
-	}
-	return Group{Count: g.Count + 1, XRs: append(g.XRs, xr.Title), first: cmp.Or(g.first, xr)}
-}
-
 // NewReport groups and counts what was found for each XR.
 func NewReport(entries []Entry) *Report {
 	r := &Report{}
-	changes, failures, notes := changeGroups{}, messageGroups{}, messageGroups{}
+	changes, live, failures, notes := changeGroups{}, changeGroups{}, messageGroups{}, messageGroups{}
 	for _, entry := range entries {
 		r.count(entry)
-		for _, change := range entry.Changes {
-			changes.add(change, entry.XR)
+		changes.add(entry, entry.Changes)
+		live.add(entry, entry.Live)
+		if entry.IsAssumed {
+			r.Assumed = r.Assumed.with(entry.XR)
 		}
 		notes.add(entry.XR, entry.Notes...)
 		if entry.Err != nil {
 			failures.add(entry.XR, entry.Err.Error())
 		}
 	}
-	r.Changes, r.Failures, r.Notes = changes.sorted(), failures.sorted(), notes.sorted()
+	r.Changes, r.Live, r.Failures, r.Notes = changes.sorted(), live.sorted(), failures.sorted(), notes.sorted()
 	return r
 }
 
@@ -97,7 +112,9 @@ func (r *Report) count(entry Entry) {
 	for _, change := range entry.Changes {
 		switch {
 		case change.Type == compare.ResourceDeleted:
-			r.Resources.Deleted++
+			if r.Resources.Deleted++; change.LeftRunning {
+				r.Resources.LeftRunning++
+			}
 		case change.Type == compare.ResourceAdded:
 			r.Resources.Added++
 		case change.Resource != "":
@@ -105,65 +122,4 @@ func (r *Report) count(entry Entry) {
 		}
 	}
 	r.Resources.Changed += len(changed)
-}
-
-// changeGroups collects equal changes, by their JSON form.
-type changeGroups map[string]*Change
-
-func (g changeGroups) add(change compare.Change, xr *fleet.XR) {
-	key := terminal.Value(change)
-	if g[key] == nil {
-		g[key] = &Change{Change: change}
-	}
-	g[key].Group = g[key].with(xr)
-}
-
-func (g changeGroups) sorted() []Change {
-	changes := make([]Change, 0, len(g))
-	for _, key := range slices.Sorted(maps.Keys(g)) {
-		changes = append(changes, *g[key])
-	}
-	slices.SortStableFunc(changes, func(a, b Change) int {
-		return cmp.Or(
-			cmp.Compare(a.category(), b.category()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Resource, b.Resource),
-			cmp.Compare(b.Count, a.Count))
-	})
-	return changes
-}
-
-// A category is a kind of change that is listed under one heading. They are listed in this order.
-type category int
-
-const (
-	deletions category = iota
-	additions
-	fieldChanges
-)
-
-func (c Change) category() category {
-	switch c.Type {
-	case compare.ResourceDeleted:
-		return deletions
-	case compare.ResourceAdded:
-		return additions
-	default:
-		return fieldChanges
-	}
-}
-
-// messageGroups collects equal messages.
-type messageGroups map[string]Group
-
-func (g messageGroups) add(xr *fleet.XR, messages ...string) {
-	for _, message := range messages {
-		g[message] = g[message].with(xr)
-	}
-}
-
-func (g messageGroups) sorted() []Message {
-	all := make([]Message, 0, len(g))
-	for _, message := range slices.Sorted(maps.Keys(g)) {
-		all = append(all, Message{Message: message, Group: g[message]})
-	}
-	return all
 }

@@ -48,9 +48,14 @@ func (r *Report) layout() layout { return layout{samplesOnly: !r.Verbose, namesA
 
 // summary returns the counts, as a label and its text for each line.
 func (r *Report) summary() [][2]string {
+	count := r.Resources
+	resources := fmt.Sprintf("%d added, %d changed, %d deleted", count.Added, count.Changed, count.Deleted-count.LeftRunning)
+	if count.LeftRunning > 0 {
+		resources += fmt.Sprintf(", %d left running", count.LeftRunning)
+	}
 	return [][2]string{
 		{"XRs:", fmt.Sprintf("%d changed, %d unchanged, %d failing", r.XRs.Changed, r.XRs.Unchanged, r.XRs.Failing)},
-		{"Resources:", fmt.Sprintf("%d added, %d changed, %d deleted", r.Resources.Added, r.Resources.Changed, r.Resources.Deleted)},
+		{"Resources:", resources},
 	}
 }
 
@@ -63,6 +68,10 @@ func (l layout) sections(r *Report) []section {
 		{title: "Deletions", isUrgent: true, lines: l.changes(only(deletions))},
 		{title: "Additions", lines: l.changes(only(additions))},
 		{title: "Changes", lines: l.changes(only(fieldChanges))},
+		{
+			title: "Other changes to live objects", lines: l.changes(r.Live),
+			isUrgent: len(r.Live) > 0 && r.Live[0].category() == deletions,
+		},
 		{title: "Failures", isUrgent: true, lines: l.messages(r.Failures, terminal.Red)},
 		{title: "Notes", lines: l.messages(r.Notes, terminal.Yellow)},
 	}, func(s section) bool { return len(s.lines) == 0 })
@@ -77,7 +86,7 @@ func (l layout) changes(changes []Change) []line {
 		}
 		for _, change := range similar.changes {
 			lines = append(lines, l.heading(change.Change, change.Group))
-			lines = append(lines, values(2, change)...)
+			lines = append(lines, l.content(2, change)...)
 		}
 	}
 	return lines
@@ -94,8 +103,16 @@ func (l layout) heading(c compare.Change, xrs Group) line {
 	}
 }
 
-func values(depth int, c Change) []line {
-	var lines []line
+// content returns the lines that go below a change's heading.
+func (l layout) content(depth int, c Change) []line {
+	lines := l.bodies(depth, c.Bodies)
+	if c.LeftRunning {
+		text := "its kind changes, so Crossplane leaves the old object running and stops managing it: delete it yourself"
+		lines = append(lines, line{depth: depth, style: terminal.Yellow, text: text})
+	}
+	if c.Moved != nil {
+		lines = append(lines, line{depth: depth, style: terminal.Yellow, text: c.Moved.String()})
+	}
 	if c.Type == compare.FieldRemoved || c.Type == compare.FieldChanged {
 		lines = append(lines, removed(depth, terminal.Value(c.Before)))
 	}
@@ -105,9 +122,29 @@ func values(depth int, c Change) []line {
 	return lines
 }
 
+func (l layout) bodies(depth int, bodies []Body) []line {
+	var lines []line
+	for i, body := range bodies {
+		if i > 0 && l.samplesOnly {
+			return append(lines, plain(depth, "and %s, which --verbose shows", terminal.Count(len(bodies)-1, "other form")))
+		}
+		if len(bodies) > 1 {
+			lines = append(lines, plain(depth, "in %s", l.names(body.XRs)))
+		}
+		text, _ := terminal.EncodeYAML(body.Object) // It was decoded from a function's answer.
+		for yaml := range strings.Lines(text) {
+			lines = append(lines, added(depth, strings.TrimSuffix(yaml, "\n")))
+		}
+	}
+	return lines
+}
+
 // samples returns one heading for all of the changes, and a few of their values.
 func (l layout) samples(s similarChanges) []line {
 	lines, samples := []line{l.heading(s.pattern, s.xrs())}, s.samples()
+	if s.pattern.Type == compare.ResourceAdded {
+		samples = samples[:1] // A body is long.
+	}
 	for _, sample := range samples {
 		var which string
 		if sample.Resource != s.pattern.Resource {
@@ -116,8 +153,8 @@ func (l layout) samples(s similarChanges) []line {
 		if sample.Path != s.pattern.Path {
 			which = sample.Path + " of " + cmp.Or(sample.Resource, "the XR") + " "
 		}
-		lines = append(lines, plain(2, "%sin %s", which, terminal.Few(sample.XRs)))
-		lines = append(lines, values(3, sample)...)
+		lines = append(lines, plain(2, "%sin %s", which, l.names(sample.XRs)))
+		lines = append(lines, l.content(3, sample)...)
 	}
 	return append(lines, plain(2, "and %d more, which --verbose shows", len(s.changes)-len(samples)))
 }
@@ -130,9 +167,11 @@ func (l layout) messages(messages []Message, style terminal.Style) []line {
 	return lines
 }
 
-func (l layout) xrs(g Group) string {
+func (l layout) xrs(g Group) string { return terminal.Count(g.Count, "XR") + ": " + l.names(g.XRs) }
+
+func (l layout) names(xrs []string) string {
 	if l.namesAllXRs {
-		return terminal.Count(g.Count, "XR") + ": " + strings.Join(g.XRs, ", ")
+		return strings.Join(xrs, ", ")
 	}
-	return terminal.Count(g.Count, "XR") + ": " + terminal.Few(g.XRs)
+	return terminal.Few(xrs)
 }

@@ -41,6 +41,9 @@ func groupSimilar(changes []Change) []similarChanges {
 			// No other XR has this resource or field, so it may be named after the XR.
 			at = place{withoutName(at.resource, c.first.Name), withoutName(at.path, c.first.Name)}
 		}
+		if c.loop != "" {
+			at.resource = c.loop + "-*"
+		}
 		k := key{at, c.Type, c.Kind}
 		if _, ok := index[k]; !ok || c.Type == compare.ResourceDeleted {
 			index[k] = len(groups)

@@ -196,3 +196,9 @@ func (x *XR) descendsFrom(other *XR) bool {
 	}
 	return false
 }
+
+// HasAllResources reports whether the XR lists its composed resources, and all of them are among the files.
+func (x *XR) HasAllResources() bool {
+	listed := len(slices.Collect(x.setting("resourceRefs").Items()))
+	return listed > 0 && listed == len(x.Resources)
+}
