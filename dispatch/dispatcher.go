@@ -10,6 +10,7 @@ import (
 	"github.com/crossplane/function-sdk-go/logging"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
@@ -90,7 +91,10 @@ func (d *Dispatcher) Default() string { return d.bundle.Default }
 func (d *Dispatcher) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	start := time.Now()
 	rsp, report := d.Preview(ctx, req, decision.Options{})
-	d.metrics.observe(report, rsp, time.Since(start))
+	// The server discards the answer of a call that it has postponed, and calls again.
+	if !memory.IsPostponed(ctx) {
+		d.metrics.observe(report, rsp, time.Since(start))
+	}
 	return rsp, nil
 }
 

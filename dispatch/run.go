@@ -9,9 +9,11 @@ import (
 	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
@@ -91,6 +93,11 @@ func (c *call) callVersion(
 	fn := c.function(version)
 	if tracer, ok := fn.(patchtrace.Tracer); ok && c.options.Trace {
 		return tracer.RunTraced(ctx, req, trace)
+	}
+	if _, readsPacked := fn.(wire.Function); !readsPacked {
+		if err := memory.MeterOf(ctx).Use(wire.Expansion * proto.Size(req)); err != nil {
+			return nil, err
+		}
 	}
 	if rsp, err = wire.Call(ctx, fn, req); rsp == nil && err == nil {
 		return nil, errors.New("it gave no answer")

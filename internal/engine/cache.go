@@ -1,39 +1,55 @@
 package engine
 
 import (
+	"context"
 	"sync"
 
 	"github.com/function-versioned/function-versioned/internal/base/cache"
+	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// cacheBytes is chosen for a memory limit of 256 MiB. It leaves room for large calls
-// in flight, and for the heap to double between garbage collections.
-const cacheBytes = 44 << 20
+var keys sync.Pool //nolint:gochecknoglobals // Scratch space, not state. It holds *[]byte.
 
-// All versions share one cache, so that its bound does not grow with each release.
-//
-//nolint:gochecknoglobals // The bound applies to the whole process. No answer depends on what is cached.
-var (
-	programs = cache.New[*program](cacheBytes)
-	keys     sync.Pool // Of *[]byte.
-)
-
-// program compiles an input, unless it has been compiled before.
-func (f *Function) program(input wire.Value) *program {
+// program compiles an input, unless that has been done or is being done. It fails only if ctx ends.
+func (f *Function) program(ctx context.Context, input wire.Value) (*program, error) {
 	key, ok := keys.Get().(*[]byte)
 	if !ok {
 		key = new([]byte)
 	}
 	defer keys.Put(key)
 
+	meter := memory.MeterOf(ctx)
 	*key = input.AppendCanonical(append((*key)[:0], f.identity...))
-	if p, ok := programs.Get(*key); ok {
-		return p
+	cached, err := cache.Programs.Load(ctx, *key, func() (any, int, error) {
+		p, err := f.compileWithin(meter, input)
+		if err != nil {
+			return nil, 0, err
+		}
+		return p, p.weight, nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	raw, _ := input.Decode().(map[string]any)
+	p := cached.(*program) //nolint:forcetypeassert // Only this function makes keys that start with f.identity.
+	// The call keeps the program in memory even if the cache drops it.
+	return p, meter.Use(p.weight)
+}
+
+func (f *Function) compileWithin(meter memory.Meter, input wire.Value) (*program, error) {
+	if err := meter.Reserve(input.DecodedBytes()); err != nil {
+		return nil, err
+	}
+	raw := input.DecodeObject()
+	if err := meter.Reserve(weigh(raw, false)); err != nil {
+		return nil, err
+	}
 	c := f.newCompiler()
+	c.transforms.Meter = meter
 	p := c.compile(raw)
-	programs.Add(*key, p, c.programWeight(raw))
-	return p
+	if p.weight = c.programWeight(raw); p.invalid != nil {
+		p.weight = len(p.invalid.Error())
+	}
+	// A compiler that is told to stop leaves out expressions, so its program must not be used.
+	return p, meter.Use(0)
 }

@@ -3,7 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
@@ -76,7 +76,6 @@ func (c *compiler) compile(raw map[string]any) *program {
 		// Keep only the text, so that the cache does not retain the list of problems.
 		return &program{invalid: errors.New("invalid input: " + c.Rejections.Error())}
 	}
-	p.secrets = sync.OnceValue(p.findSecrets)
 	return p
 }
 
@@ -128,6 +127,7 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 	s := inputPath{parent: parent, name: name}
 	s.Path, s.Mistake = parse(text)
 	c.segments += len(s.Path)
+	c.noteKeyUses(text)
 	if s.slot = c.slots[text]; s.slot == 0 {
 		c.program.slots++
 		s.slot, c.slots[text] = c.program.slots, c.program.slots
@@ -139,6 +139,11 @@ func (c *compiler) path(text string, parent fieldpath.Path, name string, parse f
 		s.Mistake = c.FailWhenReachedf(s.at(), "%v", s.Mistake)
 	}
 	return s
+}
+
+// noteKeyUses records how often a path or a name holds $(key).
+func (c *compiler) noteKeyUses(text string) {
+	c.program.mostKeyUses = max(c.program.mostKeyUses, strings.Count(text, fieldpath.KeyVariable))
 }
 
 func templateOwner(name string) string {

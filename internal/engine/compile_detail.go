@@ -40,6 +40,8 @@ func (c *compiler) compileDetail(in *v1beta1.ConnectionDetail, at fieldpath.Path
 	default:
 		c.AlwaysRejectf(at.Field("type"), "%s", problem.Unknown("connection detail type", d.kind, fromSecretKey, fromFieldPath, fromValue))
 	}
+	c.noteKeyUses(d.name)
+	c.noteKeyUses(d.secretKey)
 	if d.name == "" {
 		c.AlwaysRejectf(at, "name is required")
 	}

@@ -118,7 +118,7 @@ func planLookahead(templates []*template) lookahead {
 				return
 			}
 			if t.writesEnvironment = true; readBefore {
-				l.writes = append(l.writes, environmentWrite{t.index, p.toPath.Path})
+				l.writes = l.writes.add(p.toPath.Path, t.index)
 			}
 		})
 		l.chained = l.chained || decides && t.writesEnvironment

@@ -18,6 +18,11 @@ func (c *compiler) expression(source *string, at fieldpath.Path, want expression
 		c.checkTraps(p, at)
 		return p
 	}
+	// Parsing takes far more memory than the program keeps.
+	const parserBytes = 1 << 10
+	if c.transforms.Meter.Use(parserBytes*len(*source)) != nil {
+		return nil
+	}
 	p, err := c.function.language.Compile(*source, want)
 	if err != nil {
 		c.AlwaysRejectf(at, "%s", c.describeCELError(*source, want, err))
@@ -27,6 +32,7 @@ func (c *compiler) expression(source *string, at fieldpath.Path, want expression
 	if c.expressionWeight += p.Weight(); c.codeWeight() > limit.CodeWeight {
 		c.AlwaysRejectf(at, "%v", limit.ErrCodeWeight)
 	}
+	_ = c.transforms.Meter.Use(p.Weight()) // If the call must stop, the next expression finds that out.
 	c.expressions[key] = p
 	return p
 }

@@ -56,10 +56,15 @@ func (f *Function) RunTraced(
 	ctx context.Context, req *fnv1.RunFunctionRequest, trace *patchtrace.Trace,
 ) (*fnv1.RunFunctionResponse, error) {
 	rsp := response.To(req, f.ttl)
-	if err := f.program(wire.Read(req.GetInput())).answer(ctx, req, rsp, trace); err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+	p, err := f.program(ctx, wire.Read(req.GetInput()))
+	if err == nil {
+		err = p.answer(ctx, req, rsp, trace)
+	}
+	// Check this even if nothing failed, because a call that is told to stop may have read empty values.
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
 		response.Fatal(rsp, err)
 	}
 	return rsp, nil

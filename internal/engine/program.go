@@ -5,7 +5,6 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
-	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/engine/merge"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
@@ -33,8 +32,8 @@ type program struct {
 	lookahead       lookahead
 	droppedPatches  error // If it is set, every answer carries it as a warning.
 
-	// secrets calls findSecrets at most once, and only if a message needs the result.
-	secrets func() *flow.Set
+	weight      int // About how much memory it keeps.
+	mostKeyUses int // How often $(key) occurs in one path or name, at most.
 }
 
 type template struct {
@@ -178,13 +177,8 @@ type detail struct {
 // A lookahead lets a template see what later ones write to the environment. Before
 // the real run, a dry run applies only the patches that write to the environment.
 type lookahead struct {
-	writes []environmentWrite // In order. It is empty if no template reads the environment before another writes it.
+	writes *writeTree // Nil if no template could see any.
 	// chained is true if an expression that reads the environment decides what is
 	// written to it. The writes of one dry run may then cause more in the next.
 	chained bool
-}
-
-type environmentWrite struct {
-	template int
-	path     fieldpath.Path
 }

@@ -35,6 +35,26 @@ func (p *program) flows() flow.Graph {
 	return g
 }
 
+// flowSegments estimates the size of the result of flows, in path segments.
+func (p *program) flowSegments() int {
+	const segmentBytes, prefixSegments = 40, 2
+	total := 0
+	for _, t := range p.templates {
+		prefix := prefixSegments + len(t.Name)/segmentBytes
+		total += prefix*len(t.details) + t.baseSize/segmentBytes
+		walkPatches(t.patches, func(p *patch) {
+			total += prefix + len(p.toPath.Path)
+			for _, s := range p.sources {
+				total += prefix + len(s.Path)
+			}
+			for _, field := range p.expression.Fields() {
+				total += prefix + len(field)
+			}
+		})
+	}
+	return total
+}
+
 // namePattern returns the name of the template's resource. For a loop it holds $(key).
 func (t *template) namePattern() string {
 	if t.loop == nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/filter"
 	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
@@ -27,6 +28,7 @@ type call struct {
 	xr     wire.Value
 	index  *naming.Index
 	budget limit.Budget
+	reader wire.Reader
 
 	// xrFields caches the fields of the XR that have been read, by slot, because
 	// most templates read the same few.
@@ -37,8 +39,9 @@ type call struct {
 
 	// futureEnvironment is the environment at the end of the last dry run. It is nil if there was none.
 	futureEnvironment map[string]any
-	// publicWords is created when a message first needs it.
-	publicWords *flow.PublicWords
+	// These are made when a message first needs them.
+	knownSecrets *flow.Set
+	publicWords  *flow.PublicWords
 
 	// unblocked holds the templates whose dependencies an earlier run found to be ready.
 	unblocked map[*template]bool
@@ -53,7 +56,7 @@ type run struct {
 	composed     map[string]*resource // The resources that templates have composed or patched, by key.
 	claimed      map[string]*template // The template whose base each key uses.
 	switchedOff  map[string]bool      // The names of resources that their template's condition left out.
-	skippedLoops []string             // The loops that are switched off or held back as a whole.
+	skippedLoops map[string]bool      // The loops that are switched off or held back as a whole.
 	targets      []*patchTarget       // Those that were composed or held back, in order.
 	holds
 	details  map[string][]byte
@@ -121,7 +124,9 @@ func (c *call) runOnce(trace *patchtrace.Trace) (*run, error) {
 	if trace != nil {
 		trace.Patches = nil
 	}
-	c.xr, c.xrFields = wire.Read(c.req.GetObserved().GetComposite().GetResource()), make([]*fieldValue, c.slots+1)
+	c.budget.Meter = memory.MeterOf(c.ctx)
+	c.reader.Reserve = c.budget.Meter.Reserve
+	c.xr, c.xrFields = c.reader.Read(c.req.GetObserved().GetComposite().GetResource()), make([]*fieldValue, c.slots+1)
 	if err := c.dryRun(); err != nil {
 		return nil, err
 	}
@@ -133,15 +138,16 @@ func (c *call) runOnce(trace *patchtrace.Trace) (*run, error) {
 func (c *call) newRun() *run {
 	desired := c.req.GetDesired().GetComposite()
 	r := &run{
-		call:        c,
-		composite:   &document{received: wire.Read(desired.GetResource())},
-		environment: environmentOf(c.req),
-		composed:    make(map[string]*resource, len(c.templates)),
-		claimed:     make(map[string]*template, len(c.templates)),
-		targets:     make([]*patchTarget, 0, len(c.templates)),
-		switchedOff: map[string]bool{},
-		details:     map[string][]byte{},
-		expanded:    c.patches,
+		call:         c,
+		composite:    &document{received: c.reader.Read(desired.GetResource())},
+		environment:  environmentOf(c.reader.Read(c.req.GetContext())),
+		composed:     make(map[string]*resource, len(c.templates)),
+		claimed:      make(map[string]*template, len(c.templates)),
+		switchedOff:  map[string]bool{},
+		skippedLoops: map[string]bool{},
+		details:      map[string][]byte{},
+		expanded:     c.patches,
+		targets:      make([]*patchTarget, 0, len(c.templates)),
 	}
 	maps.Copy(r.details, desired.GetConnectionDetails())
 	xr := r.composite.open()
@@ -174,6 +180,7 @@ func (r *run) warn(err error) {
 	switch {
 	case len(r.warnings) < maxWarnings:
 		r.warnings = append(r.warnings, err)
+		_ = r.budget.Use(4 * len(err.Error())) // Each wrapping holds a copy. If the call must stop, the next patch finds that out.
 	case len(r.warnings) == maxWarnings:
 		r.warnings = append(r.warnings, fmt.Errorf("there are more than %d warnings", maxWarnings))
 	}
@@ -241,5 +248,5 @@ func (c *call) earlierResource(key string) *resource {
 	if !ok {
 		return nil
 	}
-	return &resource{doc: &document{received: wire.Read(earlier.GetResource())}, ready: earlier.GetReady()}
+	return &resource{doc: &document{received: c.reader.Read(earlier.GetResource())}, ready: earlier.GetReady()}
 }

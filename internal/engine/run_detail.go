@@ -8,6 +8,9 @@ import (
 
 func (r *run) extractDetails(target *patchTarget) error {
 	for i := range target.details {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
 		d := &target.details[i]
 		v, found := r.readDetail(target, d)
 		if !found {
@@ -21,7 +24,13 @@ func (r *run) extractDetails(target *patchTarget) error {
 		if err = cmp.Or(err, r.budget.Spend(len(b))); err != nil {
 			return r.errorAt(target, d.at, err)
 		}
-		r.details[target.bindText(d.name)] = b
+		name := target.bindText(d.name)
+		if _, isKnown := r.details[name]; !isKnown {
+			if err := r.budget.SpendOnName(name); err != nil {
+				return r.errorAt(target, d.at, err)
+			}
+		}
+		r.details[name] = b
 	}
 	return nil
 }

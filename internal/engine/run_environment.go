@@ -2,7 +2,6 @@ package engine
 
 import (
 	fncontext "github.com/crossplane/function-sdk-go/context"
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -12,8 +11,8 @@ import (
 
 // environmentOf returns the environment from the pipeline's context. It adds an
 // apiVersion and a kind if the environment has neither.
-func environmentOf(req *fnv1.RunFunctionRequest) *document {
-	d := &document{received: wire.Read(req.GetContext()).At(fncontext.KeyEnvironment)}
+func environmentOf(pipelineContext wire.Value) *document {
+	d := &document{received: pipelineContext.At(fncontext.KeyEnvironment)}
 	gv, err := schema.ParseGroupVersion(d.received.At("apiVersion").Text())
 	if err != nil || gv.WithKind(d.received.At("kind").Text()).Empty() {
 		object := d.open()

@@ -36,9 +36,9 @@ func (r *run) evaluate(target *patchTarget, p *expression.Program, forPatch *pat
 	if r.session == nil {
 		r.session = expression.NewSession(r.ctx, map[string]any{
 			expression.XR:       orEmpty(r.xr),
-			expression.Observed: stateView(r.req.GetObserved(), r.index, r.rules.ObservedReadyFollowsCondition),
-			expression.Desired:  stateView(r.req.GetDesired(), r.index, false),
-			expression.Context:  orEmpty(wire.Read(r.req.GetContext())),
+			expression.Observed: r.stateView(r.req.GetObserved(), r.rules.ObservedReadyFollowsCondition),
+			expression.Desired:  r.stateView(r.req.GetDesired(), false),
+			expression.Context:  orEmpty(r.reader.Read(r.req.GetContext())),
 		}, &r.budget)
 	}
 	var scope expression.Scope
@@ -67,16 +67,17 @@ func orEmpty(v wire.Value) any {
 }
 
 // stateView returns the CEL variable observed or desired. Its fields have the names of a State's JSON form.
-func stateView(s *fnv1.State, index *naming.Index, readyFromCondition bool) map[string]any {
+func (c *call) stateView(s *fnv1.State, readyFromCondition bool) map[string]any {
 	return map[string]any{
-		"composite": resourceView{s.GetComposite(), readyFromCondition},
-		"resources": resourcesView{s.GetResources(), index, readyFromCondition},
+		"composite": resourceView{s.GetComposite(), &c.reader, readyFromCondition},
+		"resources": resourcesView{s.GetResources(), c.index, &c.reader, readyFromCondition},
 	}
 }
 
 // A resourceView is the XR or a composed resource, as an expression sees it.
 type resourceView struct {
 	resource           *fnv1.Resource
+	reader             *wire.Reader
 	readyFromCondition bool
 }
 
@@ -87,7 +88,7 @@ func (resourceView) Keys() []string {
 func (v resourceView) Get(key string) (any, bool) {
 	switch key {
 	case "resource":
-		return orEmpty(wire.Read(v.resource.GetResource())), true
+		return orEmpty(v.reader.Read(v.resource.GetResource())), true
 	case "ready":
 		return v.ready().String(), true
 	case "connectionDetails", "connection_details": // Functions that pass the protobuf message to CEL use the second spelling.
@@ -117,6 +118,7 @@ func (v resourceView) ready() fnv1.Ready {
 type resourcesView struct {
 	byKey              map[string]*fnv1.Resource
 	index              *naming.Index
+	reader             *wire.Reader
 	readyFromCondition bool
 }
 
@@ -126,7 +128,7 @@ func (v resourcesView) Get(name string) (any, bool) {
 	if !ok || v.index.Name(key) != name {
 		return nil, false
 	}
-	return resourceView{r, v.readyFromCondition}, true
+	return resourceView{r, v.reader, v.readyFromCondition}, true
 }
 
 func (v resourcesView) Keys() []string {

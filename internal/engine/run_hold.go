@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-
-	"github.com/function-versioned/function-versioned/internal/engine/naming"
 )
 
 // This file holds back resources that cannot be created yet. A resource that exists is never held back, because
@@ -30,6 +28,8 @@ type holds struct {
 	heldLoops   []string // They are held back as a whole, so their items are not known.
 	// unsetLoops have dependsOn, and a source that is not set. The source may come from one of their dependencies.
 	unsetLoops []*template
+	// undecidedLoops has the names of both kinds of loop.
+	undecidedLoops map[string]bool
 	// waiting are the targets that dependsOn holds back.
 	waiting []*patchTarget
 }
@@ -48,17 +48,22 @@ func (h *holds) noteHeldBack(target *patchTarget) {
 }
 
 func (h *holds) noteLoopWithoutItems(t *template, heldBack bool) {
-	if heldBack {
+	switch {
+	case heldBack:
 		h.heldLoops = append(h.heldLoops, t.Name)
-	} else if len(t.dependsOn) > 0 {
+	case len(t.dependsOn) > 0:
 		h.unsetLoops = append(h.unsetLoops, t)
+	default:
+		return
 	}
+	if h.undecidedLoops == nil {
+		h.undecidedLoops = map[string]bool{}
+	}
+	h.undecidedLoops[t.Name] = true
 }
 
-func (h *holds) isHeldBack(name string) bool {
-	return h.heldNames[name] ||
-		slices.ContainsFunc(h.heldLoops, func(loop string) bool { return naming.IsItemName(loop, name) }) ||
-		slices.ContainsFunc(h.unsetLoops, func(loop *template) bool { return naming.IsItemName(loop.Name, name) })
+func (r *run) isHeldBack(name string) bool {
+	return r.heldNames[name] || r.names.IsItemOfAny(r.undecidedLoops, name)
 }
 
 // unreadyTemplates returns the names of the templates that others must wait for. A template that composes nothing, because

@@ -15,27 +15,16 @@ const maxDryRuns = 8
 
 // isWrittenLater reports whether a template after the target's may write to p.
 func (c *call) isWrittenLater(target *patchTarget, p fieldpath.Path) bool {
-	if c.futureEnvironment == nil || target.template == nil {
-		return false
-	}
-	for _, w := range slices.Backward(c.lookahead.writes) {
-		if w.template <= target.index {
-			break
-		}
-		if w.path.MayOverlap(p) {
-			return true
-		}
-	}
-	return false
+	return c.futureEnvironment != nil && target.template != nil && c.lookahead.writes.overlapsAfter(p, target.index)
 }
 
 // dryRun works out what the environment will hold after the last template.
 func (c *call) dryRun() error {
-	if len(c.lookahead.writes) == 0 {
+	if c.lookahead.writes == nil {
 		return nil
 	}
 	// The real run gets the whole of each limit, however much the dry runs used.
-	defer func() { c.budget, c.session = limit.Budget{}, nil }()
+	defer func() { c.budget, c.session = limit.Budget{Meter: c.budget.Meter}, nil }()
 	for range maxDryRuns {
 		r := c.newRun()
 		if err := r.patchEnvironment(); err != nil {
@@ -61,6 +50,9 @@ func (r *run) dryRunTemplate(t *template) error {
 	}
 	targets, err := r.targetsOf(t)
 	for _, target := range targets {
+		if err := r.nameItem(target); err != nil {
+			return err
+		}
 		target.inDryRun = true
 		r.findObserved(target, r.index.Key(target.name))
 		wanted, targetErr := r.evaluateCondition(target, t.condition)
@@ -70,6 +62,7 @@ func (r *run) dryRunTemplate(t *template) error {
 		if limit.Exceeded(targetErr) {
 			return targetErr
 		}
+		*target = patchTarget{} // Free its name.
 	}
 	return err
 }

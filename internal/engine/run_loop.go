@@ -56,9 +56,21 @@ func (r *run) targetsOf(t *template) ([]*patchTarget, error) {
 	}
 	targets := make([]*patchTarget, len(items))
 	for i := range items {
-		targets[i] = &patchTarget{template: t, item: &items[i], name: naming.ItemName(t.Name, items[i].key)}
+		targets[i] = &patchTarget{template: t, item: &items[i]}
 	}
 	return targets, nil
+}
+
+// nameItem gives a loop's target its name. That is left until the target runs, because a thousand long names take much memory.
+func (r *run) nameItem(target *patchTarget) error {
+	if target.item == nil {
+		return nil
+	}
+	if err := r.spendOnItem(target.template, target.item.key); err != nil {
+		return r.errorAt(target, target.at, err)
+	}
+	target.name = naming.ItemName(target.Name, target.item.key)
+	return nil
 }
 
 func (r *run) itemsOf(target *patchTarget) ([]item, error) {

@@ -21,6 +21,23 @@ import (
 // The server sees one step at a time, and an earlier step may have put a secret anywhere. So a message shows only values from the
 // input and from the XR outside its status, and only if they are not on their way to a Secret.
 
+// secrets returns the locations that hold secrets, as far as this step can tell.
+func (c *call) secrets() *flow.Set {
+	if c.knownSecrets == nil {
+		c.knownSecrets = c.findSecretsWithinBudget()
+	}
+	return c.knownSecrets
+}
+
+func (c *call) findSecretsWithinBudget() *flow.Set {
+	// For an input that would take too much memory to follow, everything counts as secret.
+	const mostSegments, segmentBytes = 250_000, 200
+	if segments := c.flowSegments(); segments > mostSegments || c.budget.Use(segmentBytes*segments) != nil {
+		return (&flow.Graph{SecretData: []flow.Location{nil}}).Secrets()
+	}
+	return c.findSecrets()
+}
+
 // isInXR reports whether a location is in the part of the XR that its owner writes. Patches write its status.
 func isInXR(at flow.Location) bool {
 	return len(at) > 1 && at[0] == flow.Composite()[0] && (at[1].Key == "spec" || at[1].Key == "metadata")

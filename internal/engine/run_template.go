@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
 	"github.com/function-versioned/function-versioned/internal/engine/readiness"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 func (r *run) runTemplate(t *template) error {
@@ -23,7 +21,7 @@ func (r *run) runTemplate(t *template) error {
 		r.noteLoopWithoutItems(t, errors.Is(err, errHeldBack))
 	}
 	if errors.Is(err, errLoopIsOff) || errors.Is(err, errHeldBack) {
-		r.skippedLoops = append(r.skippedLoops, t.Name)
+		r.skippedLoops[t.Name] = true
 		return nil
 	}
 	if err != nil {
@@ -36,6 +34,7 @@ func (r *run) runTemplate(t *template) error {
 		case err != nil:
 			return err
 		case target.doc == nil: // It is switched off.
+			target.name, target.key = "", "" // They may be long, and the loop holds on to its targets.
 			continue
 		}
 		r.targets = append(r.targets, target)
@@ -45,11 +44,11 @@ func (r *run) runTemplate(t *template) error {
 
 func (r *run) findObserved(target *patchTarget, key string) {
 	observed, exists := r.req.GetObserved().GetResources()[key]
-	target.key, target.exists, target.observed = key, exists, wire.Read(observed.GetResource())
+	target.key, target.exists, target.observed = key, exists, r.reader.Read(observed.GetResource())
 }
 
 func (r *run) runTarget(target *patchTarget) error {
-	if err := r.ctx.Err(); err != nil {
+	if err := cmp.Or(r.ctx.Err(), r.nameItem(target)); err != nil {
 		return err
 	}
 	key, err := r.claim(target)
@@ -84,6 +83,11 @@ func (r *run) runTarget(target *patchTarget) error {
 	}
 	if err := cmp.Or(target.CheckKind(target.observed, target.doc.object), marks.Put(target.doc.object)); err != nil {
 		return r.errorAt(target, target.at, err)
+	}
+	if r.composed[key] == nil {
+		if err := r.budget.SpendOnName(key); err != nil {
+			return r.errorAt(target, target.at, err)
+		}
 	}
 	r.composed[key] = composed
 	return nil
@@ -134,21 +138,35 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 	}
 	switch {
 	case target.base != nil:
-		if err := r.budget.Spend(target.baseSize); err != nil {
+		if err := r.spendOnCopy(target.base, target.baseSize); err != nil {
 			return nil, r.errorAt(target, target.at.Field("base"), err)
 		}
 		return &resource{doc: &document{object: value.CloneObject(target.base), normalized: true}}, nil
 	case before == nil:
 		return nil, r.nothingToPatch(target)
 	}
-	if err := r.budget.Scan(value.Size(before.doc.object)); err != nil {
+	size := value.Size(before.doc.object)
+	if err := r.budget.Scan(size); err != nil {
 		return nil, r.errorAt(target, target.at, err)
 	}
-	composed := &resource{doc: before.doc.clone()}
+	composed := &resource{doc: before.doc}
+	composed.doc.merged = nil
+	// A template that is held back must leave the resource as it was.
+	if !target.exists && mayHoldBack(target.patches) {
+		if err := cmp.Or(r.budget.Use(size), r.reserveCopy(before.doc.object, size)); err != nil {
+			return nil, err
+		}
+		composed.doc = before.doc.clone()
+	}
 	if r.rules.KeepsEarlierReadiness && !target.hasChecks {
 		composed.ready = before.ready
 	}
 	return composed, nil
+}
+
+func mayHoldBack(patches []*patch) (may bool) {
+	walkPatches(patches, func(p *patch) { may = may || p.sourcePolicy == required })
+	return may
 }
 
 // nothingToPatch is for a template with no base, whose resource no earlier template or step has composed. It returns nil
@@ -173,7 +191,7 @@ func (r *run) nothingToPatch(target *patchTarget) error {
 }
 
 func (r *run) isSwitchedOff(name string) bool {
-	return r.switchedOff[name] || slices.ContainsFunc(r.skippedLoops, func(loop string) bool { return naming.IsItemName(loop, name) })
+	return r.switchedOff[name] || r.names.IsItemOfAny(r.skippedLoops, name)
 }
 
 // useObserved takes the name, connection details and readiness from a resource that exists.
@@ -183,6 +201,9 @@ func (r *run) useObserved(target *patchTarget, composed *resource) error {
 		return err
 	}
 	for i, check := range target.checks {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
 		passes, err := check.Passes(target.observed, r.rules.Paths, target.bind)
 		if err != nil {
 			err = r.errorAt(target, target.at.Field("readinessChecks").Index(i), err)

@@ -69,7 +69,7 @@ func (r *run) write(c *pendingWrite) error {
 }
 
 func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
-	if err := r.budget.Spend(value.Size(c.value)); err != nil {
+	if err := r.spendOnCopy(c.value, value.Size(c.value)); err != nil {
 		return err
 	}
 	v, err := value.Normalize(c.value)
@@ -77,6 +77,7 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 		return err
 	}
 	tracked := r.tracksConflicts || r.trace != nil
+	oldSize, isSizeKnown := doc.forgetSizes(path)
 	if !c.policy.Merge && !tracked {
 		return r.rules.Paths.Set(doc.open(), path, v, &r.budget)
 	}
@@ -87,18 +88,34 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 		return err
 	}
 	if c.policy.Merge || r.tracksConflicts {
-		if err := r.budget.Scan(value.Size(old)); err != nil {
+		if !isSizeKnown {
+			oldSize = value.Size(old)
+		}
+		if err := r.budget.Scan(oldSize); err != nil {
 			return err
 		}
 	}
 	w := conflict.Write{Path: path, Old: old, Policy: c.policy}
-	if w.New, err = r.merge(c, old, v); err != nil {
+	// A trace shows whole values.
+	_, isObject := old.(map[string]any)
+	narrows := c.policy.Merge && isObject && oldSize >= wideObject && r.trace == nil
+	if narrows {
+		w.Old = merge.Narrow(old, v)
+	}
+	if w.New, err = r.merge(c, w.Old, v); err != nil {
 		return err
 	}
-	if !tracked {
-		return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)
+	if tracked {
+		var writes bool
+		if w.New, writes, err = r.settleConflicts(c, doc, w, v, hadOld); !writes {
+			return err
+		}
 	}
-	return r.putTracked(c, doc, w, v, hadOld)
+	if narrows {
+		doc.rememberSize(path, oldSize-value.Size(w.Old)+value.Size(w.New))
+		w.New = merge.Widen(old, v, w.New)
+	}
+	return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)
 }
 
 // merge merges the patch's value into old. Normalized is the normalized form of that value.
@@ -113,26 +130,27 @@ func (r *run) merge(c *pendingWrite, old, normalized any) (any, error) {
 	return value.Normalize(merged)
 }
 
-// putTracked applies the patch's onConflict policy, and records in the ledger which patch wrote the field.
-func (r *run) putTracked(c *pendingWrite, doc *document, w conflict.Write, source any, hadOld bool) error {
+// settleConflicts applies the patch's onConflict, and keeps the ledger. It returns the value to write, if there is one.
+func (r *run) settleConflicts(c *pendingWrite, doc *document, w conflict.Write, source any, hadOld bool) (v any, writes bool, err error) {
 	var conflicts []conflict.Conflict[patch]
 	if hadOld {
 		conflicts = doc.ledger.Conflicts(w)
 	}
 	for _, earlier := range conflicts {
 		if c.onConflict == fail {
-			return r.describeConflict(c, earlier)
+			return nil, false, r.describeConflict(c, earlier)
 		}
 		if c.onConflict == warn && len(r.warnings) <= maxWarnings {
 			r.warn(r.patchError(c.target, c.patch, fmt.Errorf("%w, and is overwritten", r.describeConflict(c, earlier))))
 		}
 	}
 	if c.onConflict == keep && len(conflicts) > 0 {
-		return r.putAroundConflicts(c, doc, w, source, conflicts)
+		v, writes = r.keepEarlier(c, doc, w, source, conflicts)
+		return v, writes, nil
 	}
 	r.traceWrite(c, doc, w, hadOld, conflicts)
 	doc.ledger.Record(w, source, c.patch)
-	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
+	return w.New, true, nil
 }
 
 func (r *run) describeConflict(c *pendingWrite, earlier conflict.Conflict[patch]) error {
@@ -143,8 +161,8 @@ func (r *run) describeConflict(c *pendingWrite, earlier conflict.Conflict[patch]
 	return fmt.Errorf("conflict: %s has a different value from %s", r.redactPath(c.target, c.patch, earlier.Path), by)
 }
 
-// putAroundConflicts writes the parts of w that do not conflict, and keeps the earlier values in the others.
-func (r *run) putAroundConflicts(c *pendingWrite, doc *document, w conflict.Write, source any, kept []conflict.Conflict[patch]) error {
+// keepEarlier returns w's value with the values that it conflicts with put back, or false if nothing of it is left.
+func (r *run) keepEarlier(c *pendingWrite, doc *document, w conflict.Write, source any, kept []conflict.Conflict[patch]) (any, bool) {
 	const root = "value"
 	holder, fits := map[string]any{root: value.Clone(w.New)}, true
 	for _, k := range kept {
@@ -153,7 +171,7 @@ func (r *run) putAroundConflicts(c *pendingWrite, doc *document, w conflict.Writ
 		fits = fits && len(below) > 1 && r.rules.Paths.Set(holder, below, k.Value, &r.budget) == nil
 	}
 	if !fits {
-		return nil
+		return nil, false
 	}
 	w.New = holder[root]
 	r.traceWrite(c, doc, w, true, nil)
@@ -164,7 +182,7 @@ func (r *run) putAroundConflicts(c *pendingWrite, doc *document, w conflict.Writ
 	for _, k := range kept {
 		doc.ledger.Assign(k.Path, k.Writer)
 	}
-	return r.rules.Paths.Set(doc.object, w.Path, w.New, &r.budget)
+	return w.New, true
 }
 
 // keepObserved is for a patch whose Required source is missing. It writes the observed value

@@ -10,16 +10,18 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/crossplane/function-sdk-go/logging"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	grpcprometheus "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
+	"golang.org/x/net/netutil"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/server/admission"
 )
 
 const (
@@ -33,9 +35,13 @@ const (
 	// connection ends, so without this a new replica would get no calls.
 	connectionAge = 5 * time.Minute
 
-	// flowWindow is the HTTP/2 flow control window, which is large enough for a whole request. With a fixed size, gRPC
-	// also does not send a ping on each call to measure the connection.
-	flowWindow = 4 * mebibyte
+	// connectionWindow is the HTTP/2 flow control window of a connection. With a fixed size, gRPC does not send a ping on
+	// each call to measure the connection. The window of each call is admission.UnreadBytes.
+	connectionWindow = 16 * mebibyte
+
+	// These bound the memory that gRPC takes before a call can be counted. A caller with more calls, or one more caller,
+	// waits on its own side.
+	maxConnections, maxCallsOnAConnection, maxHeaderBytes = 512, 512, 16 << 10
 )
 
 // A Function answers Crossplane's requests. They arrive packed: see package wire.
@@ -47,7 +53,18 @@ type Function interface {
 // nil. If fn is a prometheus.Collector, its metrics are served too.
 func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) error {
 	calls := grpcprometheus.NewServerMetrics()
-	srv, err := newServer(o, calls)
+	maxRequestBytes, err := o.maxRequestBytes()
+	if err != nil {
+		return err
+	}
+	memoryLimit, err := o.memoryLimit(memlimit.FromCgroup)
+	if err != nil {
+		return err
+	}
+	budget := admission.Divide(memoryLimit)
+	applyBudget(budget)
+	gate := admission.NewGate(budget)
+	srv, err := newServer(o, maxRequestBytes, calls)
 	if err != nil {
 		return err
 	}
@@ -56,10 +73,10 @@ func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) erro
 	healthy := health.NewServer()
 	healthv1.RegisterHealthServer(srv, healthy)
 	reflection.Register(srv)
-	service{fn: fn, log: log}.register(srv)
+	service{fn: fn, log: log, gate: gate, memoryLimit: memoryLimit, maxRequestBytes: maxRequestBytes}.register(srv)
 	calls.InitializeMetrics(srv)
 
-	registry, err := newRegistry(fn, calls)
+	registry, err := newRegistry(fn, calls, gate)
 	if err != nil {
 		return err
 	}
@@ -71,9 +88,9 @@ func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) erro
 	stopMetrics := serveMetrics(ctx, o.MetricsAddress, registry, log)
 	defer stopMetrics()
 
-	log.Info("Serving", "network", o.Network, "address", lis.Addr().String(), "mtls", !o.Insecure)
+	log.Info("Serving", "network", o.Network, "address", lis.Addr().String(), "mtls", !o.Insecure, "memoryLimitMiB", memoryLimit/mebibyte)
 	failed := make(chan error, 1)
-	go func() { failed <- srv.Serve(lis) }()
+	go func() { failed <- srv.Serve(netutil.LimitListener(lis, maxConnections)) }()
 	select {
 	case err := <-failed:
 		return fmt.Errorf("cannot serve gRPC: %w", err)
@@ -86,24 +103,22 @@ func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) erro
 	return nil
 }
 
-func newServer(o Options, calls *grpcprometheus.ServerMetrics) (*grpc.Server, error) {
+func newServer(o Options, maxRequestBytes int, calls *grpcprometheus.ServerMetrics) (*grpc.Server, error) {
 	creds, err := o.credentials()
-	if err != nil {
-		return nil, err
-	}
-	limit, err := o.maxRequestBytes()
 	if err != nil {
 		return nil, err
 	}
 	return grpc.NewServer(
 		grpc.Creds(creds),
-		grpc.MaxRecvMsgSize(limit),
-		grpc.ForceServerCodecV2(wire.Codec{}),
+		grpc.MaxRecvMsgSize(maxRequestBytes),
+		grpc.MaxConcurrentStreams(maxCallsOnAConnection),
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.ForceServerCodecV2(newCodec()),
 		grpc.UnaryInterceptor(calls.UnaryServerInterceptor()),
 		grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: connectionAge}),
-		grpc.StaticStreamWindowSize(flowWindow),
-		grpc.StaticConnWindowSize(4*flowWindow),
+		grpc.StaticStreamWindowSize(admission.UnreadBytes),
+		grpc.StaticConnWindowSize(connectionWindow),
 		// Reusing goroutines saves growing a stack for each call. When all workers are busy, a call gets a new goroutine.
 		grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0))), //nolint:gosec // A count of CPUs is small and positive.
 	), nil

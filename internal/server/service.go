@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -12,6 +13,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/function-versioned/function-versioned/internal/base/memory"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/server/admission"
 )
 
 const method = "RunFunction"
@@ -21,6 +27,10 @@ const method = "RunFunction"
 type service struct {
 	fn  Function
 	log logging.Logger
+
+	gate            *admission.Gate
+	memoryLimit     int64
+	maxRequestBytes int
 }
 
 func (s service) register(srv *grpc.Server) {
@@ -43,22 +53,70 @@ func (s service) handler(fullMethod string) grpc.MethodHandler {
 	}
 }
 
-func (s service) call(ctx context.Context, decode func(any) error) (rsp *fnv1.RunFunctionResponse, err error) {
+func (s service) call(ctx context.Context, decode func(any) error) (any, error) {
+	request, ticket, err := s.receive(ctx, decode)
+	if err != nil {
+		return nil, statusOf(err)
+	}
+	var encoded []byte
+	switch runErr := ticket.Run(ctx, func(ctx context.Context) { encoded, err = s.answer(ctx, request) }); {
+	case errors.Is(runErr, admission.ErrTooLarge):
+		encoded, err = s.refuse(runErr)
+	case runErr != nil:
+		err = runErr
+	}
+	if err != nil {
+		ticket.Release()
+		return nil, statusOf(err)
+	}
+	return newResponseBody(encoded, ticket), nil
+}
+
+// answer turns an encoded request into an encoded response.
+func (s service) answer(ctx context.Context, request []byte) (_ []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Info("A call panicked", "cause", describePanic(cause), "stack", string(debug.Stack()))
-			rsp, err = nil, status.Error(codes.Internal, "the function panicked: its log has the stack")
+			err = status.Error(codes.Internal, "the function panicked: its log has the stack")
 		}
 	}()
 	req := &fnv1.RunFunctionRequest{}
-	if err := decode(req); err != nil {
+	err = wire.Decoder{Use: memory.MeterOf(ctx).Use}.DecodeRequest(request, req)
+	switch {
+	case ctx.Err() != nil: // Under load, the caller may have given up while this call waited for a CPU.
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, status.Errorf(codes.Internal, "cannot decode the request: %v", err)
+	}
+	rsp, err := s.fn.RunFunction(ctx, req)
+	if err != nil {
 		return nil, err
 	}
-	// Under load, the caller may have given up while this call waited for a CPU.
-	if err := ctx.Err(); err != nil {
-		return nil, status.FromContextError(err).Err()
+	encoded, err := wire.EncodeResponse(rsp)
+	if err != nil {
+		return nil, status.Errorf(codes.Internal, "cannot encode the response: %v", err)
 	}
-	return s.fn.RunFunction(ctx, req)
+	return encoded, nil
+}
+
+// refuse answers a call that would have got the process killed. The answer has no TTL, so that it is not cached.
+func (s service) refuse(why error) ([]byte, error) {
+	why = fmt.Errorf("%w (%d MiB): raise the container's memory limit and --memory-limit", why, s.memoryLimit/mebibyte)
+	s.log.Info("Refusing a call", "error", why.Error())
+	rsp := &fnv1.RunFunctionResponse{}
+	response.Fatal(rsp, why)
+	return wire.EncodeResponse(rsp)
+}
+
+// statusOf gives an error its gRPC code, unless it has one.
+func statusOf(err error) error {
+	if _, hasCode := status.FromError(err); hasCode {
+		return err
+	}
+	if errors.Is(err, admission.ErrBusy) {
+		return status.Error(codes.ResourceExhausted, err.Error())
+	}
+	return status.FromContextError(err).Err()
 }
 
 // describePanic describes a panic for the log. Its value may hold a secret, so that is shown only for the Go runtime's errors.

@@ -81,20 +81,21 @@ func (p Path) Below(s Segment) Path { return slices.Concat(p, Path{s}) }
 // once wildcards are expanded and $(key) is replaced.
 func (p Path) MayOverlap(q Path) bool {
 	for i := range min(len(p), len(q)) {
-		if p[i] != q[i] && !p[i].varies() && !q[i].varies() {
+		if p[i] != q[i] && !p[i].Varies() && !q[i].Varies() {
 			return false
 		}
 	}
 	return true
 }
 
-func (s Segment) varies() bool { return s.Wildcard || s.hasKeyVariable() }
+// Varies reports whether s can stand for different keys: it is a wildcard, or holds $(key).
+func (s Segment) Varies() bool { return s.Wildcard || s.hasKeyVariable() }
 
 // Pattern returns p with a plain key * in place of each wildcard and each key that depends on a loop's item.
 func (p Path) Pattern() Path {
 	pattern := slices.Clone(p)
 	for i, s := range p {
-		if s.varies() {
+		if s.Varies() {
 			pattern[i] = Segment{Key: "*"}
 		}
 	}

@@ -135,19 +135,21 @@ func isIdentity(at Location) bool {
 }
 
 // SecretDataIn returns where the Secrets in a JSON value keep their data, or would if they had any. It finds embedded Secrets too.
-func SecretDataIn(v any, at Location) []Location {
-	var found []Location
+func SecretDataIn(v any, at Location) []Location { return appendSecretData(nil, v, slices.Clone(at)) }
+
+// appendSecretData appends to at, so the caller must own its array.
+func appendSecretData(found []Location, v any, at Location) []Location {
 	switch v := v.(type) {
 	case []any:
 		for i, item := range v {
-			found = append(found, SecretDataIn(item, at.Index(i))...)
+			found = appendSecretData(found, item, append(at, fieldpath.Item(i)))
 		}
 	case map[string]any:
 		if v["kind"] == "Secret" {
 			found = append(found, at.Field("data"), at.Field("stringData"))
 		}
 		for key, below := range v {
-			found = append(found, SecretDataIn(below, at.Field(key))...)
+			found = appendSecretData(found, below, append(at, fieldpath.Segment{Key: key}))
 		}
 	}
 	return found

@@ -35,6 +35,25 @@ func Size(v any) int {
 	return size
 }
 
+// CopyBytes returns about how much memory a copy of v takes. Copies share their strings.
+func CopyBytes(v any) int {
+	const listBytes, itemBytes, smallMapBytes, entryBytes = 24, 16, 336, 72
+	total := 0
+	switch v := v.(type) {
+	case []any:
+		total = listBytes + itemBytes*len(v)
+		for _, item := range v {
+			total += CopyBytes(item)
+		}
+	case map[string]any:
+		total = min(max(smallMapBytes, entryBytes*len(v)), smallMapBytes*len(v)+entryBytes)
+		for _, item := range v {
+			total += CopyBytes(item)
+		}
+	}
+	return total
+}
+
 // Clone returns a copy of v that shares no object or list with it.
 func Clone(v any) any {
 	switch v := v.(type) {

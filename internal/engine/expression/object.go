@@ -81,6 +81,10 @@ func (s *Session) adapt(v any) ref.Val {
 
 func adaptList[T any](s *Session, list []T) ref.Val {
 	s.cost += uint64(len(list) / itemsPerCost)
+	const itemBytes = 128
+	if err := s.built.Use(itemBytes * len(list)); err != nil {
+		return types.WrapErr(err)
+	}
 	items := make([]ref.Val, len(list))
 	for i, item := range list {
 		items[i] = s.adapt(item)

@@ -36,6 +36,7 @@ type Scope struct{ Environment, Item any }
 // JSON value, a wire.Value or an Object.
 func NewSession(ctx context.Context, variables map[string]any, budget *limit.Budget) *Session {
 	s := &Session{done: ctx.Done(), fixed: make(map[string]ref.Val, len(variables)), budget: budget}
+	s.built.Meter = budget.Meter
 	for name, v := range variables {
 		s.fixed[name] = s.adapt(v)
 	}

@@ -49,18 +49,21 @@ func (x *Index) aliases(t *Template, name, key string, former []string) []string
 	// A template that replaces an earlier step's resource must not lose what that step's moves say.
 	candidates = append(candidates, namesIn(wire.Read(x.desired[key].GetResource()), annotation.Aliases)...)
 	var aliases []string
-	if name != key && (slices.Contains(x.recovered, key) || x.wasRecovered(key)) {
+	if name != key && (x.recovered[key] || x.wasRecovered(key)) {
 		aliases = []string{key}
 	}
-	size := 0
+	size, isListed := 0, map[string]bool{"": true, name: true, key: true}
+	for _, name := range former {
+		isListed[name] = true
+	}
 	for _, alias := range append(candidates, knownNames(x.existing(key), key)...) {
-		if alias == "" || alias == name || alias == key || slices.Contains(former, alias) || slices.Contains(aliases, alias) {
+		if isListed[alias] {
 			continue
 		}
 		if size += len(alias) + len(`"",`); size > maxAliasBytes {
 			break
 		}
-		aliases = append(aliases, alias)
+		aliases, isListed[alias] = append(aliases, alias), true
 	}
 	return aliases
 }

@@ -28,10 +28,17 @@ func (x *Index) checkOrder(key string, index int) error {
 	if mark == "" || mark == templates[index].Digest {
 		return nil
 	}
-	for i, t := range templates {
-		if t.Digest == mark && x.existing(t.Name).Annotation(annotation.Digest) != mark {
-			return fmt.Errorf("the template of %s has moved from index %d to %d. %s", key, index, i, howToReorder)
+	if x.movedDigests == nil {
+		// For each digest, find the first template that has it although its resource does not.
+		x.movedDigests = map[string]int{}
+		for i, t := range slices.Backward(templates) {
+			if x.existing(t.Name).Annotation(annotation.Digest) != t.Digest {
+				x.movedDigests[t.Digest] = i
+			}
 		}
+	}
+	if i, moved := x.movedDigests[mark]; moved {
+		return fmt.Errorf("the template of %s has moved from index %d to %d. %s", key, index, i, howToReorder)
 	}
 	return nil
 }
@@ -93,10 +100,17 @@ func (p *Plan) SharesAKindWithAnonymous(req *fnv1.RunFunctionRequest) bool {
 // If so, the anonymous resources that it observes belong to a later step. We assume
 // that they had if the step composes nothing, or already has a resource under one of its names.
 func (x *Index) wasAlwaysNamed() bool {
-	templates := x.plan.templates
-	composes := func(t Template) bool { return t.Kind != "" }
-	return !slices.ContainsFunc(templates, composes) || slices.ContainsFunc(templates, func(t Template) bool {
+	hasResource := func(t Template) bool {
 		_, isAnonymous := anonymousIndex(t.Name)
-		return composes(t) && !isAnonymous && (x.observed[t.Name] != nil || t.IsLoop && x.LoopHasResources(t))
-	})
+		return t.Kind != "" && !isAnonymous && (x.observed[t.Name] != nil || t.IsLoop && x.LoopHasResources(t))
+	}
+	// This is asked for each anonymous resource, and the template that last decided it nearly always does so again.
+	if !x.plan.composes || x.namedWitness != nil && hasResource(*x.namedWitness) {
+		return true
+	}
+	i := slices.IndexFunc(x.plan.templates, hasResource)
+	if i >= 0 {
+		x.namedWitness = &x.plan.templates[i]
+	}
+	return i >= 0
 }

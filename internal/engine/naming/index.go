@@ -25,12 +25,17 @@ type Index struct {
 	// until a template claims the new one.
 	arriving map[string]string
 	// recovered holds the keys of the resources that Recover has renamed in this call.
-	recovered []string
+	recovered map[string]bool
 
 	// These describe the run so far, for CheckMoves and Recover.
 	claims         []claim
-	offLoops       []string // Their condition is false.
-	undecidedLoops []string // Their source is not set.
+	offLoops       map[string]bool // Their condition is false.
+	undecidedLoops map[string]bool // Their source is not set.
+
+	// These are worked out when they are first needed, so that no question takes a pass over all resources or templates.
+	items        map[itemKind]int // How many resources may be items of each loop.
+	movedDigests map[string]int   // See checkOrder.
+	namedWitness *Template        // See wasAlwaysNamed.
 }
 
 // existing returns the observed resource with a key. It is Missing if there is none.
@@ -53,6 +58,7 @@ func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterStepIsAnonymous bool) 
 		laterStepIsAnonymous: laterStepIsAnonymous,
 		plan:                 p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
+		recovered: map[string]bool{}, offLoops: map[string]bool{}, undecidedLoops: map[string]bool{},
 		claims: make([]claim, 0, len(p.templates)),
 	}
 	for key, r := range x.desired {
@@ -102,7 +108,7 @@ func (x *Index) nameObserved(key string) error {
 		}
 	}
 	if name != key {
-		x.names[key] = name
+		x.rename(key, name)
 	}
 	return nil
 }
@@ -143,7 +149,7 @@ func (x *Index) link(key, name string) error {
 	case x.plan.wants(name) && !x.isBeingDeleted(key):
 		return errBothWouldBe(rival, key, name)
 	default:
-		delete(x.names, key)
+		x.rename(key, key)
 	}
 	return nil
 }
@@ -176,13 +182,13 @@ func (x *Index) Claim(t *Template, name string) (string, error) {
 }
 
 // LoopIsOff notes that a loop's condition is false, so its resources are meant to be deleted.
-func (x *Index) LoopIsOff(loop string) { x.offLoops = append(x.offLoops, loop) }
+func (x *Index) LoopIsOff(loop string) { x.offLoops[loop] = true }
 
 // LoopIsUndecided notes that a loop's items are not known, because its source is not set.
-func (x *Index) LoopIsUndecided(loop string) { x.undecidedLoops = append(x.undecidedLoops, loop) }
+func (x *Index) LoopIsUndecided(loop string) { x.undecidedLoops[loop] = true }
 
 func (x *Index) isInOffLoop(name string) bool {
-	return slices.Contains(x.offLoops, x.plan.loopOf(name))
+	return x.offLoops[x.plan.loopOf(name)]
 }
 
 // CheckMoves fails if a resource was moved to a name that nothing claimed.
@@ -195,22 +201,4 @@ func (x *Index) CheckMoves() error {
 		}
 	}
 	return nil
-}
-
-// LoopHasResources reports whether any resource may be an item of the loop.
-func (x *Index) LoopHasResources(loop Template) bool {
-	for key := range x.observed {
-		name := x.Name(key)
-		_, isSingle := x.plan.single[name]
-		if isSingle || x.isBeingDeleted(key) || !IsItemName(loop.Name, name) {
-			continue
-		}
-		// A resource with no loop annotation may have had a template of its own until now.
-		mark := x.existing(key).Annotation(annotation.Loop)
-		unmarkedMatch := mark == "" && x.desired[key] == nil && x.existing(key).At("kind").Text() == loop.Kind
-		if mark == loop.Name || unmarkedMatch {
-			return true
-		}
-	}
-	return false
 }

@@ -72,8 +72,10 @@ func anonymousIndex(key string) (int, bool) {
 type Plan struct {
 	templates []Template
 	anonymous bool
+	composes  bool            // Some template has a base.
 	single    map[string]bool // The names of templates that are not loops. True if one with that name has a base.
 	loops     map[string]bool
+	lengths   map[int]bool // Of the names of loops, and of those that are moved.
 
 	moves   map[string]string   // From an old name to the end of its chain of moves.
 	sources map[string][]string // The reverse of moves.
@@ -85,7 +87,7 @@ type Plan struct {
 // NewPlan checks the templates' names and the moves.
 func NewPlan(templates []Template, moves []v1beta1.Move, problems *problem.Collector) *Plan {
 	p := &Plan{
-		templates: templates, single: map[string]bool{}, loops: map[string]bool{},
+		templates: templates, single: map[string]bool{}, loops: map[string]bool{}, lengths: map[int]bool{},
 		moves: map[string]string{}, sources: map[string][]string{}, becameItem: map[string]bool{},
 	}
 	p.anonymous = len(templates) > 0 && templates[0].Unnamed
@@ -99,8 +101,9 @@ func NewPlan(templates []Template, moves []v1beta1.Move, problems *problem.Colle
 		case t.Unnamed && t.Kind == "":
 			problems.AlwaysRejectf(at, "a template with no name needs a base")
 		}
+		p.composes = p.composes || t.Kind != ""
 		if t.IsLoop {
-			p.loops[t.Name] = true
+			p.loops[t.Name], p.lengths[len(t.Name)] = true, true
 		} else {
 			p.single[t.Name] = p.single[t.Name] || t.Kind != ""
 		}
@@ -126,6 +129,7 @@ func (p *Plan) addMoves(moves []v1beta1.Move, problems *problem.Collector) {
 			problems.AlwaysRejectf(at.Field("from"), "%q is moved twice", m.From)
 		default:
 			p.moves[m.From], p.becameItem[m.From] = m.To, IsItemName(m.From, m.To)
+			p.lengths[len(m.From)] = true
 		}
 	}
 	for i, m := range moves {
@@ -175,7 +179,7 @@ func (p *Plan) wants(name string) bool {
 // subnet and subnet-private, the name subnet-private-a belongs to the second.
 func (p *Plan) loopOf(name string) string {
 	loop := ""
-	for prefix := range prefixes(name) {
+	for prefix := range p.prefixes(name) {
 		if p.loops[prefix] {
 			loop = prefix
 		}
@@ -183,13 +187,24 @@ func (p *Plan) loopOf(name string) string {
 	return loop
 }
 
-// prefixes yields each part of name that ends before a hyphen, the shortest first.
-func prefixes(name string) iter.Seq[string] {
+// prefixes yields each part of name that ends before a hyphen, the shortest first. It skips those that are not as
+// long as any loop or moved name, because looking up every part of a long name would take quadratic time.
+func (p *Plan) prefixes(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := range len(name) {
-			if name[i] == '-' && !yield(name[:i]) {
+			if name[i] == '-' && p.lengths[i] && !yield(name[:i]) {
 				return
 			}
 		}
 	}
+}
+
+// IsItemOfAny reports whether one of the given loops of the plan could give a resource this name.
+func (p *Plan) IsItemOfAny(loops map[string]bool, name string) bool {
+	for prefix := range p.prefixes(name) {
+		if loops[prefix] {
+			return true
+		}
+	}
+	return false
 }

@@ -19,7 +19,9 @@ type recovery struct {
 	*Index
 
 	byName  map[string]claim
-	orphans []string // The keys of the resources that nothing claimed, sorted.
+	byLoop  map[string][]claim
+	cleared map[string]bool // The keys from which checkReusedName has found no vacancy.
+	orphans []string        // The keys of the resources that nothing claimed, sorted.
 }
 
 // Recover looks for resources that the run would delete only because the input
@@ -52,10 +54,12 @@ func (x *Index) Recover() (renamed bool, err error) {
 		if old := x.Name(key); x.keys[old] == key {
 			delete(x.keys, old)
 		}
-		x.names[key], x.keys[name] = name, key
-		x.recovered = append(x.recovered, key)
+		x.rename(key, name)
+		x.keys[name], x.recovered[key] = key, true
 	}
-	x.claims, x.offLoops, x.undecidedLoops = nil, nil, nil
+	x.claims = nil
+	clear(x.offLoops)
+	clear(x.undecidedLoops)
 	return true, nil
 }
 
@@ -63,9 +67,12 @@ func (x *Index) Recover() (renamed bool, err error) {
 func (x *Index) isVacant(c claim) bool { return x.observed[c.key] == nil && x.desired[c.key] == nil }
 
 func (x *Index) newRecovery() *recovery {
-	r := &recovery{Index: x, byName: make(map[string]claim, len(x.claims))}
+	r := &recovery{Index: x, byName: make(map[string]claim, len(x.claims)), byLoop: map[string][]claim{}, cleared: map[string]bool{}}
 	for _, c := range x.claims {
 		r.byName[c.name] = c
+		if c.template.IsLoop {
+			r.byLoop[c.template.Name] = append(r.byLoop[c.template.Name], c)
+		}
 	}
 	for key := range x.observed {
 		if r.byName[x.Name(key)].key != key && x.desired[key] == nil && !x.isBeingDeleted(key) {
@@ -90,7 +97,7 @@ func (r *recovery) possibleNames(key string) []string {
 	var names []string
 	for _, name := range knownNames(r.existing(key), key) {
 		names = append(names, r.plan.moved(name))
-		for loop := range prefixes(name) {
+		for loop := range r.plan.prefixes(name) {
 			if to := r.plan.moves[loop]; r.plan.loops[to] {
 				names = append(names, r.plan.moved(to+name[len(loop):]))
 			}
@@ -112,20 +119,23 @@ func (r *recovery) itemsOfRestoredLoop(key string) []string {
 	if r.loopOf(key) != "" {
 		return nil
 	}
-	aliases := namesIn(r.existing(key), annotation.Aliases)
-	if !slices.ContainsFunc(aliases, func(alias string) bool { return r.plan.loops[r.plan.moved(alias)] }) {
-		return nil
-	}
 	var items []string
-	for _, c := range r.claims {
-		isRestored := func(alias string) bool { return r.plan.moved(alias) == c.template.Name }
-		if !c.template.IsLoop || !r.hasKindOf(key, c) || !slices.ContainsFunc(aliases, isRestored) {
+	seen := map[string]bool{}
+	for _, alias := range namesIn(r.existing(key), annotation.Aliases) {
+		loop := r.plan.moved(alias)
+		if seen[loop] {
 			continue
 		}
-		if !r.isVacant(c) {
-			return nil
+		seen[loop] = true
+		for _, c := range r.byLoop[loop] {
+			if !r.hasKindOf(key, c) {
+				continue
+			}
+			if !r.isVacant(c) {
+				return nil
+			}
+			items = append(items, c.name)
 		}
-		items = append(items, c.name)
 	}
 	return items
 }
@@ -172,7 +182,7 @@ func (r *recovery) checkOrphans() error {
 // checkMovedLoop fails if a resource's loop is moved, and the destination has no place for the resource.
 func (r *recovery) checkMovedLoop(key string) error {
 	to, ok := r.movedLoop(key)
-	if !ok || slices.Contains(r.offLoops, to) || r.isInOffLoop(to) {
+	if !ok || r.offLoops[to] || r.isInOffLoop(to) {
 		return nil
 	}
 	loop := r.loopOf(key)
@@ -198,7 +208,7 @@ func (r *recovery) checkRestoredLoop(key string) error {
 		return nil
 	}
 	for _, name := range r.possibleNames(key) {
-		if loop := r.plan.loopOf(name); name != r.Name(key) && slices.Contains(r.undecidedLoops, loop) {
+		if loop := r.plan.loopOf(name); name != r.Name(key) && r.undecidedLoops[loop] {
 			return fmt.Errorf("the resource %q may be an item of the loop %q, whose source is not set. "+
 				"To delete it, give the loop an empty list", r.Name(key), loop)
 		}
@@ -217,10 +227,11 @@ func (r *recovery) checkReusedName(key string) error {
 				return fmt.Errorf("the resources %q have used each other's names, so it is not clear which is which, and %q would be deleted. "+
 					"Undo the renames one at a time, with entries in moved, or delete that resource", slices.Sorted(maps.Keys(holders)), key)
 			}
-			if !holders[c.key] {
+			if !holders[c.key] && !r.cleared[c.key] {
 				holders[c.key], queue = true, append(queue, c.key)
 			}
 		}
 	}
+	maps.Copy(r.cleared, holders)
 	return nil
 }

@@ -25,14 +25,22 @@ func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
 	if c.Weight > limit.CodeWeight {
 		return nil, limit.ErrCodeWeight // It was reported when the limit was first exceeded.
 	}
+	const parserBytes = 128 // For each byte of a pattern.
+	if err := c.Meter.Use(parserBytes * len(pattern)); err != nil {
+		return nil, err
+	}
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, c.Collector.Rejectf(at, "%v", err)
 	}
 	const instructionBytes, runeBytes = 160, 12
-	if c.Weight += size(parsed, instructionBytes, runeBytes); c.Weight > limit.CodeWeight {
+	weight := size(parsed, instructionBytes, runeBytes)
+	if c.Weight += weight; c.Weight > limit.CodeWeight {
 		c.Collector.AlwaysRejectf(at, "%v", limit.ErrCodeWeight)
 		return nil, limit.ErrCodeWeight
+	}
+	if err := c.Meter.Reserve(weight); err != nil {
+		return nil, err
 	}
 	re, err := regexp.Compile(pattern)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
+	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/base/value"
 )
@@ -88,6 +89,8 @@ func (c Chain) Apply(v any, budget *limit.Budget) (any, error) {
 type Compiler struct {
 	Rules     *Rules
 	Collector *problem.Collector
+	// Meter is told of the memory for regular expressions. Once it says to stop, they are left out.
+	Meter memory.Meter
 	// RequireTypes makes it a mistake to omit the type of a string transform, math transform or pattern.
 	RequireTypes bool
 	// Weight estimates the bytes of memory that the compiled regular expressions use.

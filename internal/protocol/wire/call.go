@@ -30,7 +30,7 @@ func Call(ctx context.Context, fn runner, req *fnv1.RunFunctionRequest) (*fnv1.R
 	return fn.RunFunction(ctx, ordinary)
 }
 
-// IsPacked reports whether the [Codec] decoded req. If so, the answer will only be encoded again, so it may be packed too.
+// IsPacked reports whether [DecodeRequest] decoded req. If so, the answer will only be encoded again, so it may be packed too.
 func IsPacked(req *fnv1.RunFunctionRequest) bool {
 	return packedBytes(req.GetInput()) != nil || packedBytes(req.GetObserved().GetComposite().GetResource()) != nil
 }

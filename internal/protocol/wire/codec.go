@@ -4,48 +4,47 @@ import (
 	"unicode/utf8"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/grpc/encoding"
-	grpcproto "google.golang.org/grpc/encoding/proto"
-	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// Codec is gRPC's protobuf codec, except that it packs the Structs of a
-// RunFunctionRequest.
-type Codec struct{}
-
-// Name implements encoding.CodecV2.
-func (Codec) Name() string { return grpcproto.Name }
-
-// Marshal implements encoding.CodecV2.
-func (Codec) Marshal(v any) (mem.BufferSlice, error) {
-	if rsp, ok := v.(*fnv1.RunFunctionResponse); ok && len(rsp.GetRequirements().GetResources())+len(rsp.GetRequirements().GetSchemas()) > 0 {
-		// Crossplane calls again until the requirements stop changing. An old Crossplane compares fields that it does not
-		// know as bytes, so their map entries must be in the same order each time.
-		b, err := proto.MarshalOptions{Deterministic: true}.Marshal(rsp)
-		return mem.BufferSlice{mem.SliceBuffer(b)}, err
-	}
-	return encoding.GetCodecV2(grpcproto.Name).Marshal(v)
-}
-
-// Unmarshal implements encoding.CodecV2.
-func (Codec) Unmarshal(data mem.BufferSlice, v any) error {
-	req, ok := v.(*fnv1.RunFunctionRequest)
-	if !ok {
-		return encoding.GetCodecV2(grpcproto.Name).Unmarshal(data, v)
-	}
-	// Materialize makes a copy. That is needed, because gRPC reuses data once this returns.
-	return DecodeRequest(data.Materialize(), req)
+// EncodeResponse encodes a response, whose Structs may be packed.
+func EncodeResponse(rsp *fnv1.RunFunctionResponse) ([]byte, error) {
+	// Crossplane calls again until the requirements stop changing. An old Crossplane compares fields that it does not
+	// know as bytes, so their map entries must be in the same order each time.
+	hasNewFields := len(rsp.GetRequirements().GetResources())+len(rsp.GetRequirements().GetSchemas()) > 0
+	return proto.MarshalOptions{Deterministic: hasNewFields}.Marshal(rsp)
 }
 
 // DecodeRequest decodes b into req, and packs its Structs. req keeps referring to b, so b must not change afterwards.
 // If b is laid out in any unusual way, the standard decoder decodes it instead, or reports the error.
 func DecodeRequest(b []byte, req *fnv1.RunFunctionRequest) error {
+	return Decoder{Use: func(int) error { return nil }}.DecodeRequest(b, req)
+}
+
+// A Decoder decodes requests within a budget of memory.
+type Decoder struct {
+	// Use is told roughly how many bytes are about to be needed. If it fails, so does the Decoder.
+	Use func(bytes int) error
+}
+
+const (
+	// resourceBytes is about what one resource takes on its way through a call, beside its own bytes.
+	resourceBytes = 1 << 10
+	// Expansion is about how many times larger than its encoding an ordinary message is.
+	Expansion = 16
+)
+
+// DecodeRequest is like the function of that name.
+func (d Decoder) DecodeRequest(b []byte, req *fnv1.RunFunctionRequest) error {
 	req.Reset()
-	if readRequest(b, req) {
+	if d.readRequest(b, req) {
 		return nil
+	}
+	req.Reset()
+	if err := d.Use(Expansion * len(b)); err != nil {
+		return err
 	}
 	return proto.Unmarshal(b, req)
 }
@@ -82,7 +81,7 @@ func resultOf(ok bool) fieldResult {
 
 // readMessage calls read for each length-delimited field of b. The standard decoder merges the other fields into m, and
 // those that read skips. It returns false if any field is unusual.
-func readMessage(b []byte, m proto.Message, read func(protowire.Number, []byte) fieldResult) bool {
+func (d Decoder) readMessage(b []byte, m proto.Message, read func(protowire.Number, []byte) fieldResult) bool {
 	for len(b) > 0 {
 		number, kind, n := protowire.ConsumeField(b)
 		if n < 0 {
@@ -94,7 +93,10 @@ func readMessage(b []byte, m proto.Message, read func(protowire.Number, []byte) 
 			content, _ := protowire.ConsumeBytes(b[tag:])
 			got = read(number, content)
 		}
-		if got == fieldUnusual || got == fieldSkipped && (proto.UnmarshalOptions{Merge: true}).Unmarshal(b[:n], m) != nil {
+		if got == fieldSkipped {
+			got = resultOf(d.Use(Expansion*n) == nil && (proto.UnmarshalOptions{Merge: true}).Unmarshal(b[:n], m) == nil)
+		}
+		if got == fieldUnusual {
 			return false
 		}
 		b = b[n:]
@@ -102,21 +104,21 @@ func readMessage(b []byte, m proto.Message, read func(protowire.Number, []byte) 
 	return true
 }
 
-func readRequest(b []byte, req *fnv1.RunFunctionRequest) bool {
-	return readMessage(b, req, func(number protowire.Number, b []byte) fieldResult {
+func (d Decoder) readRequest(b []byte, req *fnv1.RunFunctionRequest) bool {
+	return d.readMessage(b, req, func(number protowire.Number, b []byte) fieldResult {
 		switch number {
 		case requestObserved:
-			return readOnce(b, &req.Observed, readState)
+			return readOnce(b, &req.Observed, d.readState)
 		case requestDesired:
-			return readOnce(b, &req.Desired, readState)
+			return readOnce(b, &req.Desired, d.readState)
 		case requestInput:
 			return readOnce(b, &req.Input, readStruct)
 		case requestContext:
 			return readOnce(b, &req.Context, readStruct)
 		case requestExtra:
-			return readEntry(b, &req.ExtraResources, readResources) //nolint:staticcheck // Crossplane 1.x sends nothing else.
+			return readEntry(b, &req.ExtraResources, d.readResources) //nolint:staticcheck // Crossplane 1.x sends nothing else.
 		case requestRequired:
-			return readEntry(b, &req.RequiredResources, readResources)
+			return readEntry(b, &req.RequiredResources, d.readResources)
 		}
 		return fieldSkipped
 	})
@@ -148,34 +150,37 @@ func readEntry[M any](b []byte, field *map[string]*M, read func([]byte) (*M, boo
 	return resultOf(ok)
 }
 
-func readState(b []byte) (*fnv1.State, bool) {
+func (d Decoder) readState(b []byte) (*fnv1.State, bool) {
 	s := &fnv1.State{}
-	return s, readMessage(b, s, func(number protowire.Number, b []byte) fieldResult {
+	return s, d.readMessage(b, s, func(number protowire.Number, b []byte) fieldResult {
 		switch number {
 		case stateComposite:
-			return readOnce(b, &s.Composite, readResource)
+			return readOnce(b, &s.Composite, d.readResource)
 		case stateResources:
-			return readEntry(b, &s.Resources, readResource)
+			return readEntry(b, &s.Resources, d.readResource)
 		}
 		return fieldSkipped
 	})
 }
 
-func readResources(b []byte) (*fnv1.Resources, bool) {
+func (d Decoder) readResources(b []byte) (*fnv1.Resources, bool) {
 	list := &fnv1.Resources{}
-	return list, readMessage(b, list, func(number protowire.Number, b []byte) fieldResult {
+	return list, d.readMessage(b, list, func(number protowire.Number, b []byte) fieldResult {
 		if number != resourcesItem {
 			return fieldSkipped
 		}
-		item, ok := readResource(b)
+		item, ok := d.readResource(b)
 		list.Items = append(list.Items, item)
 		return resultOf(ok)
 	})
 }
 
-func readResource(b []byte) (*fnv1.Resource, bool) {
+func (d Decoder) readResource(b []byte) (*fnv1.Resource, bool) {
+	if d.Use(resourceBytes) != nil {
+		return nil, false
+	}
 	r := &fnv1.Resource{}
-	return r, readMessage(b, r, func(number protowire.Number, b []byte) fieldResult {
+	return r, d.readMessage(b, r, func(number protowire.Number, b []byte) fieldResult {
 		if number != resourceObject {
 			return fieldSkipped
 		}

@@ -6,10 +6,10 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -31,6 +31,16 @@ func nested(depth int) []byte {
 		b = entry("a", field(5, b))
 	}
 	return b
+}
+
+// wide returns an object that is large enough to be indexed, with repeated keys and a long list.
+func wide() []byte {
+	var object, list []byte
+	for i := range 2 * longestScan {
+		object = append(object, entry(strconv.Itoa(i%50), text(strconv.Itoa(i)))...)
+		list = append(list, field(1, text(strconv.Itoa(i)))...)
+	}
+	return append(object, entry("list", field(6, list))...)
 }
 
 func sample(tb testing.TB) *structpb.Struct {
@@ -94,6 +104,7 @@ func FuzzDecodeRequest(f *testing.F) {
 		field(1, field(2, text("value first")), field(1, []byte("a"))),
 		field(1, field(2, text("no key"))),
 		field(2, []byte("unknown")),
+		wide(),
 	} {
 		f.Add(field(requestInput, input))
 	}
@@ -131,6 +142,7 @@ func compareWithStock(t *testing.T, b []byte) {
 	} {
 		if pair[0] != nil {
 			compareViews(t, pair[0].AsMap(), Read(pair[1]))
+			compareViews(t, pair[0].AsMap(), new(Reader).Read(pair[1]))
 			compareEdits(t, pair[0], pair[1])
 		}
 	}
@@ -184,17 +196,10 @@ func compareEdits(t *testing.T, ordinary, packed *structpb.Struct) {
 func received(tb testing.TB, b []byte) *fnv1.RunFunctionRequest {
 	tb.Helper()
 	req := &fnv1.RunFunctionRequest{}
-	if err := (Codec{}).Unmarshal(mem.BufferSlice{mem.SliceBuffer(b)}, req); err != nil || !IsPacked(req) {
+	if err := DecodeRequest(b, req); err != nil || !IsPacked(req) {
 		tb.Fatalf("the request is not packed: %v", err)
 	}
 	return req
-}
-
-func TestCodecKeepsNoReferenceToItsBuffer(t *testing.T) {
-	b := marshal(t, wholeRequest(t))
-	req := received(t, b)
-	clear(b)
-	compareViews(t, sample(t).AsMap(), Read(req.GetInput()))
 }
 
 func TestCanonicalIgnoresOrder(t *testing.T) {

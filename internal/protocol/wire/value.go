@@ -30,6 +30,7 @@ type Value struct {
 	kind    Kind
 	content []byte          // For a packed value: the bytes after its tag and length.
 	message *structpb.Value // For an ordinary value.
+	reader  *Reader         // May be nil.
 }
 
 // Read returns a view of s, which is Missing if s is nil.
@@ -60,6 +61,16 @@ func fromBytes(b []byte) Value {
 		return Value{kind: Object, content: content}
 	}
 	return Value{kind: List, content: content}
+}
+
+// child returns a field or an item of v, given its bytes. It is Missing if there are none.
+func (v Value) child(b []byte) Value {
+	if b == nil {
+		return Value{}
+	}
+	child := fromBytes(b)
+	child.reader = v.reader
+	return child
 }
 
 func fromMessage(m *structpb.Value) Value {
@@ -110,7 +121,12 @@ func (v Value) field(name string) Value {
 	}
 	// If a key is repeated, the last entry wins, so the search cannot stop early.
 	var found []byte
-	for b := v.content; len(b) > 0; {
+	for b, seen := v.content, 0; len(b) > 0; seen++ {
+		if seen == longestScan {
+			if x := v.reader.indexOf(v); x != nil {
+				return v.child(x.fields[name])
+			}
+		}
 		var entry []byte
 		entry, b = cut(b)
 		// Most keys can be skipped by their length alone.
@@ -125,11 +141,22 @@ func (v Value) field(name string) Value {
 		return Value{}
 	}
 	found, _ = cut(found)
-	return fromBytes(found)
+	return v.child(found)
 }
 
 // Index returns an item of a list.
 func (v Value) Index(i int) Value {
+	if items := v.message.GetListValue().GetValues(); i >= 0 && i < len(items) {
+		return fromMessage(items[i])
+	}
+	if i >= longestScan && v.kind == List && len(v.content) > 0 {
+		if x := v.reader.indexOf(v); x != nil {
+			if i >= len(x.items) {
+				return Value{}
+			}
+			return v.child(x.items[i])
+		}
+	}
 	for item := range v.Items() {
 		if i == 0 {
 			return item
@@ -152,7 +179,7 @@ func (v Value) Items() iter.Seq[Value] {
 		}
 		for b := v.content; len(b) > 0; {
 			var item []byte
-			if item, b = cut(b); !yield(fromBytes(item)) {
+			if item, b = cut(b); !yield(v.child(item)) {
 				return
 			}
 		}
@@ -172,7 +199,7 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 		for b := v.content; len(b) > 0; {
 			var key, value []byte
 			key, value, b = cutEntry(b)
-			fields[string(key)] = fromBytes(value)
+			fields[string(key)] = v.child(value)
 		}
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			if !yield(key, fields[key]) {
@@ -221,6 +248,15 @@ func (v Value) Decode() any {
 	if v.message != nil {
 		return v.message.AsInterface()
 	}
+	// Short scalars are by far the most common, and too small to be worth counting.
+	const negligible = 64
+	if (len(v.content) > negligible || v.kind == Object && len(v.content) > 0) && !v.reader.mayDecode(v) {
+		v.content = nil
+	}
+	return v.decode()
+}
+
+func (v Value) decode() any {
 	switch v.kind {
 	case Bool:
 		return v.content[0] == 1
@@ -233,13 +269,15 @@ func (v Value) Decode() any {
 		for b := v.content; len(b) > 0; {
 			var key, value []byte
 			key, value, b = cutEntry(b)
-			object[string(key)] = fromBytes(value).Decode()
+			object[string(key)] = fromBytes(value).decode()
 		}
 		return object
 	case List:
 		list := []any{}
-		for item := range v.Items() {
-			list = append(list, item.Decode())
+		for b := v.content; len(b) > 0; {
+			var item []byte
+			item, b = cut(b)
+			list = append(list, fromBytes(item).decode())
 		}
 		return list
 	default:
