@@ -87,11 +87,11 @@ func TestRecordsAgreeWithTheFirstRelease(t *testing.T) {
 
 // Recording a set again also rewrites its line in released.txt, so the lines of each release are pinned here.
 func TestTheReleasedSetsAreStillListed(t *testing.T) {
-	const want = "c367a3592bd4f48877151c5aff7079819ca9ca098eb7957093e78d115a7cf8a1"
+	const want = "b6bbde1f2115b3bc3db3683f58d935f8cc154b0c160c96bf66fde181b0c44954"
 	released := []string{
 		"dispatcher/choices", "dispatcher/mistakes", "dispatcher/requirements", "dispatcher/rollouts", "dispatcher/trials",
-		"dispatcher/windows", "v1/cases", "v1/edges", "v1/renames", "v1/seeds", "v2/cases", "v2/conflicts", "v2/edges",
-		"v2/expressions", "v2/features", "v2/renames", "v2/seeds",
+		"dispatcher/windows", "v1/cases", "v1/corners", "v1/edges", "v1/renames", "v1/seeds", "v2/cases", "v2/conflicts",
+		"v2/corners", "v2/edges", "v2/expressions", "v2/features", "v2/renames", "v2/seeds",
 	}
 	var lines []string
 	for _, set := range realArchive(t).checksums {

@@ -29,14 +29,16 @@ func subjects() map[string]subject {
 	logicV1, logicV2, logicV3 := v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute)
 	return map[string]subject{
 		"v1": {answerOf(logicV1), map[string]generator{
-			"cases": writtenCases("v1"),
-			"seeds": randomRequests(2000),
-			"edges": histories(logicV1, versiontest.EdgeHistory, versiontest.Edges()),
+			"cases":   writtenCases("v1"),
+			"corners": corners,
+			"seeds":   randomRequests(2000),
+			"edges":   histories(logicV1, versiontest.EdgeHistory, versiontest.Edges()),
 			// v2 composes these XRs' resources, so v1 meets the annotations that it finds after a rollback.
 			"renames": histories(logicV2, versiontest.RenameHistory, 100),
 		}},
 		"v2": {answerOf(logicV2), map[string]generator{
 			"cases":       writtenCases("v2"),
+			"corners":     corners,
 			"seeds":       randomRequests(2000),
 			"features":    histories(logicV2, versiontest.FeatureHistory, 450),
 			"renames":     histories(logicV2, versiontest.RenameHistory, 220),
@@ -46,6 +48,7 @@ func subjects() map[string]subject {
 		}},
 		"v3": {answerOf(logicV3), map[string]generator{
 			"cases":       writtenCases("v3"),
+			"corners":     corners,
 			"seeds":       randomRequests(500),
 			"order":       histories(logicV3, versiontest.OrderHistory, 250),
 			"features":    histories(logicV3, versiontest.FeatureHistory, 150),
@@ -80,6 +83,14 @@ func writtenCases(version string) generator {
 		}
 		return calls, err
 	}
+}
+
+func corners(context.Context) ([]scripted.Call, error) {
+	var calls []scripted.Call
+	for _, c := range versiontest.Corners() {
+		calls = append(calls, scripted.Call{Name: c.Name, Request: c.Request()})
+	}
+	return calls, nil
 }
 
 func randomRequests(count uint64) generator {
