@@ -48,7 +48,7 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 				": no composed resources are among the files, so those that are composed today count as existing, with no status")
 		}
 		differs := result.XRs.Changed > 0 || (c.Live && len(result.Live) > 0)
-		return c.format(result), statusOf(result.XRs.Failing > 0, differs), nil
+		return c.format(result), statusOf(result.XRs.Failing+result.XRs.Blocked > 0, differs), nil
 	}})
 }
 

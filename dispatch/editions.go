@@ -141,6 +141,7 @@ func (e *editionCall) finishEdition(a answer, d rollout.EditionDecision) (*fnv1.
 		Ran: a.edition.Name, Present: v.presentEdition, Target: e.s.Target, Previous: a.edition.Previous,
 		Revision: a.edition.Revision, InputIsOld: a.edition.Name.Digest() != e.s.Target.Digest(), Standing: d.Standing,
 		Health: status, HealthCondition: health.ConditionType(e.s.RecordName), Gate: d.Gate, Expedited: e.plan.Expedite() == e.s.Target,
+		Input: a.input, Objection: e.s.Trial.Objection, ObjectionDetail: e.s.Trial.Detail,
 	}
 	return e.finish(a, v)
 }

@@ -3,6 +3,8 @@ package decision
 import (
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
@@ -68,6 +70,8 @@ type EditionReport struct {
 	// Revision is a CompositionRevision that has the input of Ran. InputIsOld is whether that differs from today's input.
 	Revision   string
 	InputIsOld bool
+	// Input is the input of Ran, without the dispatcher's fields. It is nil if that cannot be had.
+	Input *structpb.Struct
 	// Standing says how Present is known.
 	Standing rollout.Standing
 
@@ -77,6 +81,9 @@ type EditionReport struct {
 	HealthCondition string
 	// Gate is nil unless the gate of the XR's wave was judged in this call.
 	Gate *rollout.GateStatus
+	// Objection is why the trial refused a move, such as "v2@3fa9c1d2e4b5 is Fatal for this XR". It is empty unless the trial
+	// blocks the XR. ObjectionDetail has the version's own message, or says how to allow the move.
+	Objection, ObjectionDetail string
 	// Expedited is whether the rollout's expedite names Target.
 	Expedited bool
 }

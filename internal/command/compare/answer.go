@@ -10,6 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/base/flow"
+	"github.com/function-versioned/function-versioned/internal/decision/health"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
@@ -68,7 +70,7 @@ func newAnswer(outcome *pipeline.Outcome) *Answer {
 		a.Resources[key] = newResource(resource)
 	}
 	for _, c := range outcome.Conditions {
-		if c.GetType() != "LogicVersion" {
+		if c.GetType() != record.ConditionType && !health.IsConditionType(c.GetType()) {
 			a.Conditions[c.GetType()] = map[string]any{"status": pipeline.ConditionStatus(c), "reason": c.GetReason(), "message": c.GetMessage()}
 		}
 	}

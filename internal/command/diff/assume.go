@@ -14,8 +14,13 @@ import (
 func (c *comparer) assumeResources(
 	ctx context.Context, first *pipeline.Outcome, xr, edited *fleet.XR,
 ) (before *pipeline.Outcome, _ *fleet.XR, isAssumed bool) {
-	resources := asDocuments(xr, first)
-	if len(resources) == 0 {
+	composed := first
+	if c.rollsOutEdits(xr.Composition) {
+		// The records on the resources must name a revision, from which the XR can get its old input.
+		composed = c.today(ctx, xr.OnImpliedRevision())
+	}
+	resources := asDocuments(xr, composed)
+	if composed.Err != nil || len(resources) == 0 {
 		return first, edited, false
 	}
 	existing, editedExisting := *xr, *edited

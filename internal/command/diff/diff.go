@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/function-versioned/function-versioned/internal/command/compare"
@@ -43,8 +44,8 @@ func (p Proposal) Compare(ctx context.Context, runner *pipeline.Runner, xr *flee
 // A comparer previews one proposal. It is safe for concurrent use.
 type comparer struct {
 	Proposal
-	runner *pipeline.Runner
-	trials sync.Map // The Compositions that withMove has made.
+	runner   *pipeline.Runner
+	variants sync.Map // The Compositions that withInputField has made.
 }
 
 func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
@@ -69,6 +70,9 @@ func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
 		before, edited, entry.IsAssumed = c.assumeResources(ctx, before, xr, edited)
 	}
 	options := pipeline.Options{Version: c.Version}
+	if edited.Composition != xr.Composition {
+		options.Editions = pipeline.TakeEdition
+	}
 	after := c.runner.Run(ctx, edited, options)
 	if entry.Err = failure(before, after); entry.Err != nil {
 		return entry
@@ -82,6 +86,9 @@ func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
 	entry.Details = details(slices.Concat(entry.Changes, entry.Live), after, proposed)
 	for _, r := range likelyRenames(entry.Changes, old, proposed) {
 		entry.Details[r.deleted] = Details{Moved: c.moveFor(ctx, r, before, edited, options)}
+	}
+	if options.Editions == pipeline.TakeEdition {
+		c.addEditions(ctx, &entry, editPreview{xr, edited, before, after})
 	}
 	return entry
 }
@@ -129,7 +136,9 @@ func details(changes []compare.Change, outcome *pipeline.Outcome, answer *compar
 // today runs the versions that composed the XR's resources. An ordinary run would hide a move that is due at this moment.
 func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
 	outcome := c.runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
-	isBehindInRollout := func(r pipeline.StepReport) bool { return r.InRollout && r.Version != r.Target }
+	isBehindInRollout := func(r pipeline.StepReport) bool {
+		return r.InRollout && r.Version != r.Target || r.Edition != nil && r.Edition.Ran != r.Edition.Target
+	}
 	if outcome.Err != nil && !slices.ContainsFunc(outcome.Reports, isBehindInRollout) {
 		// Only a rollout promises that the old version can still read the input.
 		return c.runner.Run(ctx, xr, pipeline.Options{})
@@ -141,12 +150,16 @@ func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
 func notes(before, after *pipeline.Outcome) []string {
 	var notes []string
 	for _, d := range after.Reports {
-		if d.Version != d.Target {
+		if d.Version != d.Target && d.Edition == nil {
 			notes = append(notes, fmt.Sprintf("the rollout keeps %s for now (%s); add --to %s to see the move", d.Version, d.Reason, d.Target))
 		}
 	}
 	for _, result := range after.Results {
-		if result.Severity == pipeline.Warning && !slices.Contains(before.Results, result) {
+		// The report lists Blocked XRs by themselves.
+		saysBlocked := slices.ContainsFunc(editionReports(after), func(r pipeline.StepReport) bool {
+			return r.Edition.Objection != "" && strings.Contains(result.Message, r.Edition.Objection)
+		})
+		if result.Severity == pipeline.Warning && !saysBlocked && !slices.Contains(before.Results, result) {
 			notes = append(notes, fmt.Sprintf("step %q would warn: %s", result.Step, result.Message))
 		}
 	}

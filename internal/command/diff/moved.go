@@ -105,35 +105,16 @@ func (c *comparer) moveFor(ctx context.Context, r rename, before *pipeline.Outco
 	}
 	for _, version := range versions {
 		for _, step := range c.runner.Steps(edited.Composition, steps.Ours) {
-			trial := *edited
-			trial.Composition, options.Version = c.withMove(edited.Composition, step, move), cmp.Or(version, options.Version)
-			outcome := c.runner.Run(ctx, &trial, options)
-			if desired := outcome.Desired.GetResources(); outcome.Err == nil && desired[r.deleted] != nil && desired[r.added] == nil {
+			moved, _ := step.InputField("moved").Decode().([]any)
+			moved = append(moved, map[string]any{"from": move.From, "to": move.To})
+			options.Version = cmp.Or(version, options.Version)
+			outcome := c.runner.Run(ctx, c.withInputField(edited, step, moved, "moved"), options)
+			desired := outcome.Desired.GetResources()
+			if outcome.Err == nil && !isBlocked(outcome) && desired[r.deleted] != nil && desired[r.added] == nil {
 				move.Step, move.LogicVersion = step.Name, version
 				return &move
 			}
 		}
 	}
 	return nil
-}
-
-// withMove returns a copy of a Composition in which a step has one more entry in "moved". XRs share the copy, so that
-// the work which the runner does once for a Composition is not repeated.
-func (c *comparer) withMove(composition *fleet.Composition, step *fleet.Step, move Move) *fleet.Composition {
-	type key struct {
-		step *fleet.Step
-		move Move
-	}
-	cached, ok := c.trials.Load(key{step, move})
-	if !ok {
-		moved, _ := step.InputField("moved").Decode().([]any)
-		changedStep, changed := *step, *composition
-		// The step's input is an object, and the value is JSON, so this cannot fail.
-		changedStep.Input, _ = wire.With(step.Input, append(moved, map[string]any{"from": move.From, "to": move.To}), "moved")
-		changed.Steps = slices.Clone(composition.Steps)
-		changed.Steps[slices.Index(changed.Steps, step)] = &changedStep
-		cached, _ = c.trials.LoadOrStore(key{step, move}, &changed)
-	}
-	changed, _ := cached.(*fleet.Composition)
-	return changed
 }

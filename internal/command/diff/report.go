@@ -14,6 +14,10 @@ type Entry struct {
 
 	// Live holds what would change on the cluster besides Changes.
 	Live []compare.Change
+	// Editions is nil unless the edited Composition rolls out edits.
+	Editions *Editions
+	// Warnings say where a rollout of edits would protect the XR less than one might expect.
+	Warnings []string
 	// Details are for some of the resources in Changes and Live, by key.
 	Details map[string]Details
 	// IsAssumed is whether the files have no resources for the XR, so that those it composes today were taken to exist.
@@ -33,6 +37,8 @@ type Report struct {
 		Changed   int `json:"changed"`
 		Unchanged int `json:"unchanged"`
 		Failing   int `json:"failing"`
+		// Blocked counts those of the changed and unchanged XRs that would not take an edition.
+		Blocked int `json:"blocked,omitempty"`
 	} `json:"xrs"`
 	Resources struct {
 		Added   int `json:"added"`
@@ -47,6 +53,11 @@ type Report struct {
 	Notes    []Message `json:"notes"`
 	// Live holds what would change on the cluster although both runs agree on it. It is in none of the counts.
 	Live []Change `json:"live,omitempty"`
+
+	// These are for rollouts of edits. NotHeldBack is what changes at once, even for an XR that waits for its edition.
+	Editions    []Edition `json:"editions,omitempty"`
+	NotHeldBack []Change  `json:"notHeldBack,omitempty"`
+	Warnings    []Message `json:"warnings,omitempty"`
 
 	// Assumed are the XRs whose Entry has IsAssumed.
 	Assumed Group `json:"-"`
@@ -82,7 +93,8 @@ type Message struct {
 // NewReport groups and counts what was found for each XR.
 func NewReport(entries []Entry) *Report {
 	r := &Report{}
-	changes, live, failures, notes := changeGroups{}, changeGroups{}, messageGroups{}, messageGroups{}
+	changes, live := changeGroups{}, changeGroups{}
+	failures, warnings, notes := messageGroups{}, messageGroups{}, messageGroups{}
 	for _, entry := range entries {
 		r.count(entry)
 		changes.add(entry, entry.Changes)
@@ -90,12 +102,15 @@ func NewReport(entries []Entry) *Report {
 		if entry.IsAssumed {
 			r.Assumed = r.Assumed.with(entry.XR)
 		}
+		warnings.add(entry.XR, entry.Warnings...)
 		notes.add(entry.XR, entry.Notes...)
 		if entry.Err != nil {
 			failures.add(entry.XR, entry.Err.Error())
 		}
 	}
-	r.Changes, r.Live, r.Failures, r.Notes = changes.sorted(), live.sorted(), failures.sorted(), notes.sorted()
+	r.Changes, r.Live = changes.sorted(), live.sorted()
+	r.Failures, r.Warnings, r.Notes = failures.sorted(), warnings.sorted(), notes.sorted()
+	r.addEditions(entries)
 	return r
 }
 

@@ -53,10 +53,11 @@ func (r *Report) summary() [][2]string {
 	if count.LeftRunning > 0 {
 		resources += fmt.Sprintf(", %d left running", count.LeftRunning)
 	}
-	return [][2]string{
-		{"XRs:", fmt.Sprintf("%d changed, %d unchanged, %d failing", r.XRs.Changed, r.XRs.Unchanged, r.XRs.Failing)},
-		{"Resources:", resources},
+	xrs := fmt.Sprintf("%d changed, %d unchanged, %d failing", r.XRs.Changed, r.XRs.Unchanged, r.XRs.Failing)
+	if r.XRs.Blocked > 0 {
+		xrs += fmt.Sprintf("; %d would be Blocked", r.XRs.Blocked)
 	}
+	return [][2]string{{"XRs:", xrs}, {"Resources:", resources}}
 }
 
 // sections returns those that are not empty.
@@ -72,6 +73,10 @@ func (l layout) sections(r *Report) []section {
 			title: "Other changes to live objects", lines: l.changes(r.Live),
 			isUrgent: len(r.Live) > 0 && r.Live[0].category() == deletions,
 		},
+		{title: "Editions", isUrgent: true, lines: l.editions(r.Editions)},
+		{title: "Blocked", isUrgent: true, lines: l.blocked(r.Editions)},
+		{title: "Not held back", isUrgent: true, lines: l.changes(r.NotHeldBack)},
+		{title: "Warnings", isUrgent: true, lines: l.messages(r.Warnings, terminal.Yellow)},
 		{title: "Failures", isUrgent: true, lines: l.messages(r.Failures, terminal.Red)},
 		{title: "Notes", lines: l.messages(r.Notes, terminal.Yellow)},
 	}, func(s section) bool { return len(s.lines) == 0 })

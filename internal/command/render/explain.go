@@ -8,6 +8,8 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
+	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
@@ -39,6 +41,11 @@ type Step struct {
 	Reason  string  `json:"reason"`
 	Message string  `json:"message,omitempty"`
 	Fields  []Field `json:"fields"`
+
+	// These are set under a rollout of edits. Revision is set only if the edition's input is not the Composition's.
+	Edition       string `json:"edition,omitempty"`
+	TargetEdition string `json:"targetEdition,omitempty"`
+	Revision      string `json:"revision,omitempty"`
 }
 
 // A Field is one field of one object, with the patches aimed at it, in order.
@@ -69,7 +76,8 @@ type Previous struct {
 
 // Explain runs every XR with a trace. An empty version leaves the choice to the dispatcher.
 func Explain(ctx context.Context, runner *pipeline.Runner, version string) (*Explanation, error) {
-	xrs, err := runAll(ctx, runner, pipeline.Options{Version: version, Trace: true}, explainXR)
+	explain := func(xr *fleet.XR, outcome *pipeline.Outcome) ExplainedXR { return explainXR(runner, xr, outcome) }
+	xrs, err := runAll(ctx, runner, pipeline.Options{Version: version, Trace: true}, explain)
 	return &Explanation{XRs: append([]ExplainedXR{}, xrs...)}, err
 }
 
@@ -78,7 +86,7 @@ func (e *Explanation) Failed() bool {
 	return slices.ContainsFunc(e.XRs, func(xr ExplainedXR) bool { return xr.Error != "" })
 }
 
-func explainXR(xr *fleet.XR, outcome *pipeline.Outcome) ExplainedXR {
+func explainXR(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome) ExplainedXR {
 	explained := ExplainedXR{Ref: xr.Ref(), Steps: []Step{}, Results: outcome.Results, title: xr.Title}
 	if xr.Original == nil && outcome.Secrets != nil {
 		explained.Name = outcome.Secrets.Message(xr.Name) // Its parent may have made the name from a secret.
@@ -91,12 +99,33 @@ func explainXR(xr *fleet.XR, outcome *pipeline.Outcome) ExplainedXR {
 	}
 	for _, d := range outcome.Reports {
 		trace := trace{composition: xr.Composition, step: d.Step, inputAt: d.InputAt, outcome: outcome}
-		explained.Steps = append(explained.Steps, Step{
-			Name: d.Step.Name, Version: d.Version, Target: d.Target, Rule: string(d.Rule), Reason: d.Reason, Message: d.Message,
-			Fields: trace.fields(d.Patches),
-		})
+		step := Step{Name: d.Step.Name, Version: d.Version, Target: d.Target, Rule: string(d.Rule), Reason: d.Reason, Message: d.Message}
+		if e := d.Edition; e != nil {
+			step.Edition, step.TargetEdition = string(e.Ran), string(e.Target)
+			if e.InputIsOld {
+				step.Revision = e.Revision
+				trace.composition, trace.step = findEdition(runner, e)
+			}
+		}
+		step.Fields = trace.fields(d.Patches)
+		explained.Steps = append(explained.Steps, step)
 	}
 	return explained
+}
+
+// findEdition returns the revision and the step that have an old edition's input, or nil if those are in no file.
+func findEdition(runner *pipeline.Runner, e *decision.EditionReport) (*fleet.Composition, *fleet.Step) {
+	for _, revision := range runner.Fleet.Revisions {
+		if revision.Name != e.Revision {
+			continue
+		}
+		for _, step := range revision.Steps {
+			if edition.Of(e.Ran.Version(), edition.Content(step.Input)) == e.Ran {
+				return revision, step
+			}
+		}
+	}
+	return nil, nil
 }
 
 // A trace turns one step's patch events into fields.
@@ -176,5 +205,8 @@ func (t trace) mayBeSecretData(event patchtrace.Event) bool {
 }
 
 func (t trace) locate(patch fieldpath.Path) manifest.Position {
+	if t.step == nil {
+		return manifest.Position{File: "an old revision"}
+	}
 	return t.composition.InputPosition(t.step, slices.Concat(t.inputAt, patch))
 }

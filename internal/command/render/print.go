@@ -42,6 +42,9 @@ func (s Step) print(p *terminal.Printer) {
 	} else {
 		p.Linef("  Rule: %s chooses %s; the rollout says %s", s.Rule, s.Target, s.Reason)
 	}
+	if s.Revision != "" {
+		p.Linef("  Input: that of CompositionRevision %s", s.Revision)
+	}
 	heading := ""
 	for _, field := range s.Fields {
 		if heading != field.heading() {

@@ -60,6 +60,12 @@ func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
 	for _, note := range outcome.Notes {
 		part.Warnings = append(part.Warnings, xr.Title+": "+note)
 	}
+	for _, r := range outcome.Reports {
+		if e := r.Edition; e != nil && e.InputIsOld && e.Input != nil {
+			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q runs edition %s from CompositionRevision %s, and not yet %s (%s)",
+				xr.Title, r.Step.Name, e.Ran, e.Revision, e.Target, r.Reason))
+		}
+	}
 	for _, result := range outcome.Results {
 		if result.Severity == pipeline.Warning {
 			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q: %s", xr.Title, result.Step, result.Message))

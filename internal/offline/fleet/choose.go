@@ -36,7 +36,9 @@ func (x *XR) wantedRevisionLabels() map[string]string {
 }
 
 // accepts reports whether the XR's revision selector lets it move to a Composition or revision.
-func (x *XR) accepts(c *Composition) bool { return hasLabels(c.revisionLabels(), x.wantedRevisionLabels()) }
+func (x *XR) accepts(c *Composition) bool {
+	return hasLabels(c.revisionLabels(), x.wantedRevisionLabels())
+}
 
 func (x *XR) wantedCompositionLabels() map[string]string {
 	return textMap(x.setting("compositionSelector", "matchLabels"))

@@ -103,7 +103,7 @@ func (e *Edit) Apply(x *XR) (*XR, string) {
 		return x, "the edit does not reach an XR whose compositionRevisionSelector does not match it"
 	}
 	edited := *x
-	edited.Notes = slices.Clip(x.Notes)
+	edited.Notes, edited.beforeEdit = slices.Clip(x.Notes), x
 	edited.Err = edited.useComposition(c)
 	if kind := kindOf(x.Document); edited.Err == nil && c.key().xr != kind {
 		edited.Err = fmt.Errorf("the edited %s composes %s and not %s, and the API server refuses that change", c, c.XRKind, kind.kind)

@@ -50,6 +50,7 @@ type XR struct {
 	// Err is why the XR cannot be run.
 	Err error
 
+	beforeEdit   *XR                // Set if it may run the input of an implied revision.
 	xrd          *schema.Definition // Nil if it is not given.
 	file         string             // Set only if another XR has the same kind and name.
 	resourcesErr error              // Why its resources cannot be told from the documents. It is also in Err.

@@ -38,7 +38,7 @@ type Runner struct {
 	// DecisionsOnly is set by a command that shows no desired state. It then reads fewer Secrets from a cluster.
 	DecisionsOnly bool
 
-	flows sync.Map // From *fleet.Step to flow.Graph.
+	flows sync.Map // From a *fleet.Step, or the digest of an edition, to its flow.Graph.
 	log   runLog
 }
 
@@ -54,11 +54,23 @@ type Options struct {
 	Version string
 	// Stay runs what the XR runs today, even if it is due to move.
 	Stay bool
+	// Editions overrides the timing of the steps that roll out edits, and of no others.
+	Editions EditionTiming
 	// Trace asks for what each patch did.
 	Trace bool
 	// AsAnswered keeps the desired state as the last step returned it, with the names that Crossplane would ignore or refuse.
 	AsAnswered bool
 }
+
+// An EditionTiming says when an XR takes the target of a rollout of edits.
+type EditionTiming int
+
+// The timings.
+const (
+	InTurn      EditionTiming = iota // When the rollout says.
+	KeepEdition                      // Not in this run.
+	TakeEdition                      // In this run, unless the trial blocks the move.
+)
 
 // An Outcome is the result of running an XR's pipeline. Its messages hold no secrets.
 type Outcome struct {

@@ -133,6 +133,8 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 		documents = r.objects.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
 	} else if d := r.objects.Get(want.APIVersion, want.Kind, want.Namespace, want.Name); d != nil {
 		documents = append(documents, d)
+	} else if revision := r.xr.ImpliedRevision(want); revision != nil {
+		return &fnv1.Resources{Items: []*fnv1.Resource{{Resource: revision}}}
 	}
 	found := &fnv1.Resources{}
 	for _, d := range documents {

@@ -66,12 +66,15 @@ func (r *run) runStep(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionR
 func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (*fnv1.RunFunctionResponse, error) {
 	report := StepReport{Step: step}
 	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
+	keepsEdition := r.options.Editions == KeepEdition && r.Choice(r.xr.Composition, step).Directives.Rollout.Edits()
 	return r.callUntilSettled(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
 		options := decision.Options{At: r.At, Trace: r.options.Trace}
 		if role == steps.Ours {
-			options.Force, options.Stay = r.options.Version, r.options.Stay
+			options.Force, options.Stay = r.options.Version, r.options.Stay || keepsEdition
+			options.Take = r.options.Editions == TakeEdition
 		}
 		rsp, report.Report = r.Dispatcher.Preview(ctx, req, options)
+		r.addFlowsOfEdition(report.Edition)
 		return rsp, nil
 	})
 }

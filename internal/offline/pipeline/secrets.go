@@ -4,8 +4,11 @@ import (
 	"errors"
 	"reflect"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -23,24 +26,36 @@ func (r *run) addFlows() {
 	}
 }
 
-// flowsOf returns a step's flows under every version, so that what is masked does not depend on which version runs.
+// addFlowsOfEdition does the same for an old input that an XR still runs, which is not in its Composition.
+func (r *run) addFlowsOfEdition(e *decision.EditionReport) {
+	if e != nil && e.InputIsOld && e.Input != nil {
+		r.outcome.Evidence.AddStep(e.Input, r.cachedFlows(e.Ran.Digest(), func(string) *structpb.Struct { return e.Input }))
+	}
+}
+
 func (r *Runner) flowsOf(composition *fleet.Composition, step *fleet.Step) flow.Graph {
-	cached, _ := r.flows.Load(step)
+	return r.cachedFlows(step, func(version string) *structpb.Struct {
+		input, _ := r.Choice(composition, step).Directives.InputFor(version)
+		return input
+	})
+}
+
+// cachedFlows returns an input's flows under every version, so that what is masked does not depend on which version runs.
+func (r *Runner) cachedFlows(key any, inputFor func(version string) *structpb.Struct) flow.Graph {
+	cached, _ := r.flows.Load(key)
 	if all, ok := cached.(flow.Graph); ok {
 		return all
 	}
 	var all, previous flow.Graph
-	directives := r.Choice(composition, step).Directives
 	for _, version := range r.Versions() {
 		if checker, ok := version.Function.(inputcheck.Checker); ok {
-			input, _ := directives.InputFor(version.Name)
-			if flows := checker.Check(wire.Read(input).DecodeObject()).Flows; !reflect.DeepEqual(flows, previous) {
+			if flows := checker.Check(wire.Read(inputFor(version.Name)).DecodeObject()).Flows; !reflect.DeepEqual(flows, previous) {
 				all.Add(flows)
 				previous = flows
 			}
 		}
 	}
-	r.flows.Store(step, all)
+	r.flows.Store(key, all)
 	return all
 }
 
@@ -60,6 +75,9 @@ func (o *Outcome) hideSecrets() {
 	}
 	for i := range o.Reports {
 		o.Reports[i].Message = o.Secrets.Message(o.Reports[i].Message)
+		if e := o.Reports[i].Edition; e != nil {
+			e.Objection, e.ObjectionDetail = o.Secrets.Message(e.Objection), o.Secrets.Message(e.ObjectionDetail)
+		}
 	}
 	if fatal, ok := errors.AsType[*FatalError](o.Err); ok {
 		fatal.Message = o.Secrets.Message(fatal.Message)
