@@ -140,12 +140,13 @@ func TestSimulationOfEditionsCatchesBugs(t *testing.T) {
 				setCondition(canary.GetResource(), "RolloutHealthy", "message", target(w))
 			}
 		}), ruleOnlyInTurn},
-		"RunsTodaysInputIfTheOldIsGone": {misreadingFetched("revision/", func(_ *editWorld, req *fnv1.RunFunctionRequest, answer *fnv1.Resources) {
-			if len(answer.GetItems()) == 0 {
-				req.Observed.Resources = nil
-				setCondition(observedXR(req), "RolloutHealthy", "status", "Unknown")
-			}
-		}), ruleOnlyInTurn},
+		"RunsTodaysInputIfTheOldIsGone": {editBug{before: func(w *editWorld, req *fnv1.RunFunctionRequest) {
+			misreadingRecords(func(_ *fnv1.RunFunctionRequest, record map[string]any) {
+				if w.Revisions[fmt.Sprint(record["revision"])] == nil {
+					record["edition"] = target(w)
+				}
+			}).before(w, req)
+		}}, ruleOnlyInTurn},
 		"TrustsReadyAlone": {editBug{before: func(_ *editWorld, req *fnv1.RunFunctionRequest) {
 			for _, r := range req.GetObserved().GetResources() {
 				setCondition(r.GetResource(), "Synced", "status", "True")

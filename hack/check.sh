@@ -64,6 +64,16 @@ check_old-core() {
   done
 }
 
+check_go-templating() {
+  hack/install-tools.sh cluster go-templating
+  go test -count=1 -timeout 20m -tags "$tags" ./test/e2e -run TestGoTemplating -go-templating
+}
+
+check_size() {
+  hack/install-tools.sh cluster
+  go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -v -run TestEditionsAtSize -fleet 200
+}
+
 [[ $# -gt 0 ]] || set -- build generated lint api alerts test race differential e2e
 for name; do
   if ! declare -F "check_$name" >/dev/null; then

@@ -32,6 +32,7 @@ type cluster struct {
 	core          core
 	certs         string
 	kubeconfig    string
+	coreMetrics   string // An address.
 	responseCache string // The folder of Crossplane's response cache, if that is on.
 	client        dynamic.Interface
 }

@@ -26,6 +26,7 @@ func TestControlPlane(t *testing.T) {
 		"Deletion":  aMoveThatWouldDeleteIsBlocked,
 		"Names":     renamedTemplatesKeepTheirObjects,
 		"Unpinned":  removingLogicVersionKeepsEverything,
+		"Editions":  editsRollOutBehindAGate,
 		"Trial":     aTrialWithRequirementsKeepsEverything,
 	} {
 		for _, s := range c.core.shapes {

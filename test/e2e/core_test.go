@@ -28,17 +28,20 @@ func chosenCore() core {
 	if *useOldCore {
 		return core{program: "crossplane-old-core", crds: "crossplane-old-crds", shapes: []shape{legacy}}
 	}
-	return core{
-		program: "crossplane-core", crds: "crossplane-crds", shapes: []shape{namespaced, legacy}, hasCapabilities: true,
-		// The tests edit XRs so fast that the circuit breaker would drop their events.
-		args: []string{"--circuit-breaker-burst=1000000"},
+	c := core{program: "crossplane-core", crds: "crossplane-crds", shapes: []shape{namespaced, legacy}, hasCapabilities: true}
+	if *fleetSize == 0 {
+		// The other tests edit XRs so fast that the circuit breaker would drop their events.
+		c.args = []string{"--circuit-breaker-burst=1000000"}
 	}
+	return c
 }
 
 func (c *cluster) startCore(t *testing.T) {
 	t.Helper()
+	metricsPort := newPort()
+	c.coreMetrics = "127.0.0.1:" + metricsPort
 	cmd := exec.Command(tool(c.core.program), "core", "start", "--enable-webhooks=false", "--package-runtime=External",
-		"--tls-client-certs-dir", c.certs, "--xpkg-cache-dir", t.TempDir(), "--metrics-port", newPort(), "--health-probe-port", newPort())
+		"--tls-client-certs-dir", c.certs, "--xpkg-cache-dir", t.TempDir(), "--metrics-port", metricsPort, "--health-probe-port", newPort())
 	cmd.Args = append(cmd.Args, c.core.args...)
 	if *useResponseCache {
 		c.responseCache = t.TempDir()
