@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
@@ -31,22 +33,63 @@ func BenchmarkRollout(b *testing.B) {
 	} {
 		b.Run(tc.name, func(b *testing.B) {
 			d := bundle(b, []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute)})
-			sent, err := proto.Marshal(benchmarkRequest("{" + tc.directives + ", " + templates + "}"))
-			if err != nil {
-				b.Fatal(err)
-			}
-			b.ReportAllocs()
-			for b.Loop() {
-				req := &fnv1.RunFunctionRequest{}
-				if err := wire.DecodeRequest(sent, req); err != nil {
+			timeCalls(b, d, benchmarkRequest("{"+tc.directives+", "+templates+"}"), tc.reason)
+		})
+	}
+}
+
+// BenchmarkEditions is like BenchmarkRollout. Each request is the one that Crossplane 2.4 sends to an XR that has settled.
+func BenchmarkEditions(b *testing.B) {
+	const edits = "logicVersion: v2, rollout: {edits: true, " + gated + ", " + nightly + "}, "
+	templates := benchmarkTemplates()
+	edited := strings.Replace(templates, "field0}", "renamed}", 1)
+	for _, tc := range []struct{ name, first, second, reason string }{
+		{"None", "logicVersion: v2, " + templates, "logicVersion: v2, " + templates, "Input"},
+		{"AtRest", edits + templates, edits + templates, "RolledOut"},
+		{"Waiting", edits + templates, edits + edited, "AwaitingWindow"},
+	} {
+		b.Run(tc.name, func(b *testing.B) {
+			d := bundle(b, []dispatch.Version{v2.New(time.Minute)})
+			c, base := simulated.NewCluster(monday), benchmarkRequest("")
+			var last *fnv1.RunFunctionRequest
+			c.Function = dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+				last = req
+				return d.RunFunction(ctx, req)
+			})
+			c.Add(&simulated.XR{Name: "orders", Namespace: "shop", Spec: wire.Read(observedXR(base)).At("spec").DecodeObject()})
+			for _, input := range []string{tc.first, tc.second} {
+				c.Apply(simulated.Step{Name: "main", Input: object("{" + input + "}")})
+				if err := c.RunUntil(b.Context(), c.Now.Add(5*time.Minute)); err != nil {
 					b.Fatal(err)
 				}
-				rsp, _ := d.RunFunction(b.Context(), req)
-				if _, err := proto.Marshal(rsp); err != nil || condition(rsp).GetReason() != tc.reason || len(results(rsp, fatal)) > 0 {
-					b.Fatal(err, rsp.GetConditions(), rsp.GetResults())
-				}
 			}
+			// The simulation leaves out what the API server and a provider add.
+			for key, r := range last.GetObserved().GetResources() {
+				full := base.GetObserved().GetResources()[key].GetResource()
+				fields(r.GetResource(), "metadata")["managedFields"] = fields(full, "metadata")["managedFields"]
+				fields(r.GetResource(), "status")["atProvider"] = fields(full, "status")["atProvider"]
+			}
+			timeCalls(b, d, last, tc.reason)
 		})
+	}
+}
+
+func timeCalls(b *testing.B, d *dispatch.Dispatcher, req *fnv1.RunFunctionRequest, reason string) {
+	b.Helper()
+	sent, err := proto.Marshal(req)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		req := &fnv1.RunFunctionRequest{}
+		if err := wire.DecodeRequest(sent, req); err != nil {
+			b.Fatal(err)
+		}
+		rsp, _ := d.RunFunction(b.Context(), req)
+		if _, err := proto.Marshal(rsp); err != nil || condition(rsp).GetReason() != reason || len(results(rsp, fatal)) > 0 {
+			b.Fatal(err, rsp.GetConditions(), rsp.GetResults())
+		}
 	}
 }
 

@@ -1,0 +1,165 @@
+# A cluster on Friday, 15 January 2027. At 14:00 engineVersion went from 16.4 to 16.6, and the canary shop/staging has taken that edit.
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositionRevision
+metadata:
+  name: database-5d1c7e2
+  creationTimestamp: "2026-11-02T10:00:00Z"
+  labels: {crossplane.io/composition-name: database}
+spec:
+  revision: 1
+  compositeTypeRef: {apiVersion: platform.example.org/v1, kind: Database}
+  mode: Pipeline
+  pipeline:
+  - step: resources
+    functionRef: {name: function-versioned}
+    input:
+      apiVersion: versioned.fn.crossplane.io/v1beta1
+      kind: Resources
+      logicVersion: v2
+      rollout:
+        edits: true
+        waves:
+        - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}
+        - {name: rest, after: {wave: canary, healthyFor: 24h}}
+        window: {fromFieldPaths: [spec.maintenanceWindow], dayOfWeek: sunday, timeOfDay: "02:00", duration: 2h}
+      resources:
+      - name: instance
+        base:
+          apiVersion: sql.example.org/v1
+          kind: Instance
+          spec: {forProvider: {engineVersion: "16.4"}}
+        patches:
+        - {fromFieldPath: spec.tier, toFieldPath: spec.forProvider.tier}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositionRevision
+metadata:
+  name: database-b83f90a
+  creationTimestamp: "2027-01-15T14:00:00Z"
+  labels: {crossplane.io/composition-name: database}
+spec:
+  revision: 2
+  compositeTypeRef: {apiVersion: platform.example.org/v1, kind: Database}
+  mode: Pipeline
+  pipeline:
+  - step: resources
+    functionRef: {name: function-versioned}
+    input:
+      apiVersion: versioned.fn.crossplane.io/v1beta1
+      kind: Resources
+      logicVersion: v2
+      rollout:
+        edits: true
+        waves:
+        - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}
+        - {name: rest, after: {wave: canary, healthyFor: 24h}}
+        window: {fromFieldPaths: [spec.maintenanceWindow], dayOfWeek: sunday, timeOfDay: "02:00", duration: 2h}
+      resources:
+      - name: instance
+        base:
+          apiVersion: sql.example.org/v1
+          kind: Instance
+          spec: {forProvider: {engineVersion: "16.6"}}
+        patches:
+        - {fromFieldPath: spec.tier, toFieldPath: spec.forProvider.tier}
+---
+apiVersion: platform.example.org/v1
+kind: Database
+metadata:
+  namespace: shop
+  name: staging
+  labels: {stage: dev}
+spec:
+  tier: small
+  crossplane:
+    compositionRef: {name: database}
+    compositionRevisionRef: {name: database-b83f90a}
+    resourceRefs: [{apiVersion: sql.example.org/v1, kind: Instance, name: staging-instance}]
+status:
+  conditions:
+  - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
+  - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v2@3793cc667b07 is healthy, lastTransitionTime: "2027-01-15T14:06:00Z"}
+---
+apiVersion: sql.example.org/v1
+kind: Instance
+metadata:
+  namespace: shop
+  name: staging-instance
+  labels: {crossplane.io/composite: staging}
+  annotations:
+    crossplane.io/composition-resource-name: instance
+    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/edition: >-
+      {"edition":"v2@3793cc667b07","revision":"database-b83f90a","xr":"Database/shop/staging","composition":"database","moves":1,
+      "previous":{"edition":"v2@fe4c3897e236","revision":"database-5d1c7e2"}}
+spec: {forProvider: {engineVersion: "16.6", tier: small}}
+status:
+  conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
+---
+apiVersion: platform.example.org/v1
+kind: Database
+metadata:
+  namespace: shop
+  name: orders
+  labels: {stage: prod}
+spec:
+  tier: large
+  crossplane:
+    compositionRef: {name: database}
+    compositionRevisionRef: {name: database-b83f90a}
+    resourceRefs: [{apiVersion: sql.example.org/v1, kind: Instance, name: orders-instance}]
+status:
+  conditions:
+  - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
+  - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v2@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
+---
+apiVersion: sql.example.org/v1
+kind: Instance
+metadata:
+  namespace: shop
+  name: orders-instance
+  labels: {crossplane.io/composite: orders}
+  annotations:
+    crossplane.io/composition-resource-name: instance
+    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/edition: >-
+      {"edition":"v2@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/shop/orders","composition":"database","moves":0}
+spec: {forProvider: {engineVersion: "16.4", tier: large}}
+status:
+  conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
+---
+apiVersion: platform.example.org/v1
+kind: Database
+metadata:
+  namespace: finance
+  name: ledger
+  labels: {stage: prod}
+spec:
+  tier: large
+  maintenanceWindow: tue:03:00-tue:05:00
+  crossplane:
+    compositionRef: {name: database}
+    compositionRevisionRef: {name: database-b83f90a}
+    resourceRefs: [{apiVersion: sql.example.org/v1, kind: Instance, name: ledger-instance}]
+status:
+  conditions:
+  - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
+  - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v2@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
+---
+apiVersion: sql.example.org/v1
+kind: Instance
+metadata:
+  namespace: finance
+  name: ledger-instance
+  labels: {crossplane.io/composite: ledger}
+  annotations:
+    crossplane.io/composition-resource-name: instance
+    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/edition: >-
+      {"edition":"v2@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/finance/ledger","composition":"database","moves":0}
+spec: {forProvider: {engineVersion: "16.4", tier: large}}
+status:
+  conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
