@@ -69,7 +69,8 @@ func (c *call) newEditionCall(version string) *editionCall {
 		Records: records, RecordedVersion: cmp.Or(recordedVersion, c.recorded.Remembered),
 		IsUnhealthy: func() bool {
 			// Nothing has run yet, so the resources that have the step's version record stand in for its answer.
-			return health.Judge(c.xr, c.record.Own(c.xr.Resources), records.Lacking).Reason == health.Unhealthy
+			status := health.Judge(c.xr, c.record.Own(c.xr.Resources), records.Lacking)
+			return status.Reason == health.Unhealthy && !status.ByOutage
 		},
 	}}
 }

@@ -52,7 +52,8 @@ func (tr *track) exists() bool { return tr.runs != change{} }
 func (c change) isBad() bool { return strings.HasPrefix(c.size, "bad") }
 
 func (tr *track) isUnhealthy(x *simulated.XR) bool {
-	return tr.runs.isBad() || x.Conditions["Synced"].Status != "True" || x.Conditions["Ready"].Status != "True"
+	synced := x.Conditions["Synced"]
+	return tr.runs.isBad() || synced.Status != "True" && synced.Message != simulated.RevisionNotChecked || x.Conditions["Ready"].Status != "True"
 }
 
 func (tr *track) applied(x *simulated.XR, next change, now time.Time) {

@@ -154,6 +154,14 @@ func TestGoingBack(t *testing.T) {
 			f.edit(`size: "1"`)
 			f.want("a", "2 AwaitingWindow Healthy")
 		},
+		"AnOutageOfTheFunctionIsNoReasonToHurry": func(f *fleet) {
+			expedited(f, `size: "2"`)
+			f.edit(`size: "1"`)
+			f.xr("a").Conditions["Synced"] = simulated.Condition{Status: "False", Message: `cannot run Composition pipeline step "main": rpc error`}
+			f.touch("a")
+			f.wait(time.Minute)
+			f.want("a", "2 AwaitingWindow Healthy")
+		},
 		"AFixWaits": func(f *fleet) {
 			expedited(f, "size: bad")
 			f.edit(`size: "2"`)
@@ -376,6 +384,8 @@ func TestEachStepHasItsOwnHealth(t *testing.T) {
 	f.wait(time.Minute)
 	before := maps.Clone(x.Conditions)
 	f.touch("a")
+	// The steps share this one, and each overwrites it.
+	before["LogicVersion"] = x.Conditions["LogicVersion"]
 	if diff := cmp.Diff(before, x.Conditions); diff != "" {
 		t.Errorf("a reconcile at rest must restart no clock: -before +after:\n%s", diff)
 	}

@@ -32,13 +32,15 @@ type Status struct {
 	Resource string
 	// Detail is the message of the condition that shows the fault. It is the provider's text, and is only for commands.
 	Detail string
+	// ByOutage is whether the XR is Unhealthy only because Crossplane could not call a function. Its edition is not to blame.
+	ByOutage bool
 }
 
 // Judge returns the health of an XR that does not move in this call. Composed holds the resources in the step's answer,
 // and lacking holds the live resources that do not have the edition's record yet.
 func Judge(xr composite.XR, composed, lacking composite.Resources) Status {
 	var fault Status
-	isSynced := xr.IsSynced()
+	isSynced := xr.IsSynced() || wasSyncedOnItsLastRevision(xr)
 	for key, r := range xr.Resources {
 		object := wire.Read(r.GetResource())
 		metadata := object.At("metadata")
@@ -60,11 +62,35 @@ func Judge(xr composite.XR, composed, lacking composite.Resources) Status {
 	case fault.Reason != "":
 		return fault
 	case !isSynced:
-		return Status{Reason: Unhealthy, Why: "the XR is not Synced", Detail: xr.Condition("Synced").At("message").Text()}
+		message := xr.Condition("Synced").At("message").Text()
+		byOutage := strings.Contains(message, callFailed) && ready.At("status").Text() == "True"
+		return Status{Reason: Unhealthy, Why: "the XR is not Synced", Detail: message, ByOutage: byOutage}
 	case ready.At("status").Text() != "True":
 		return Status{Reason: Unhealthy, Why: "the XR is not Ready", Detail: ready.At("message").Text()}
 	}
 	return Status{Reason: Healthy}
+}
+
+// Crossplane gives every failed reconcile the same reason, so only these words in its message tell the two cases apart.
+const (
+	revisionNotChecked = "does not have a valid function pipeline"
+	callFailed         = "cannot run Composition pipeline step"
+)
+
+// wasSyncedOnItsLastRevision reports whether the XR is not Synced only because its revision was new. Crossplane 2 fails an
+// XR's reconciles until it has checked a new revision's functions, which takes a moment. If that counted, every edit would
+// make every XR Unhealthy: it would restart the gates' clocks, and a revert would skip the windows of healthy XRs.
+func wasSyncedOnItsLastRevision(xr composite.XR) bool {
+	if !strings.Contains(xr.Condition("Synced").At("message").Text(), revisionNotChecked) {
+		return false
+	}
+	// That failure has overwritten Synced, but it leaves other conditions as the last real reconcile left them.
+	for condition := range xr.Object.At("status", "conditions").Items() {
+		if reason := condition.At("reason").Text(); IsConditionType(condition.At("type").Text()) && (reason == "FatalError" || reason == string(Unhealthy)) {
+			return false
+		}
+	}
+	return true
 }
 
 // A resourceStatus is what a composed resource's controller has reported.

@@ -26,6 +26,7 @@ func TestJudge(t *testing.T) {
 	const (
 		ready, synced = `{type: Ready, status: "True"}`, `{type: Synced, status: "True"}`
 		rejected      = `{type: Synced, status: "False"}`
+		newRevision   = ready + `, {type: Synced, status: "False", message: "revision app-1 does not have a valid function pipeline"}`
 		second        = "metadata: {generation: 2}, "
 	)
 	for name, tc := range map[string]struct {
@@ -33,26 +34,28 @@ func TestJudge(t *testing.T) {
 		lacksRecord, laterSteps bool
 		want                    Reason
 	}{
-		"NoStatus":               {want: Healthy},
-		"NotReady":               {xr: synced, want: Unhealthy},
-		"NotSynced":              {xr: ready, want: Unhealthy},
-		"Rejected":               {resource: conditions(ready + ", " + rejected), want: Unhealthy},
-		"RejectedLater":          {resource: conditions(synced + `, {type: LastAsyncOperation, status: "False"}`), want: Unhealthy},
-		"Stalled":                {resource: conditions(`{type: Stalled, status: "True"}`), want: Unhealthy},
-		"NotStalled":             {resource: conditions(`{type: Stalled, status: "False"}`), want: Healthy},
-		"DeadlineExceeded":       {resource: conditions(`{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}`), want: Unhealthy},
-		"UnhealthyNestedXR":      {resource: conditions(`{type: RolloutHealthy.net, status: "False", reason: Unhealthy}`), want: Unhealthy},
-		"ProgressingNestedXR":    {resource: conditions(`{type: RolloutHealthy, status: "False", reason: Progressing}`), want: Healthy},
-		"BeingDeleted":           {resource: "metadata: {deletionTimestamp: now}, " + conditions(rejected), lacksRecord: true, want: Healthy},
-		"ALaterStepsFails":       {resource: conditions(rejected), laterSteps: true, lacksRecord: true, want: Unhealthy},
-		"ALaterStepsHasNoRecord": {laterSteps: true, lacksRecord: true, want: Healthy},
-		"NoRecordYet":            {lacksRecord: true, want: Progressing},
-		"NeverApplied":           {xr: ready, lacksRecord: true, want: Unhealthy},
-		"StatusIsBehind":         {resource: second + "status: {observedGeneration: 1}", want: Progressing},
-		"OldFailureIsBehind":     {resource: second + conditions(`{type: Synced, status: "False", observedGeneration: 1}`), want: Progressing},
-		"ReadyIsBehind":          {resource: second + conditions(`{type: Ready, observedGeneration: 1}`), want: Progressing},
-		"SyncedHasCaughtUp":      {resource: second + conditions(`{type: Synced, observedGeneration: 2}, {type: Ready, observedGeneration: 1}`), want: Healthy},
-		"NoStamp":                {resource: second + conditions(synced), want: Healthy},
+		"NoStatus":                 {want: Healthy},
+		"NotReady":                 {xr: synced, want: Unhealthy},
+		"NotSynced":                {xr: ready, want: Unhealthy},
+		"NewRevision":              {xr: newRevision + ", {type: RolloutHealthy, reason: Healthy}", want: Healthy},
+		"NewRevisionAfterAFailure": {xr: newRevision + ", {type: RolloutHealthy, reason: FatalError}", want: Unhealthy},
+		"Rejected":                 {resource: conditions(ready + ", " + rejected), want: Unhealthy},
+		"RejectedLater":            {resource: conditions(synced + `, {type: LastAsyncOperation, status: "False"}`), want: Unhealthy},
+		"Stalled":                  {resource: conditions(`{type: Stalled, status: "True"}`), want: Unhealthy},
+		"NotStalled":               {resource: conditions(`{type: Stalled, status: "False"}`), want: Healthy},
+		"DeadlineExceeded":         {resource: conditions(`{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}`), want: Unhealthy},
+		"UnhealthyNestedXR":        {resource: conditions(`{type: RolloutHealthy.net, status: "False", reason: Unhealthy}`), want: Unhealthy},
+		"ProgressingNestedXR":      {resource: conditions(`{type: RolloutHealthy, status: "False", reason: Progressing}`), want: Healthy},
+		"BeingDeleted":             {resource: "metadata: {deletionTimestamp: now}, " + conditions(rejected), lacksRecord: true, want: Healthy},
+		"ALaterStepsFails":         {resource: conditions(rejected), laterSteps: true, lacksRecord: true, want: Unhealthy},
+		"ALaterStepsHasNoRecord":   {laterSteps: true, lacksRecord: true, want: Healthy},
+		"NoRecordYet":              {lacksRecord: true, want: Progressing},
+		"NeverApplied":             {xr: ready, lacksRecord: true, want: Unhealthy},
+		"StatusIsBehind":           {resource: second + "status: {observedGeneration: 1}", want: Progressing},
+		"OldFailureIsBehind":       {resource: second + conditions(`{type: Synced, status: "False", observedGeneration: 1}`), want: Progressing},
+		"ReadyIsBehind":            {resource: second + conditions(`{type: Ready, observedGeneration: 1}`), want: Progressing},
+		"SyncedHasCaughtUp":        {resource: second + conditions(`{type: Synced, observedGeneration: 2}, {type: Ready, observedGeneration: 1}`), want: Healthy},
+		"NoStamp":                  {resource: second + conditions(synced), want: Healthy},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if tc.xr == "" {

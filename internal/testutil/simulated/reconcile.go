@@ -22,9 +22,16 @@ const (
 	never     = 100 * 365 * 24 * time.Hour
 )
 
+// RevisionNotChecked is the message of an XR's Synced condition just after it has got a new revision.
+const RevisionNotChecked = "selected CompositionRevision does not have a valid function pipeline: pipeline status unknown"
+
 // Reconcile runs the pipeline for one XR and applies the result.
 func (c *Cluster) Reconcile(ctx context.Context, x *XR) error {
 	if x.Revision == "" || x.Machinery["compositionUpdatePolicy"] != "Manual" {
+		// Crossplane 2 fails the first reconcile on a new revision, whose functions it has not checked yet.
+		if x.Revision != c.Latest && x.Core.Advertises && x.Conditions["Synced"].Status == "True" {
+			x.setCondition("Synced", Condition{Status: "False", Reason: "ReconcileError", Message: RevisionNotChecked}, c.Now)
+		}
 		x.Revision = c.Latest
 	}
 	x.store()
