@@ -15,7 +15,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v2
+      logicVersion: v3
       rollout:
         edits: true
         waves:
@@ -47,7 +47,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v2
+      logicVersion: v3
       rollout:
         edits: true
         waves:
@@ -79,7 +79,7 @@ status:
   conditions:
   - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
   - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
-  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v2@3793cc667b07 is healthy, lastTransitionTime: "2027-01-15T14:06:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v3@3793cc667b07 is healthy, lastTransitionTime: "2027-01-15T14:06:00Z"}
 ---
 apiVersion: sql.example.org/v1
 kind: Instance
@@ -89,10 +89,10 @@ metadata:
   labels: {crossplane.io/composite: staging}
   annotations:
     crossplane.io/composition-resource-name: instance
-    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/logic-version: v3
     versioned.fn.crossplane.io/edition: >-
-      {"edition":"v2@3793cc667b07","revision":"database-b83f90a","xr":"Database/shop/staging","composition":"database","moves":1,
-      "previous":{"edition":"v2@fe4c3897e236","revision":"database-5d1c7e2"}}
+      {"edition":"v3@3793cc667b07","revision":"database-b83f90a","xr":"Database/shop/staging","composition":"database","moves":1,
+      "previous":{"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2"}}
 spec: {forProvider: {engineVersion: "16.6", tier: small}}
 status:
   conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
@@ -113,7 +113,7 @@ status:
   conditions:
   - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
   - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
-  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v2@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v3@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
 ---
 apiVersion: sql.example.org/v1
 kind: Instance
@@ -123,9 +123,9 @@ metadata:
   labels: {crossplane.io/composite: orders}
   annotations:
     crossplane.io/composition-resource-name: instance
-    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/logic-version: v3
     versioned.fn.crossplane.io/edition: >-
-      {"edition":"v2@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/shop/orders","composition":"database","moves":0}
+      {"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/shop/orders","composition":"database","moves":0}
 spec: {forProvider: {engineVersion: "16.4", tier: large}}
 status:
   conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
@@ -147,7 +147,7 @@ status:
   conditions:
   - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
   - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
-  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v2@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v3@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
 ---
 apiVersion: sql.example.org/v1
 kind: Instance
@@ -157,9 +157,9 @@ metadata:
   labels: {crossplane.io/composite: ledger}
   annotations:
     crossplane.io/composition-resource-name: instance
-    versioned.fn.crossplane.io/logic-version: v2
+    versioned.fn.crossplane.io/logic-version: v3
     versioned.fn.crossplane.io/edition: >-
-      {"edition":"v2@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/finance/ledger","composition":"database","moves":0}
+      {"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/finance/ledger","composition":"database","moves":0}
 spec: {forProvider: {engineVersion: "16.4", tier: large}}
 status:
   conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]

@@ -12,7 +12,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v2
+      logicVersion: v3
       rollout:
         edits: true
         waves:

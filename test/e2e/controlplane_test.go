@@ -36,6 +36,7 @@ func TestControlPlane(t *testing.T) {
 			})
 		}
 	}
+	t.Run("CanaryPolicy", func(t *testing.T) { theCanaryPolicyReservesTheLabel(t, c) })
 	t.Run("Manual", func(t *testing.T) { theManualsManifestsAreValid(t, c) })
 	// This one is not parallel, so that its builds finish before the other scenarios start.
 	t.Run("Package", func(t *testing.T) { thePushedPackageInstallsAndRuns(newScenario(t, c, c.core.shapes[0])) })

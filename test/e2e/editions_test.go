@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	editionKey = "versioned.fn.crossplane.io/edition"
 	pauseLabel = "versioned.fn.crossplane.io/paused"
 	// healthyFor is long enough for the provider to reject a bad edit on a busy machine.
 	healthyFor = 15 * time.Second
@@ -52,6 +53,10 @@ func TestGoTemplating(t *testing.T) {
 	c, versions := startCluster(t), t.TempDir()
 	if err := os.Symlink(tool("function-go-templating"), filepath.Join(versions, "v0.13.3")); err != nil {
 		t.Fatal(err)
+	}
+	example := parseAll(t, string(run(t, 0, ours("render", filepath.Join(root, "example", "go-templating"), "--versions-dir", versions))))
+	if instance := example[len(example)-1]; instance.text("spec.forProvider.tier") != "large" || instance.text("metadata.annotations["+editionKey+"]") == "" {
+		t.Errorf("the example composes %v", instance)
 	}
 	for _, shape := range c.core.shapes {
 		t.Run(shape.title, func(t *testing.T) {

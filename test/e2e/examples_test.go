@@ -37,7 +37,7 @@ func TestExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, example := range examples {
-		if !example.IsDir() || example.Name() == "own-logic" { // That one is another program.
+		if !example.IsDir() || example.Name() == "own-logic" || example.Name() == "go-templating" { // Those run other programs.
 			continue
 		}
 		t.Run(example.Name(), func(t *testing.T) {

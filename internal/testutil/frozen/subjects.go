@@ -63,6 +63,7 @@ func subjects() map[string]subject {
 			"trials":       scenarios(scripted.Trials, 250),
 			"windows":      scenarios(scripted.Windows, 250),
 			"requirements": scenarios(scripted.Requirements, 130),
+			"editions":     seeded(scripted.Editions, 25),
 			"mistakes":     scenarios(scripted.Mistakes, scripted.MistakeCount()),
 		}},
 	}
@@ -120,11 +121,13 @@ func histories(v dispatch.Version, history func(seed uint64) versiontest.History
 	}
 }
 
-func scenarios(scenario scripted.Scenario, count int) generator {
+func scenarios(scenario scripted.Scenario, count int) generator { return seeded(scenario.Play, count) }
+
+func seeded(play func(context.Context, uint64) ([]scripted.Call, error), count int) generator {
 	return func(ctx context.Context) ([]scripted.Call, error) {
 		var all []scripted.Call
 		for seed := range uint64(count) { //nolint:gosec // A count is never negative.
-			calls, err := scenario.Play(ctx, seed)
+			calls, err := play(ctx, seed)
 			if err != nil {
 				return nil, err
 			}
