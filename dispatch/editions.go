@@ -59,7 +59,7 @@ func (c *call) rollOutEdits(ctx context.Context, version string) (*fnv1.RunFunct
 }
 
 func (c *call) newEditionCall(version string) *editionCall {
-	input, _ := c.directives.InputFor(version)
+	input := edition.Content(c.req.GetInput())
 	target := edition.Of(version, input)
 	records := c.record.ReadEditions(target)
 	recordedVersion, _ := c.recorded.Present(version, c.bundle.Versions())

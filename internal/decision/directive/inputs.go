@@ -16,9 +16,9 @@ import (
 // rollout.inputs, if it has one. The path says where in the step's input it lies.
 func (d Directives) InputFor(version string) (*structpb.Struct, fieldpath.Path) {
 	if own, ok := d.inputs[version]; ok {
-		return edition.Content(own.Struct()), fieldpath.At(fieldRollout, fieldInputs, version)
+		return wire.Without(own.Struct(), edition.Directives()...), fieldpath.At(fieldRollout, fieldInputs, version)
 	}
-	return edition.Content(d.input), nil
+	return wire.Without(d.input, edition.Directives()...), nil
 }
 
 // Edition returns the name of the edition that this input is under a logic version.

@@ -21,10 +21,11 @@ const (
 	FieldRollout      = "rollout"
 )
 
+// Directives returns the names of those fields.
+func Directives() []string { return []string{FieldLogicVersion, FieldRecordName, FieldRollout} }
+
 // Content returns an input as a logic version is to see it, without the dispatcher's fields.
-func Content(input *structpb.Struct) *structpb.Struct {
-	return wire.Without(input, FieldLogicVersion, FieldRecordName, FieldRollout)
-}
+func Content(input *structpb.Struct) *structpb.Struct { return wire.Sorted(input, Directives()...) }
 
 // A Name identifies an edition. Names are stored data.
 type Name string

@@ -21,6 +21,9 @@ func (v Value) AppendCanonical(b []byte) []byte {
 	}
 	s := sorter{out: slices.Grow(b, len(v.content)+16)}
 	s.out = protowire.AppendVarint(append(s.out, byte(v.kind)), uint64(len(v.content)))
+	if v.sorted {
+		return append(s.out, v.content...)
+	}
 	s.content(v)
 	return s.out
 }
@@ -49,11 +52,13 @@ func (s *sorter) content(v Value) {
 	}
 }
 
-func (s *sorter) object(b []byte) {
+func (s *sorter) object(b []byte, without ...string) {
 	first := len(s.pending)
 	for len(b) > 0 {
 		key, value, rest := cutEntry(b)
-		s.pending = append(s.pending, sortedEntry{key: key, whole: b[:len(b)-len(rest)], value: value})
+		if len(without) == 0 || !slices.Contains(without, string(key)) {
+			s.pending = append(s.pending, sortedEntry{key: key, whole: b[:len(b)-len(rest)], value: value})
+		}
 		b = rest
 	}
 	entries := s.pending[first:]

@@ -28,6 +28,7 @@ const (
 // is every field of a Missing value.
 type Value struct {
 	kind    Kind
+	sorted  bool            // See Sorted.
 	content []byte          // For a packed value: the bytes after its tag and length.
 	message *structpb.Value // For an ordinary value.
 	reader  *Reader         // May be nil.
@@ -39,7 +40,7 @@ func Read(s *structpb.Struct) Value {
 		return Value{}
 	}
 	if b := packedBytes(s); b != nil {
-		return Value{kind: Object, content: b}
+		return Value{kind: Object, sorted: isSorted(s), content: b}
 	}
 	return Value{kind: Object, message: structpb.NewStructValue(s)}
 }
