@@ -37,6 +37,8 @@ type sources struct {
 	composition string
 	// isOneOfSeveral is set if other clusters are read too, which may have the XRs that flags name.
 	isOneOfSeveral bool
+	// readsAllXRs leaves it to the task to apply -n, -l and --xr.
+	readsAllXRs bool
 }
 
 func reading(scope cluster.Scope) sources { return sources{scope: scope, hasScope: true} }
@@ -80,6 +82,10 @@ func (s *session) buildFleet(ctx context.Context, t task, files []*manifest.Docu
 	if err := errors.Join(err, t.checkSources()); err != nil {
 		return err
 	}
+	s.selection = selection
+	if t.readsAllXRs {
+		selection = fleet.Selection{Composition: t.composition}
+	}
 	if t.Cluster {
 		s.Fleet, err = s.readCluster(ctx, t, files, selection)
 	} else {
@@ -89,10 +95,10 @@ func (s *session) buildFleet(ctx context.Context, t task, files []*manifest.Docu
 		return err
 	}
 	s.Fleet.Select(selection)
-	if t.hasScope && t.scope < cluster.XRs {
+	if t.hasScope && t.scope == cluster.Schemas {
 		return nil
 	}
-	return s.checkSelection(selection, t.isOneOfSeveral)
+	return s.checkSelection(s.selection, t.isOneOfSeveral)
 }
 
 func (s *session) readCluster(ctx context.Context, t task, files []*manifest.Document, selection fleet.Selection) (*fleet.Fleet, error) {
@@ -111,7 +117,10 @@ func (s *session) readCluster(ctx context.Context, t task, files []*manifest.Doc
 	return s.cluster.Fleet(files, selection, scope)
 }
 
-var errNoMatch = errors.New("no XR matches")
+var (
+	errNoMatch         = errors.New("no XR matches")
+	errNoMatchForFlags = fmt.Errorf("%w the flags", errNoMatch)
+)
 
 // checkSelection refuses a flag that selects nothing. A misspelt name must not look like a fleet in which all is well.
 func (s *session) checkSelection(selection fleet.Selection, isOneOfSeveral bool) error {
@@ -127,7 +136,6 @@ func (s *session) checkSelection(selection fleet.Selection, isOneOfSeveral bool)
 	if selection.Composition != "" && !slices.ContainsFunc(slices.Concat(s.Fleet.Compositions, s.Fleet.Revisions), isNamed) {
 		return fmt.Errorf("there is no Composition %q", selection.Composition)
 	}
-	s.narrowed = !selection.IsAll()
 	return nil
 }
 
@@ -136,8 +144,8 @@ func (s *session) noXRs() error {
 	switch {
 	case len(s.Fleet.XRs) > 0:
 		return nil
-	case s.narrowed:
-		return fmt.Errorf("%w the flags", errNoMatch)
+	case !s.selection.IsAll():
+		return errNoMatchForFlags
 	case s.cluster != nil:
 		return errors.New("no XR was found in the cluster")
 	}

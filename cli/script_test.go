@@ -52,7 +52,8 @@ func TestScripts(t *testing.T) {
 			env.Defer(func() { _ = os.RemoveAll(short) })
 			env.Setenv("TMPDIR", short)
 			isolate(env)
-			return errors.Join(err, os.CopyFS(env.WorkDir+"/fleet", os.DirFS("../example/fleet")))
+			return errors.Join(err, os.CopyFS(env.WorkDir+"/fleet", os.DirFS("../example/fleet")),
+				os.CopyFS(env.WorkDir+"/on-call", os.DirFS("../example/on-call")))
 		},
 	})
 }

@@ -46,9 +46,9 @@ type session struct {
 	edited []*manifest.Document
 	files  []manifest.File // Only if the task asks to keep them.
 
-	client   *cluster.Client // These two are nil without --cluster.
-	cluster  *cluster.Reader
-	narrowed bool // Flags select only some XRs.
+	client    *cluster.Client // These two are nil without --cluster.
+	cluster   *cluster.Reader
+	selection fleet.Selection
 
 	clientsMu sync.Mutex // After an interrupt, the files may still be being read while the clients are closed.
 

@@ -23,6 +23,7 @@ type statusCommand struct {
 	MaxBehind   *time.Duration `help:"Like --check, and also exit with 1 if an XR has been behind for longer than this." placeholder:"DURATION"`
 	Wait        *time.Duration `help:"Wait this long for each XR to be Healthy on the target, or exit with 1." placeholder:"DURATION" xor:"mode"`
 	Watch       bool           `help:"Show the status again whenever it changes, until interrupted." xor:"mode"`
+	Forecast    bool           `help:"Draw when each wave and XR will move, if all stays healthy." xor:"mode"`
 	Interval    time.Duration  `default:"5s" help:"The pause between two looks, for --wait and --watch."`
 	Format      textOrJSON     `embed:""`
 }
@@ -31,6 +32,7 @@ func (*statusCommand) examples() []string {
 	return []string{
 		"status --cluster --composition database --watch",
 		"status --cluster --context eu --context us --check --max-behind 336h",
+		"status --cluster --forecast",
 		"status fleet.yaml --at 2027-01-17T02:00:00Z -o json",
 	}
 }
@@ -46,6 +48,8 @@ func (c *statusCommand) checkFlags() error {
 		return errors.New("--wait and --max-behind cannot be negative")
 	case c.Interval <= 0:
 		return errors.New("--interval must be more than 0s")
+	case c.Forecast && (c.Check || c.MaxBehind != nil || len(c.Reason) > 0):
+		return errors.New("--check, --max-behind and --reason are about the present, so they do not go with --forecast")
 	case c.Watch && (c.Check || c.MaxBehind != nil):
 		return errors.New("--watch never ends by itself, so it cannot --check: use --wait")
 	case len(slices.Compact(slices.Sorted(slices.Values(c.Fleet.Contexts)))) < len(c.Fleet.Contexts):
@@ -66,12 +70,15 @@ func (c *statusCommand) run(ctx context.Context, p *program) (exitStatus, error)
 
 	// Standard input can be read only once, so later looks get a copy.
 	var seen bytes.Buffer
+	attempt := func(t task) outcome {
+		return p.attempt(ctx, bundle, t, io.MultiReader(bytes.NewReader(seen.Bytes()), io.TeeReader(p.stdin, &seen)))
+	}
 	look := func() statusOutcome {
-		return c.lookAtAll(func(t task) outcome {
-			return p.attempt(ctx, bundle, t, io.MultiReader(bytes.NewReader(seen.Bytes()), io.TeeReader(p.stdin, &seen)))
-		}, func(s *session) (*status.Report, error) { return c.report(ctx, s) })
+		return c.lookAtAll(attempt, func(s *session) (*status.Report, error) { return c.report(ctx, s) })
 	}
 	switch {
+	case c.Forecast:
+		return p.show(c.forecast(ctx, attempt), c.Format.Output)
 	case c.Watch:
 		return c.watch(ctx, p, look)
 	case c.Wait != nil:
@@ -103,10 +110,10 @@ func (c *statusCommand) lookAtAll(attempt func(task) outcome, build func(*sessio
 			}
 			return one, statusOf(one.Failing > 0, false), nil
 		}}
-		t.Contexts, t.sources = names, sources{composition: c.Composition, isOneOfSeveral: hasSeveral}
+		t.Contexts, t.sources = names, sources{composition: c.Composition, isOneOfSeveral: hasSeveral, readsAllXRs: c.Forecast}
 		o := attempt(t)
 		if hasSeveral {
-			o = inContext(names[0], o, one)
+			o = inContext(names[0], o)
 		}
 		all.notes = append(all.notes, o.notes...)
 		// What -n, -l or --xr selects may be in only one of the clusters.
@@ -130,10 +137,7 @@ func (c *statusCommand) lookAtAll(attempt func(task) outcome, build func(*sessio
 	return all
 }
 
-func inContext(name string, o outcome, r *status.Report) outcome {
-	if r != nil {
-		r.SetContext(name)
-	}
+func inContext(name string, o outcome) outcome {
 	for i := range o.notes {
 		o.notes[i] = name + ": " + o.notes[i]
 	}
@@ -151,10 +155,16 @@ func (c *statusCommand) report(ctx context.Context, s *session) (*status.Report,
 	}
 	s.DecisionsOnly = true
 	result, err := status.Fleet(ctx, s.Runner, xrs)
-	if err == nil && s.narrowed {
+	if err != nil {
+		return nil, err
+	}
+	if !s.selection.IsAll() {
 		result.MarkPartial()
 	}
-	return result, err
+	if len(c.Fleet.Contexts) > 1 {
+		result.SetContext(s.client.Context)
+	}
+	return result, nil
 }
 
 // xrs allows a cluster or a Composition that has no XR yet, since a pipeline checks those too.

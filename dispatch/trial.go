@@ -78,7 +78,9 @@ func (c *call) judge(a attempt, kept composite.Resources) rollout.Trial {
 		return rollout.Trial{Fatal: true, Objection: isFatal, Detail: err.Error()}
 	}
 	move := rollout.Move{To: candidate.name(), Kept: kept, Proposed: candidate.rsp.GetDesired().GetResources()}
-	return c.directives.Rollout.Judge(c.xr, move)
+	trial := c.directives.Rollout.Judge(c.xr, move)
+	c.report.Deletions = trial.Deletions
+	return trial
 }
 
 // keptBy returns the resources that the XR would keep if it stayed on the present version.

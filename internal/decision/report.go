@@ -47,6 +47,8 @@ type Report struct {
 	Edition *EditionReport
 	// NextWindow is when a waiting XR may next move. It is zero if that is not known.
 	NextWindow time.Time
+	// Deletions are the keys of the resources for whose sake a move is Blocked.
+	Deletions []string
 	// Needs lists every version whose removal from the bundle would break this XR.
 	Needs []string
 

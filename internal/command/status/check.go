@@ -46,7 +46,7 @@ func (r *Report) titles(matches func(Row) bool) []string {
 	var titles []string
 	for _, row := range r.XRs {
 		if matches(row) {
-			titles = append(titles, row.title())
+			titles = append(titles, row.Title())
 		}
 	}
 	return slices.Compact(titles)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
@@ -14,7 +15,9 @@ import (
 type Target struct {
 	Revision string `json:"revision,omitempty"` // Empty if Crossplane has not made the revision yet.
 	Version  string `json:"target"`
-	Edition  string `json:"targetEdition,omitempty"`
+	Edition  string `json:"targetEdition,omitempty"` // Empty without rollout.edits.
+
+	plan *rollout.Plan // Nil if the step has no rollout, or a mistake in it.
 }
 
 func (t Target) String() string { return cmp.Or(t.Edition, t.Version, none) }
@@ -23,17 +26,35 @@ func (t Target) String() string { return cmp.Or(t.Edition, t.Version, none) }
 type history struct {
 	revisions []*fleet.Composition
 	targets   map[*fleet.Composition]map[string]Target // By the name of the step.
+	// hasPauseLabel is read here, because the dispatcher looks for the label only when an XR is about to move.
+	hasPauseLabel bool
 }
 
 func newHistory(runner *pipeline.Runner, name string) *history {
 	h := &history{revisions: runner.Fleet.History(name), targets: map[*fleet.Composition]map[string]Target{}}
 	for _, revision := range h.revisions {
-		h.targets[revision] = map[string]Target{}
-		for _, step := range runner.Steps(revision, steps.Ours) {
-			h.targets[revision][step.Name] = Target{Version: runner.Choice(revision, step).Target.Version}
-		}
+		h.add(runner, revision)
+		h.hasPauseLabel = h.hasPauseLabel || revision.HasPauseLabel()
 	}
 	return h
+}
+
+func (h *history) add(runner *pipeline.Runner, revision *fleet.Composition) {
+	if h.targets[revision] != nil {
+		return
+	}
+	h.targets[revision] = map[string]Target{}
+	for _, step := range runner.Steps(revision, steps.Ours) {
+		choice := runner.Choice(revision, step)
+		target := Target{Version: choice.Target.Version}
+		if len(choice.Problems) == 0 {
+			target.plan = choice.Directives.Rollout
+		}
+		if target.plan.Edits() {
+			target.Edition = string(choice.Directives.Edition(target.Version))
+		}
+		h.targets[revision][step.Name] = target
+	}
 }
 
 func (h *history) target(revision *fleet.Composition, step string) Target {
@@ -51,13 +72,13 @@ func (h *history) target(revision *fleet.Composition, step string) Target {
 
 // goalOf returns what the newest revision asks of a row's XR. If the XR is behind that revision, it returns the same as latest.
 func (h *history) goalOf(row Row) (goal Target, latest *Target) {
-	later := row.xr.Later(h.revisions)
+	own, later := h.target(row.xr.Composition, row.Step), row.xr.Later(h.revisions)
 	if len(later) == 0 {
-		return Target{Revision: row.Revision, Version: row.Target, Edition: row.TargetEdition}, nil
+		return own, nil
 	}
 	goal = h.target(later[len(later)-1], row.Step)
 	// Without editions we cannot tell whether a later revision changes the input, so any counts.
-	if goal.Edition != "" && goal.Edition == row.TargetEdition {
+	if goal.Edition != "" && goal.Edition == own.Edition {
 		return goal, nil
 	}
 	return goal, &goal
@@ -69,15 +90,18 @@ func (h *history) behindSince(row Row) time.Time {
 	if own < 0 {
 		return time.Time{}
 	}
-	runs := func(revision *fleet.Composition) bool {
+	isOther := func(revision *fleet.Composition) bool {
 		target := h.target(revision, row.Step)
-		return target.Version == row.Version && (target.Edition == row.Edition || target.Edition == "" || row.Edition == "")
+		return target.Version != row.Version || target.Edition != row.Edition
 	}
 	first := row.xr.Composition
-	if later := row.xr.Later(h.revisions); runs(first) && len(later) > 0 {
-		first = later[max(0, slices.IndexFunc(later, func(revision *fleet.Composition) bool { return row.Edition == "" || !runs(revision) }))]
+	if later := row.xr.Later(h.revisions); !isOther(first) && len(later) > 0 {
+		first = later[0]
+		if i := slices.IndexFunc(later, isOther); i >= 0 && row.Edition != "" {
+			first = later[i]
+		}
 	} else {
-		for i := own; i >= 0 && !runs(h.revisions[i]); i-- {
+		for i := own; i >= 0 && isOther(h.revisions[i]); i-- {
 			first = h.revisions[i]
 		}
 	}

@@ -53,7 +53,7 @@ func (r *Report) table() [][]string {
 	add(r.hasSeveralSteps(), "STEP", func(row Row) string { return row.Step })
 	add(true, runs, func(row Row) string { return cmp.Or(row.Edition, row.Version) })
 	add(true, "TARGET", func(row Row) string { return row.goal.String() })
-	add(true, "REASON", Row.shownReason)
+	add(true, "REASON", Row.ShownReason)
 	add(true, "NEXT WINDOW", func(row Row) string { return unlessZero(row.NextWindow, row.NextWindow.Format(time.RFC3339)) })
 	addIfUsed("HEALTH", func(row Row) string { return row.Health })
 	addIfUsed("REVISION", func(row Row) string { return row.Revision })
@@ -114,7 +114,7 @@ func (r *Report) printWarnings(p *terminal.Printer) {
 	for _, row := range r.XRs {
 		for _, warning := range row.Warnings {
 			if !row.needsAttention() {
-				lines = append(lines, row.title()+": "+warning)
+				lines = append(lines, row.Title()+": "+warning)
 			}
 		}
 	}

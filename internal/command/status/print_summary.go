@@ -18,7 +18,7 @@ const (
 
 func (r *Report) printSummaries(p *terminal.Printer) {
 	for _, s := range r.Compositions {
-		p.Styledf(terminal.Bold, "%s", r.headline(s))
+		p.Styledf(terminal.Bold, "%s", r.Headline(s))
 		table := [][]string{{"  WAVE", "PROGRESS", "MOVED", "HEALTHY", "WAITING", "HELD", "BLOCKED", "FAILING"}}
 		for _, w := range s.Waves {
 			cells := []string{"  " + cmp.Or(w.Name, none), w.bar(), fmt.Sprintf("%d/%d", w.Moved, w.XRs)}
@@ -47,7 +47,8 @@ func (r *Report) name(s Summary) string {
 	return name
 }
 
-func (r *Report) headline(s Summary) string {
+// Headline names one of the report's summaries, and its target.
+func (r *Report) Headline(s Summary) string {
 	line := fmt.Sprintf("%s: the target is %s", r.name(s), s.Target)
 	if s.Revision != "" {
 		line += ", in revision " + s.Revision
@@ -60,6 +61,9 @@ func (r *Report) headline(s Summary) string {
 
 // bar gives each group of XRs its share of the width, and at least one cell. One bad XR in a thousand must still show.
 func (w *Wave) bar() string {
+	if w.XRs == 0 {
+		return "no XRs"
+	}
 	symbols := []string{"█", "▒", "!", "░", "·"}
 	counts := []int{w.Healthy, w.Moved - w.Healthy - w.Unhealthy, w.Unhealthy + w.Blocked + w.Failing, w.Waiting, w.Held}
 	cells, spare := make([]int, len(counts)), barWidth
@@ -90,7 +94,7 @@ func (r *Report) printAttention(p *terminal.Printer) {
 			byText[text] = &group{lines: lines}
 			groups = append(groups, byText[text])
 		}
-		byText[text].titles = append(byText[text].titles, row.title())
+		byText[text].titles = append(byText[text].titles, row.Title())
 	}
 	if len(groups) > 0 {
 		p.Heading("Needs attention")
@@ -113,6 +117,9 @@ func (r Row) trouble() []string {
 		lines = append(lines, r.Message)
 	case r.State != Failing:
 		lines[0] = unhealthy + " on " + cmp.Or(r.Edition, r.Version)
+	}
+	if len(r.Problems) == 0 && r.unhealthyBecause != "" {
+		lines = append(lines, r.unhealthyBecause)
 	}
 	for _, problem := range r.Problems {
 		lines = append(lines, problem.String())
@@ -147,7 +154,7 @@ func (r *Report) printGates(p *terminal.Printer) {
 			isFirst = false
 			p.Styledf(terminal.Yellow, "  %s, wave %s: %s", r.name(s), w.Name, w.Gate.Message)
 			for _, canary := range w.Gate.Canaries {
-				p.Linef("    %s: %s", path.Join(canary.Namespace, canary.Name), canary.Why)
+				p.Linef("    %s %s", path.Join(canary.Namespace, canary.Name), canary.Why)
 			}
 		}
 	}

@@ -3,17 +3,17 @@ package status
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// An XR's health, spelt as the reasons of the condition RolloutHealthy.
 const (
-	healthy     = "Healthy"
-	progressing = "Progressing"
-	unhealthy   = "Unhealthy"
+	healthy     = string(health.Healthy)
+	progressing = string(health.Progressing)
+	unhealthy   = string(health.Unhealthy)
 )
 
 // A Problem is a condition in which Crossplane or a provider reports trouble, in its own words.
@@ -45,12 +45,15 @@ func problemsOf(xr *fleet.XR, mask func(string) string) []Problem {
 	}
 	add("", xr.Document, true)
 	// A resource need not be Ready for its XR to be, as its template may have other readiness checks.
-	isUnready := condition(xr.Document, "Ready").At("status").Text() == "False"
+	isUnready := xr.At().Condition("Ready").At("status").Text() == "False"
 	for _, key := range slices.Sorted(maps.Keys(xr.Resources)) {
 		add(key, xr.Resources[key], isUnready)
 	}
 	return problems
 }
+
+// IsInTrouble reports whether the conditions of an XR or its resources show a Problem.
+func IsInTrouble(xr *fleet.XR) bool { return len(problemsOf(xr, strings.Clone)) > 0 }
 
 func (p Problem) isTrouble(withReady bool) bool {
 	switch p.Condition {
@@ -61,7 +64,7 @@ func (p Problem) isTrouble(withReady bool) bool {
 	case "Stalled":
 		return p.Status == "True"
 	}
-	return p.Reason == "ProgressDeadlineExceeded" || p.Resource != "" && p.Reason == unhealthy
+	return p.Reason == "ProgressDeadlineExceeded" || p.Resource != "" && health.IsConditionType(p.Condition) && p.Reason == unhealthy
 }
 
 // healthOf sums up the conditions of an XR whose health the dispatcher does not judge. It returns "" if it has none.
@@ -69,7 +72,7 @@ func healthOf(xr *fleet.XR, problems []Problem) string {
 	switch {
 	case len(problems) > 0:
 		return unhealthy
-	case condition(xr.Document, "Ready").At("status").Text() == "True":
+	case xr.At().Condition("Ready").At("status").Text() == "True":
 		return healthy
 	}
 	return ""
@@ -77,15 +80,6 @@ func healthOf(xr *fleet.XR, problems []Problem) string {
 
 // cannotBeApplied reports whether Crossplane's last reconcile of the XR failed.
 func cannotBeApplied(xr *fleet.XR) bool {
-	synced := condition(xr.Document, "Synced")
+	synced := xr.At().Condition("Synced")
 	return synced.At("status").Text() == "False" && synced.At("reason").Text() != "ReconcilePaused"
-}
-
-func condition(d *manifest.Document, conditionType string) wire.Value {
-	for condition := range d.At("status", "conditions").Items() {
-		if condition.At("type").Text() == conditionType {
-			return condition
-		}
-	}
-	return wire.Value{}
 }

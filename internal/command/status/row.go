@@ -1,13 +1,16 @@
 package status
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Row is one of our steps of one XR.
@@ -43,13 +46,15 @@ type Row struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Error    string   `json:"error,omitempty"`
 
-	xr        *fleet.XR
-	goal      Target // What the newest revision asks for.
-	needs     []string
-	waveIndex int
-	hasRecord bool
-	isExempt  bool // Someone has chosen to keep the XR out of the rollout.
-	gate      *Gate
+	xr               *fleet.XR
+	goal             Target // What the newest revision asks for.
+	needs            []string
+	countedIn        *Wave
+	hasRecord        bool
+	isExempt         bool // Someone has chosen to keep the XR out of the rollout.
+	isPaused         bool
+	unhealthyBecause string // The dispatcher's words.
+	gate             *Gate
 }
 
 // A State sums up where an XR stands.
@@ -75,12 +80,13 @@ func Reasons() []string {
 	return []string{
 		string(Failing), string(rollout.Blocked), unhealthy, progressing, healthy,
 		string(rollout.RolledOut), string(rollout.Pinned), string(rollout.Paused), string(rollout.Excluded), reasonManual,
-		string(rollout.AwaitingWave), string(rollout.AwaitingWindow), "AwaitingHealth", string(rollout.AwaitingRecord), reasonAwaitingRevision,
+		string(rollout.AwaitingWave), string(rollout.AwaitingWindow), string(rollout.AwaitingHealth), string(rollout.AwaitingRecord), reasonAwaitingRevision,
 		string(decision.ByInput), string(decision.ByRevision), string(decision.ByDefault), string(decision.Passthrough),
 	}
 }
 
-func (r Row) shownReason() string {
+// ShownReason is Reason, unless that would hide that the XR fails or is on an old revision.
+func (r Row) ShownReason() string {
 	switch {
 	case r.State == Failing:
 		return string(Failing)
@@ -92,8 +98,14 @@ func (r Row) shownReason() string {
 	return r.Reason
 }
 
-// title tells the XR from all others in the report.
-func (r Row) title() string {
+// XR returns the XR that the row is about.
+func (r Row) XR() *fleet.XR { return r.xr }
+
+// CountedIn returns the wave of the summary that counts the row. It is nil if the XR has no Composition.
+func (r Row) CountedIn() *Wave { return r.countedIn }
+
+// Title tells the XR from all others in the report.
+func (r Row) Title() string {
 	if r.Context != "" {
 		return r.Context + ": " + r.xr.Title
 	}
@@ -113,9 +125,14 @@ type rowBuilder struct {
 func newRowBuilder(runner *pipeline.Runner, xrs []*fleet.XR) rowBuilder {
 	b := rowBuilder{Runner: runner, histories: map[string]*history{}}
 	for _, xr := range xrs {
-		if xr.Composition != nil && b.histories[xr.Composition.CompositionName()] == nil {
-			b.histories[xr.Composition.CompositionName()] = newHistory(runner, xr.Composition.CompositionName())
+		if xr.Composition == nil {
+			continue
 		}
+		name := xr.Composition.CompositionName()
+		if b.histories[name] == nil {
+			b.histories[name] = newHistory(runner, name)
+		}
+		b.histories[name].add(runner, xr.Composition)
 	}
 	return b
 }
@@ -158,9 +175,15 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 			row.Warnings = append(row.Warnings, result.Message)
 		}
 	}
-	row.isExempt = row.isExempt || row.xr.HasManualPolicy() || row.xr.At().IsBeingDeleted()
 	history := b.histories[row.Composition]
 	row.goal, row.Latest = history.goalOf(row)
+	row.isExempt = row.xr.HasManualPolicy() || row.xr.At().IsBeingDeleted()
+	if plan, xr := row.goal.plan, (composite.XR{Object: wire.Read(cmp.Or(row.xr.Stored, row.xr.Object))}); plan != nil {
+		_, isPinned := xr.Pin()
+		row.Wave, _ = plan.WaveOf(xr)
+		row.isExempt = row.isExempt || isPinned || plan.Excludes(xr)
+		row.isPaused = plan.Paused() || plan.Edits() && history.hasPauseLabel
+	}
 	row.State = row.progress()
 	if row.Version != "" && row.State != Moved {
 		row.BehindSince = history.behindSince(row)
@@ -172,7 +195,16 @@ func (r *Row) setDecision(d decision.Report) {
 	r.Version, r.Present, r.Target, r.Reason, r.Message = d.Version, d.Present, d.Target, d.Reason, d.Message
 	r.NextWindow, r.needs = d.NextWindow.UTC(), d.Needs
 	r.hasRecord = d.Rule == decision.Passthrough || d.Present == d.Version && !r.xr.IsNew()
-	r.isExempt = d.Reason == string(rollout.Pinned) || d.Reason == string(rollout.Excluded)
+	e := d.Edition
+	if e == nil {
+		return
+	}
+	r.Edition, r.PresentEdition, r.TargetEdition = string(e.Ran), string(e.Present), string(e.Target)
+	r.PreviousEdition, r.Health, r.unhealthyBecause = string(e.Previous.Name), string(e.Health.Reason), e.Health.Why
+	r.hasRecord = e.Standing == rollout.Recorded && e.Present == e.Ran
+	if d.Reason == string(rollout.AwaitingHealth) {
+		r.gate = newGate(d)
+	}
 }
 
 func (r Row) progress() State {

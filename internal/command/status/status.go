@@ -124,7 +124,7 @@ func (r *Report) Add(other *Report) {
 func (r *Report) KeepReasons(reasons []string) {
 	r.XRs = slices.DeleteFunc(r.XRs, func(row Row) bool {
 		return len(reasons) > 0 && !slices.ContainsFunc(reasons, func(reason string) bool {
-			return strings.EqualFold(reason, row.Reason) || strings.EqualFold(reason, row.shownReason()) || strings.EqualFold(reason, row.Health)
+			return strings.EqualFold(reason, row.Reason) || strings.EqualFold(reason, row.ShownReason()) || strings.EqualFold(reason, row.Health)
 		})
 	})
 }

@@ -3,8 +3,9 @@ package status
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/decision"
 )
 
 // A Summary counts the XRs of one step of a Composition. XRs whose revision selectors lead to different revisions have
@@ -14,7 +15,7 @@ type Summary struct {
 	Composition string `json:"composition"`
 	Step        string `json:"step"`
 	Target
-	Paused bool    `json:"paused"` // Some XR waits because of a pause.
+	Paused bool    `json:"paused"`
 	Waves  []*Wave `json:"waves"`
 }
 
@@ -30,8 +31,6 @@ type Wave struct {
 	Blocked   int    `json:"blocked"`
 	Failing   int    `json:"failing"`
 	Gate      *Gate  `json:"gate,omitempty"` // Set if a gate holds some of the wave's XRs now.
-
-	index int
 }
 
 // A Gate says why XRs wait for an earlier wave.
@@ -47,9 +46,23 @@ type Canary struct {
 	Why       string `json:"why"`
 }
 
+func newGate(d decision.Report) *Gate {
+	// The message starts with what this one XR runs, which is not about the gate.
+	_, message, _ := strings.Cut(d.Message, "; ")
+	gate := &Gate{Message: cmp.Or(message, d.Message), Canaries: []Canary{}}
+	if d.Edition.Gate != nil {
+		for _, canary := range d.Edition.Gate.Canaries {
+			if canary.Holds != "" {
+				gate.Canaries = append(gate.Canaries, Canary{canary.Namespace, canary.Name, canary.Holds})
+			}
+		}
+	}
+	return gate
+}
+
 func summarize(rows []Row) []Summary {
 	summaries := []Summary{}
-	for _, row := range rows {
+	for n, row := range rows {
 		if row.Composition == "" {
 			continue
 		}
@@ -57,31 +70,33 @@ func summarize(rows []Row) []Summary {
 			return s.Composition == row.Composition && s.Step == row.Step && s.Revision == row.goal.Revision
 		})
 		if i < 0 {
-			i, summaries = len(summaries), append(summaries, Summary{Composition: row.Composition, Step: row.Step})
+			i, summaries = len(summaries), append(summaries, newSummary(row))
 		}
-		summaries[i].add(row)
-	}
-	for _, s := range summaries {
-		slices.SortStableFunc(s.Waves, func(a, b *Wave) int { return cmp.Compare(a.index, b.index) })
+		rows[n].countedIn = summaries[i].wave(row.Wave)
+		rows[n].countedIn.add(row)
 	}
 	slices.SortStableFunc(summaries, func(a, b Summary) int { return cmp.Compare(a.Composition, b.Composition) })
 	return summaries
 }
 
-func (s *Summary) add(row Row) {
-	if s.Version == "" { // An XR that fails early does not know its target.
-		s.Target = row.goal
-	}
-	s.Paused = s.Paused || row.Latest == nil && row.Reason == string(rollout.Paused)
-	i := slices.IndexFunc(s.Waves, func(w *Wave) bool { return w.Name == row.Wave })
-	if i < 0 {
-		wave := &Wave{Name: row.Wave, index: row.waveIndex}
-		if row.Wave == "" {
-			wave.index = 1 << 30 // Last.
+// newSummary lists even the waves that have no XR, since an empty wave of canaries holds its gate.
+func newSummary(row Row) Summary {
+	s := Summary{Composition: row.Composition, Step: row.Step, Target: row.goal, Paused: row.isPaused}
+	if row.goal.plan != nil {
+		for _, name := range row.goal.plan.Waves() {
+			s.wave(name)
 		}
-		i, s.Waves = len(s.Waves), append(s.Waves, wave)
 	}
-	s.Waves[i].add(row)
+	return s
+}
+
+// wave returns the wave of a name, and adds it if it is new.
+func (s *Summary) wave(name string) *Wave {
+	if i := slices.IndexFunc(s.Waves, func(w *Wave) bool { return w.Name == name }); i >= 0 {
+		return s.Waves[i]
+	}
+	s.Waves = append(s.Waves, &Wave{Name: name})
+	return s.Waves[len(s.Waves)-1]
 }
 
 func (w *Wave) add(row Row) {

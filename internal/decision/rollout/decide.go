@@ -60,6 +60,8 @@ type Trial struct {
 	Detail    string // It goes in the Warning but not in the condition, as a version's words may differ each time.
 	Fatal     bool   // The objection is that the new version is Fatal.
 	Empty     bool   // The new version's answer has no resource that could carry the record.
+	// Deletions are the keys of the resources that the objection is about, if allowing their deletion would end it.
+	Deletions []string
 	// PresentWorks is whether the XR could go on running what it has. Only a decision between editions reads it.
 	PresentWorks bool
 }

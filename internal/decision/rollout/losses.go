@@ -31,10 +31,10 @@ const maxListed = 10
 func (p *Plan) Judge(xr composite.XR, m Move) Trial {
 	m.observed = xr.Resources
 	allowed := slices.Concat(p.allowDeletions, xr.AllowedDeletions())
-	var losses []string
+	var losses, keys []string
 	for _, key := range slices.Sorted(maps.Keys(m.Kept)) {
 		if loss := m.loss(key); loss != "" && !m.allows(allowed, key) {
-			losses = append(losses, loss)
+			losses, keys = append(losses, loss), append(keys, key)
 		}
 	}
 	if len(losses) == 0 {
@@ -46,6 +46,7 @@ func (p *Plan) Judge(xr composite.XR, m Move) Trial {
 	return Trial{
 		Objection: m.To + " would " + strings.Join(losses, ", "),
 		Detail:    "to allow that, name each in rollout.allowDeletions or the XR's annotation " + annotation.AllowDeletions,
+		Deletions: keys,
 	}
 }
 

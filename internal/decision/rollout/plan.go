@@ -32,6 +32,9 @@ func (p *Plan) Edits() bool { return p != nil && p.edits }
 // From returns the version that an XR with no record runs. With Edits it may be empty.
 func (p *Plan) From() string { return p.from }
 
+// Paused reports whether the rollout has paused: true.
+func (p *Plan) Paused() bool { return p != nil && p.paused }
+
 // Expedite returns the edition that is to skip waves and windows, or "".
 func (p *Plan) Expedite() edition.Name { return p.expedite }
 

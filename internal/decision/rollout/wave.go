@@ -95,6 +95,9 @@ func (p *Plan) WaveOf(xr composite.XR) (string, bool) {
 	return "", false
 }
 
+// Excludes reports whether the rollout leaves an XR out.
+func (p *Plan) Excludes(xr composite.XR) bool { return p.exclude.Matches(filter.SubjectOf(xr.Object)) }
+
 // waveOf returns the first wave that admits the XR, or nil.
 func (p *Plan) waveOf(xr filter.Subject) *wave {
 	for _, w := range p.waves {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 )
@@ -121,7 +122,8 @@ func (r *Reader) readCompositions() ([]*manifest.Document, error) {
 func composedKinds(xrds, documents []*manifest.Document, name string) []*manifest.Document {
 	composed := map[id]bool{}
 	for _, d := range documents {
-		if of := d.At("spec", "compositeTypeRef"); of.Exists() && (name == "" || d.Kind == "Composition" && d.Name == name) {
+		isWanted := name == "" || name == cmp.Or(d.Label(lookup.CompositionNameLabel), d.Name)
+		if of := d.At("spec", "compositeTypeRef"); of.Exists() && isWanted {
 			composed[id{group: manifest.Group(of.At("apiVersion").Text()), kind: of.At("kind").Text()}] = true
 		}
 	}

@@ -49,6 +49,9 @@ func (x *XR) Later(history []*Composition) []*Composition {
 // HasManualPolicy reports whether the XR keeps its revision until someone changes that.
 func (x *XR) HasManualPolicy() bool { return x.isManual() }
 
+// HasPauseLabel reports whether c has the label that pauses a rollout of edits.
+func (c *Composition) HasPauseLabel() bool { return c.Label(annotation.Paused) == "true" }
+
 // PublishedAt returns when a revision last became the newest. It is zero if that is not known.
 func (c *Composition) PublishedAt() time.Time {
 	if !c.IsRevision() {

@@ -16,6 +16,7 @@ import (
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
@@ -58,6 +59,10 @@ type Options struct {
 	Editions EditionTiming
 	// Trace asks for what each patch did.
 	Trace bool
+	// At, unless it is zero, replaces the Runner's.
+	At time.Time
+	// Current, unless it is nil, replaces each object that a step requires. A forecast gives canaries as they will be.
+	Current func(*manifest.Document) *manifest.Document
 	// AsAnswered keeps the desired state as the last step returned it, with the names that Crossplane would ignore or refuse.
 	AsAnswered bool
 }

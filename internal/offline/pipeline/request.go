@@ -138,6 +138,9 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	}
 	found := &fnv1.Resources{}
 	for _, d := range documents {
+		if r.options.Current != nil {
+			d = r.options.Current(d)
+		}
 		r.outcome.Evidence.AddRequired(d.Object)
 		found.Items = append(found.Items, &fnv1.Resource{Resource: d.Object})
 	}

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -68,7 +69,7 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
 	keepsEdition := r.options.Editions == KeepEdition && r.Choice(r.xr.Composition, step).Directives.Rollout.Edits()
 	return r.callUntilSettled(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
-		options := decision.Options{At: r.At, Trace: r.options.Trace}
+		options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace}
 		if role == steps.Ours {
 			options.Force, options.Stay = r.options.Version, r.options.Stay || keepsEdition
 			options.Take = r.options.Editions == TakeEdition

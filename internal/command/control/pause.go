@@ -1,0 +1,96 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/cluster"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+)
+
+// Pause plans to put the pause label on the newest revision, unless some revision has it.
+func (r *Rollout) Pause() (*Plan, error) {
+	if err := r.checkObeys(insteadOfPause); err != nil {
+		return nil, err
+	}
+	p := r.newPlan("The rollout is paused already.")
+	r.addPause(p)
+	return p, nil
+}
+
+func (r *Rollout) addPause(p *Plan) {
+	p.Warnings = append(p.Warnings, r.warnOfOthers()...)
+	if !slices.ContainsFunc(r.revisions, (*fleet.Composition).HasPauseLabel) {
+		p.add(Pause, r.revisions[len(r.revisions)-1].Document, "")
+	}
+}
+
+// Resume plans to remove the pins that abort set, and then the pause label.
+func (r *Rollout) Resume() (*Plan, error) {
+	if err := r.checkResumes(); err != nil {
+		return nil, err
+	}
+	p := r.newPlan("The rollout is not paused, and has no pin that abort set.")
+	var unpinned, stillPinned []string
+	for _, xr := range r.runner.Fleet.XRs {
+		if cluster.HasOurPin(xr.Document) {
+			p.add(Unpin, xr.Document, xr.Annotation(annotation.Pin))
+			if !r.isATarget(xr.Annotation(annotation.Pin)) {
+				unpinned = append(unpinned, xr.Title)
+			}
+		} else if xr.Annotation(annotation.Pin) != "" {
+			stillPinned = append(stillPinned, xr.Title)
+		}
+	}
+	for _, revision := range r.revisions {
+		if revision.At("metadata", "labels", annotation.Paused).Exists() {
+			p.add(Unpause, revision.Document, "")
+		}
+	}
+	// What an earlier pause or abort left is always removed. It would come back to life if edits were turned on again.
+	if err := r.checkObeys(insteadOfResume); err != nil && len(p.Changes) == 0 {
+		return nil, err
+	}
+	if len(unpinned) > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s will take the target, %s: if that is the edit that you aborted, pause again",
+			terminal.Few(unpinned), terminal.Few(r.targets())))
+	}
+	if len(stillPinned) > 0 {
+		p.Warnings = append(p.Warnings, "these keep their pins, which abort did not set: "+terminal.Few(stillPinned))
+	}
+	return p, nil
+}
+
+// checkResumes returns an error if the Composition itself pauses the rollout.
+func (r *Rollout) checkResumes() error {
+	withEdits, _ := r.splitSteps()
+	for _, step := range withEdits {
+		if r.runner.Choice(r.newest, step).Directives.Rollout.Paused() {
+			return fmt.Errorf("step %q would stay paused: first %s", step.Name, insteadOfResume)
+		}
+	}
+	for _, c := range r.runner.Fleet.Compositions {
+		if c.Name == r.name && c.HasPauseLabel() {
+			return errors.New("the Composition itself has the label " + annotation.Paused + ", which each new revision gets too: first remove it there")
+		}
+	}
+	return nil
+}
+
+// targets returns the edition of each step that rolls out edits.
+func (r *Rollout) targets() []string {
+	var targets []string
+	withEdits, others := r.splitSteps()
+	for _, step := range withEdits {
+		targets = append(targets, string(r.targetOf(step)))
+	}
+	if len(targets) == 0 && len(others) > 0 {
+		return []string{r.runner.Choice(r.newest, others[0]).Target.Version}
+	}
+	return targets
+}
+
+func (r *Rollout) isATarget(pin string) bool { return slices.Contains(r.targets(), pin) }

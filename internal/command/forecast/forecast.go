@@ -1,0 +1,168 @@
+// Package forecast tells when each XR will move, if all stays healthy.
+//
+// It knows none of a rollout's rules. It asks the dispatcher about an XR, applies the answer as Crossplane and a provider
+// would, and asks again at the time that the answer names.
+package forecast
+
+import (
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/command/status"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+)
+
+// A Report is a forecast for a fleet.
+type Report struct {
+	At           time.Time  `json:"at"`
+	Compositions []*Summary `json:"compositions"`
+	XRs          []*Row     `json:"xrs"`
+}
+
+// A Summary is the forecast for one of a status report's summaries.
+type Summary struct {
+	Context     string `json:"context,omitempty"`
+	Composition string `json:"composition"`
+	Step        string `json:"step"`
+	status.Target
+	Waves []*Wave `json:"waves"`
+
+	headline string
+}
+
+// A Wave is the forecast for the XRs of one wave.
+type Wave struct {
+	Name     string    `json:"name"`
+	Moved    int       `json:"moved"`
+	WillMove int       `json:"willMove"`
+	Never    int       `json:"never"`
+	First    time.Time `json:"first,omitzero"` // Of the moves to come.
+	Last     time.Time `json:"last,omitzero"`
+
+	rows []*Row
+}
+
+// An Outcome is what becomes of an XR.
+type Outcome string
+
+// The outcomes.
+const (
+	Moved    Outcome = "Moved" // It is on the target already.
+	WillMove Outcome = "WillMove"
+	Never    Outcome = "Never" // It stays behind until someone changes something.
+)
+
+// A Row is the forecast for one of our steps of one XR.
+type Row struct {
+	Context string `json:"context,omitempty"`
+	fleet.Ref
+	Composition string    `json:"composition,omitempty"`
+	Step        string    `json:"step,omitempty"`
+	Wave        string    `json:"wave,omitempty"`
+	Outcome     Outcome   `json:"outcome"`
+	MovesAt     time.Time `json:"movesAt,omitzero"`
+	// Reason and Message say what holds an XR that never moves.
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+
+	title string
+}
+
+// Fleet plays time forward from a status report. The report must have every XR of its Compositions, since one XR's move can
+// open a gate for others. Only those for which isShown is true are in the result.
+func Fleet(ctx context.Context, runner *pipeline.Runner, now *status.Report, isShown func(*fleet.XR) bool) (*Report, error) {
+	var xrs []*fleet.XR
+	for _, row := range now.XRs {
+		xrs = append(xrs, row.XR())
+	}
+	futures, err := playAll(ctx, runner, slices.Compact(xrs))
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{At: runner.At.UTC().Truncate(time.Second), Compositions: []*Summary{}, XRs: []*Row{}}
+	waves := map[*status.Wave]*Wave{}
+	for _, s := range now.Compositions {
+		summary := &Summary{Context: s.Context, Composition: s.Composition, Step: s.Step, Target: s.Target, headline: now.Headline(s)}
+		for _, w := range s.Waves {
+			waves[w] = &Wave{Name: w.Name}
+			summary.Waves = append(summary.Waves, waves[w])
+		}
+		r.Compositions = append(r.Compositions, summary)
+	}
+	for _, present := range now.XRs {
+		if !isShown(present.XR()) {
+			continue
+		}
+		row := newRow(present, futures[present.XR()])
+		r.XRs = append(r.XRs, row)
+		if wave := waves[present.CountedIn()]; wave != nil {
+			wave.add(row)
+		}
+	}
+	r.Compositions = slices.DeleteFunc(r.Compositions, func(s *Summary) bool {
+		s.Waves = slices.DeleteFunc(s.Waves, func(w *Wave) bool { return len(w.rows) == 0 })
+		return len(s.Waves) == 0
+	})
+	return r, nil
+}
+
+func newRow(present status.Row, f *future) *Row {
+	row := &Row{
+		Context: present.Context, Ref: present.Ref, Composition: present.Composition, Step: present.Step, Wave: present.Wave,
+		Outcome: Never, title: present.Title(),
+	}
+	last := f.last[present.Step]
+	switch movesAt, moves := f.moves[present.Step]; {
+	case present.Latest != nil:
+		row.Reason, row.Message = present.ShownReason(), "it is not on the newest revision"
+	case f.err != nil:
+		row.Reason, row.Message = string(status.Failing), f.err.Error()
+	case !isOnTarget(last):
+		row.Reason, row.Message = last.Reason, last.Message+heldBy(last)
+	case moves:
+		row.Outcome, row.MovesAt = WillMove, movesAt.UTC().Truncate(time.Second)
+	default:
+		row.Outcome = Moved
+	}
+	return row
+}
+
+// heldBy names the canaries that hold an XR's gate.
+func heldBy(report pipeline.StepReport) string {
+	var names []string
+	for _, canary := range canariesOf(report) {
+		if canary.Holds != "" {
+			names = append(names, path.Join(canary.Namespace, canary.Name)+" "+canary.Holds)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (" + terminal.Few(names) + ")"
+}
+
+func (w *Wave) add(row *Row) {
+	w.rows = append(w.rows, row)
+	switch row.Outcome {
+	case Moved:
+		w.Moved++
+	case Never:
+		w.Never++
+	case WillMove:
+		if w.WillMove++; w.WillMove == 1 || row.MovesAt.Before(w.First) {
+			w.First = row.MovesAt
+		}
+		if row.MovesAt.After(w.Last) {
+			w.Last = row.MovesAt
+		}
+	}
+}
+
+// Add adds the forecast for another cluster.
+func (r *Report) Add(other *Report) {
+	r.Compositions, r.XRs = append(r.Compositions, other.Compositions...), append(r.XRs, other.XRs...)
+}
