@@ -57,6 +57,13 @@ func BenchmarkResources(b *testing.B) {
 	}
 }
 
+// BenchmarkVersions gives each version the same input.
+func BenchmarkVersions(b *testing.B) {
+	for _, v := range function(b).Versions() {
+		b.Run(v.Name, func(b *testing.B) { serveWarm(b, workload(20, map[string]any{"logicVersion": v.Name})) })
+	}
+}
+
 // BenchmarkCold compiles the input for every call.
 func BenchmarkCold(b *testing.B) {
 	for _, n := range []int{3, 20, 200} {

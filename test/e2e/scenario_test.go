@@ -16,7 +16,7 @@ const (
 )
 
 // disk is the result of formatting 20 with "%dGi" in each version. It shows which version composed a resource.
-var disk = map[string]string{"v1": "%!d(float64=20)Gi", "v2": "20Gi"}
+var disk = map[string]string{"v1": "%!d(float64=20)Gi", "v2": "20Gi", "v3": "20Gi"}
 
 // A shape is one of Crossplane's two kinds of XR.
 type shape struct {
@@ -98,7 +98,8 @@ func (s *scenario) named(roles ...string) string {
 	return s.resources(templates...)
 }
 
-// publish changes the Composition, and waits for its new revision. Labels are "key: value".
+// publish changes the Composition, and waits for its new revision. Each YAML document in input is a step.
+// Labels are "key: value".
 func (s *scenario) publish(input string, labels ...string) {
 	s.t.Helper()
 	composition := parse(s.t, `
@@ -110,7 +111,13 @@ spec:
   mode: Pipeline
   pipeline: [{step: compose, functionRef: {name: %s}}]`,
 		compositionAPI, s.name, strings.Join(labels, ", "), testAPI, s.composite, s.function)
-	composition.list("spec.pipeline")[0]["input"] = parse(s.t, "%s", input)
+	inputs, steps := parseAll(s.t, input), []any{map[string]any(composition.list("spec.pipeline")[0])}
+	composition.list("spec.pipeline")[0]["input"] = inputs[len(inputs)-1]
+	for i, earlier := range inputs[:len(inputs)-1] {
+		step := map[string]any{"step": fmt.Sprint("earlier-", i), "functionRef": object{"name": s.function}, "input": earlier}
+		steps = slices.Insert(steps, i, any(step))
+	}
+	composition["spec"].(map[string]any)["pipeline"] = steps
 	s.apply(s.t, composition)
 
 	eventually(s.t, "a new revision", func() error {
