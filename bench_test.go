@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
@@ -60,7 +61,12 @@ func BenchmarkResources(b *testing.B) {
 // BenchmarkVersions gives each version the same input.
 func BenchmarkVersions(b *testing.B) {
 	for _, v := range function(b).Versions() {
-		b.Run(v.Name, func(b *testing.B) { serveWarm(b, workload(20, map[string]any{"logicVersion": v.Name})) })
+		req := workload(20, map[string]any{"logicVersion": v.Name})
+		for _, r := range req.GetObserved().GetResources() {
+			annotations := r.GetResource().GetFields()["metadata"].GetStructValue().GetFields()["annotations"].GetStructValue()
+			annotations.Fields[annotation.LogicVersion] = structpb.NewStringValue(v.Name)
+		}
+		b.Run(v.Name, func(b *testing.B) { serveWarm(b, req) })
 	}
 }
 
