@@ -42,6 +42,7 @@ type call struct {
 	// These are made when a message first needs them.
 	knownSecrets *flow.Set
 	publicWords  *flow.PublicWords
+	specTexts    map[string]bool
 
 	// unblocked holds the templates whose dependencies an earlier run found to be ready.
 	unblocked map[*template]bool

@@ -55,32 +55,57 @@ func (r *run) identityOf(key string) identity {
 	return id
 }
 
-func (r *run) sharedObjectError(id identity, keys ...string) error {
-	object := fmt.Sprintf("the %s %q", id.kind, strings.TrimPrefix(id.namespace+"/"+id.name, "/"))
-	var owners []string
-	for _, key := range keys {
-		owner, mayShow := r.describeOwner(key, id)
-		if owners = append(owners, owner); !mayShow {
-			object = fmt.Sprintf("one %s, whose name is withheld as it may show a secret", id.kind)
-		}
+func (r *run) sharedObjectError(id identity, a, b string) error {
+	object := fmt.Sprintf("one %s, whose name is withheld as it may show a secret", id.kind)
+	if (r.hasPublicName(a, id) || r.hasPublicName(b, id)) && !r.hasSecretName(a) && !r.hasSecretName(b) {
+		object = fmt.Sprintf("the %s %q", id.kind, strings.TrimPrefix(id.namespace+"/"+id.name, "/"))
 	}
-	return fmt.Errorf("%s both compose %s: give each its own metadata.name", strings.Join(owners, " and "), object)
+	return fmt.Errorf("%s and %s both compose %s: give each its own metadata.name", r.ownerOf(a), r.ownerOf(b), object)
 }
 
-// describeOwner says what composed the resource with a key, and whether a message may show the name that it gave the object.
-func (r *run) describeOwner(key string, id identity) (owner string, mayShow bool) {
-	metadata := slices.Concat(flow.Resource(r.index.Name(key)), fieldpath.At("metadata"))
-	mayShow = r.secrets().Touching(metadata.Field("name"), metadata.Field("namespace")) == flow.Nothing
+// ownerOf says, for a message, what composed the resource with a key.
+func (r *run) ownerOf(key string) string {
 	i := slices.IndexFunc(r.targets, func(target *patchTarget) bool { return target.key == key })
 	switch {
 	case i < 0 && key == r.secretKey():
-		return "the connection Secret", mayShow
+		return "the connection Secret"
 	case i < 0:
-		return fmt.Sprintf("resource %q of an earlier step", key), mayShow
+		return fmt.Sprintf("resource %q of an earlier step", key)
 	case r.targets[i].item == nil:
-		return r.targets[i].owner, mayShow
+		return r.targets[i].owner
 	}
 	t, item := r.targets[i].template, r.targets[i].item
-	showsKey := strings.Contains(id.name, item.key) && !r.mayShowKey(t, item.key)
-	return fmt.Sprintf("item %s of %s", r.itemLabel(t, item), t.owner), mayShow && !showsKey
+	return fmt.Sprintf("item %s of %s", r.itemLabel(t, item), t.owner)
+}
+
+// hasPublicName reports whether a resource's name is in the XR's resourceRefs already, or was made only from the input and the XR.
+func (r *run) hasPublicName(key string, id identity) bool {
+	if r.req.GetObserved().GetResources()[key] != nil {
+		return true
+	}
+	hasBase, public := false, true
+	for _, target := range r.targets {
+		if target.key != key {
+			continue
+		}
+		hasBase = hasBase || target.base != nil
+		walkPatches(target.patches, func(p *patch) {
+			if p.to == inComposed && slices.ContainsFunc(identityFields(), p.toPath.Path.MayOverlap) {
+				f := target.flowOf(p)
+				f.Computed = f.Computed || p.from == inItem && target.loop.expression != nil
+				public = public && r.mayShowIn(id.namespace+"/"+id.name, f)
+			}
+		})
+	}
+	return hasBase && public
+}
+
+func (r *run) hasSecretName(key string) bool {
+	return slices.ContainsFunc(identityFields(), func(field fieldpath.Path) bool {
+		return r.secrets().Touching(slices.Concat(flow.Resource(r.index.Name(key)), field)) != flow.Nothing
+	})
+}
+
+func identityFields() []fieldpath.Path {
+	return []fieldpath.Path{fieldpath.At("metadata", "name"), fieldpath.At("metadata", "namespace")}
 }

@@ -49,6 +49,17 @@ func (c *call) mayShow(sources ...flow.Location) bool {
 	return !slices.ContainsFunc(sources, isElsewhere) && c.secrets().Touching(sources...) == flow.Nothing
 }
 
+// mayShowIn reports whether a message may show text that a patch has helped to make. A field of the XR's spec must appear in
+// it unchanged. It may be a later step's secret, and the commands could not recognise what a transform made of it.
+func (c *call) mayShowIn(text string, f flow.Flow) bool {
+	isDisguised := func(at flow.Location) bool {
+		v, _ := c.rules.Paths.Read(c.xr, at[1:])
+		original, isScalar := value.Text(v)
+		return at[1].Key == "spec" && (!isScalar || !strings.Contains(text, original))
+	}
+	return c.mayShow(f.From...) && (!f.Computed || !slices.ContainsFunc(f.From, isDisguised))
+}
+
 // mayShowTarget reports whether a message may show what a patch is about to write. A value for the environment or the XR's status is
 // being handed on, and a later step may put it in a Secret.
 func (c *call) mayShowTarget(target *patchTarget, p *patch) bool {
@@ -101,7 +112,40 @@ func (c *call) revealDetails(target *patchTarget, e *expression.Program, p *patc
 func (c *call) mayShowKey(t *template, key string) bool {
 	const shortestSecret = 4
 	sources := t.keySources()
-	return c.mayShow(sources...) || len(key) < shortestSecret && c.secrets().Touching(sources...) == flow.Nothing
+	if len(key) < shortestSecret {
+		return c.secrets().Touching(sources...) == flow.Nothing
+	}
+	// The commands could not recognise what an expression made of a field that is a later step's secret.
+	mayBeDisguised := t.loop.expression != nil && slices.ContainsFunc(sources, func(at flow.Location) bool {
+		return isInXR(at) && at[1].Key == "spec"
+	})
+	return c.mayShow(sources...) && (!mayBeDisguised || c.isInSpec(key))
+}
+
+// isInSpec reports whether text is a value or a key somewhere in the XR's spec.
+func (c *call) isInSpec(text string) bool {
+	var add func(v any)
+	add = func(v any) {
+		switch v := v.(type) {
+		case []any:
+			for _, item := range v {
+				add(item)
+			}
+		case map[string]any:
+			for key, item := range v {
+				c.specTexts[key] = true
+				add(item)
+			}
+		default:
+			text, _ := value.Text(v)
+			c.specTexts[text] = true
+		}
+	}
+	if c.specTexts == nil {
+		c.specTexts = map[string]bool{}
+		add(c.xr.At("spec").Decode())
+	}
+	return c.specTexts[text]
 }
 
 func (c *call) isPublicItemKey(target *patchTarget, key string) bool {

@@ -149,6 +149,8 @@ func withhold(err error, source string) error {
 	case "no such overload", "division by zero", "modulus by zero", "integer overflow",
 		"type conversion error from 'string' to 'int'", "type conversion error from 'string' to 'double'":
 		return errors.New(details.text)
+	case "insert failed":
+		return errors.New("two entries of the map have the same key")
 	case "no such key", "index out of bounds":
 		if strings.Contains(source, quoted) {
 			return errors.New(details.text)

@@ -17,7 +17,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
-	v2 "github.com/function-versioned/function-versioned/versions/v2"
+	v3 "github.com/function-versioned/function-versioned/versions/v3"
 )
 
 // A listener notes the messages that the server would send, before any command has masked them.
@@ -49,7 +49,7 @@ func newRunner(t *testing.T, files string, function dispatch.Function) *pipeline
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := dispatch.New([]dispatch.Version{{Name: "v2", Function: function}})
+	d, err := dispatch.New([]dispatch.Version{{Name: "v3", Function: function}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +75,7 @@ func showsMarker(text string) bool { return strings.Contains(strings.ToLower(tex
 
 func TestAMarkerIsNeverShown(t *testing.T) {
 	const seeds = 300
-	function := v2.New(time.Minute).Function
+	function := v3.New(time.Minute).Function
 	composed, reported := 0, 0
 	for seed := range uint64(seeds) {
 		s := newScenario(seed)

@@ -120,7 +120,7 @@ func (s *scenario) expose() {
 		return fmt.Sprintf("{type: FromExpression, expression: %q, toFieldPath: spec.tokens, policy: {%s}}", "{"+s.at+".upperAscii(): "+v+"}", policy)
 	}
 	loop := fmt.Sprintf("forEach: {expression: %q}", fmt.Sprintf(pick(s, "[%s]", "{%s: 1}", "{%s: 1}.map(k, k)"), s.changed()))
-	switch s.IntN(14) {
+	switch s.IntN(19) {
 	case 0, 1:
 		s.add("patches: [{%s, toFieldPath: spec.value}, {type: FromValue, value: later, toFieldPath: spec.%s}]", s.read(), pick(s, "value", "other"))
 	case 2:
@@ -145,6 +145,17 @@ func (s *scenario) expose() {
 		s.add("patches: [{type: FromExpression, expression: %q, toFieldPath: spec.a, policy: {fromFieldPath: Required}}]", "xr.spec["+s.at+"]")
 	case 12:
 		s.add("condition: %q", "{"+s.at+": 1}.all(k, xr.spec[k] == 1)")
+	case 13:
+		s.add("patches: [{%s, toFieldPath: spec.list, policy: {toFieldPath: Append}}]", s.read())
+	case 14:
+		s.add("patches: [{type: FromExpression, expression: %q, toFieldPath: spec.tokens}]",
+			fmt.Sprintf(pick(s, "{'a': 1}.merge({%s: 2})", "[%s].transformMapEntry(i, v, {v: i})", "[1, 2].transformMapEntry(i, v, {%s: i})"), s.changed()))
+	case 15:
+		s.add(`forEach: {expression: "[1, 2]"}, patches: [{%s, toFieldPath: metadata.name}]`, s.read())
+	case 16:
+		s.add("%s, dependsOn: [%s]", loop, s.add("patches: []"))
+	case 17:
+		s.add("forEach: {expression: %q}, patches: [{type: FromValue, value: same, toFieldPath: metadata.name}]", "['a', "+s.changed()+"]")
 	default:
 		s.add("patches: [{type: FromExpression, expression: %q, toFieldPath: spec.a, transforms: [{type: convert, convert: {toType: object, format: json}}]}]",
 			`'{"' + `+s.changed()+` + '": 1}'`)
@@ -177,7 +188,7 @@ func (s *scenario) files() string {
 		}
 		if environment != "" || len(templates) > 0 {
 			steps = append(steps, fmt.Sprintf("{step: s%d, functionRef: {name: fn}, input: {apiVersion: versioned.fn.crossplane.io/v1beta1, "+
-				"kind: Resources, logicVersion: v2, recordName: s%[1]d, %sresources: [%s]}}", i, environment, strings.Join(templates, ", ")))
+				"kind: Resources, logicVersion: v3, recordName: s%[1]d, %sresources: [%s]}}", i, environment, strings.Join(templates, ", ")))
 		}
 	}
 	inXR, stored := "none", marker

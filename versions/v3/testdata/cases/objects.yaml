@@ -2,6 +2,15 @@
   xr: {spec: {zones: [a, b]}}
   input: {resources: [{name: subnet, base: &named {apiVersion: example.org/v1, kind: Thing, metadata: {name: same}}, forEach: {fromFieldPath: spec.zones}}]}
   fatal: ['item "a" of template "subnet" and item "b" of template "subnet" both compose the Thing "same"']
+- name: a-name-that-is-made-from-the-xr
+  xr: {spec: {zones: [a, b], team: shop}}
+  input:
+    resources:
+    - name: subnet
+      base: *named
+      forEach: {fromFieldPath: spec.zones}
+      patches: [{type: FromExpression, expression: "xr.spec.team + '-' + xr.metadata.name.upperAscii()", toFieldPath: metadata.name}]
+  fatal: ['the Thing "shop-APP"']
 - name: another-api-version-is-the-same-object
   earlier: {first: {apiVersion: example.org/v2, metadata: {name: same}}}
   input: {resources: [{name: second, base: *named}]}
