@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -89,6 +91,7 @@ type outcome struct {
 
 // attempt reads the fleet and does the task. It prints nothing but progress.
 func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin io.Reader) outcome {
+	collectGarbageSooner()
 	progress := terminal.StartProgress(p.stderr, "Working")
 	s := &session{Runner: &pipeline.Runner{
 		Resolver: &steps.Resolver{
@@ -105,6 +108,14 @@ func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin
 	defer progress.Stop()
 	result, status, err := s.perform(ctx, t, manifest.NewReader(stdin))
 	return outcome{report: result, status: status, err: err, notes: s.notes}
+}
+
+// collectGarbageSooner lets the heap grow by half between collections, where Go's default lets it double. A fleet is mostly bytes
+// with no pointers in them, so a collection costs little.
+func collectGarbageSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }
 
 func (p *program) show(o outcome, format string) (exitStatus, error) {

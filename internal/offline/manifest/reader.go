@@ -98,8 +98,11 @@ func (r *Reader) readFile(path string) ([]*Document, error) {
 	if err != nil {
 		return nil, fileError(name, err)
 	}
+	if r.OnFile == nil {
+		return r.parser.parse(name, content) // The parser makes a copy, and content can then be freed.
+	}
 	documents, err := r.parser.parse(name, content)
-	if err == nil && r.OnFile != nil {
+	if err == nil {
 		r.OnFile(File{name, content, documents})
 	}
 	return documents, err

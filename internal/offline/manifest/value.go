@@ -47,9 +47,13 @@ func (c converter) value(written *yaml.Node, depth int) (any, error) {
 
 func (c converter) mapping(node *yaml.Node, depth int) (map[string]any, error) {
 	object := make(map[string]any, len(node.Content)/2)
-	written := make(map[string]*yaml.Node, len(node.Content)/2)
+	// A key may overwrite one that was merged in. Few mappings have a merge, and for the others object itself shows a duplicate.
+	var written map[string]bool
+	if !c.piece.parser.literalKeys && slices.ContainsFunc(node.Content, isMerge) {
+		written = map[string]bool{}
+	}
 	for pair := range slices.Chunk(node.Content, 2) {
-		if isMerge(pair[0]) && !c.piece.parser.literalKeys {
+		if written != nil && isMerge(pair[0]) {
 			if err := c.merge(object, pair[1], depth); err != nil {
 				return nil, err
 			}
@@ -59,15 +63,29 @@ func (c converter) mapping(node *yaml.Node, depth int) (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if first, ok := written[key]; ok {
-			return nil, c.errorf(pair[0], "duplicate key %q: it is already set on line %d", key, c.piece.position(first.Line, 0).Line)
+		_, isDuplicate := object[key]
+		if written != nil {
+			isDuplicate, written[key] = written[key], true
 		}
-		written[key] = pair[0]
+		if isDuplicate {
+			return nil, c.duplicateError(node, pair[0], key)
+		}
 		if object[key], err = c.value(pair[1], depth); err != nil {
 			return nil, err
 		}
 	}
 	return object, nil
+}
+
+func (c converter) duplicateError(mapping, second *yaml.Node, key string) error {
+	first := second
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if other, _ := c.key(pair[0]); other == key {
+			first = pair[0]
+			break
+		}
+	}
+	return c.errorf(second, "duplicate key %q: it is already set on line %d", key, c.piece.position(first.Line, 0).Line)
 }
 
 // merge applies a "<<" key. As in Kubernetes, it overwrites the keys above it.
@@ -95,6 +113,9 @@ func (c converter) key(written *yaml.Node) (string, error) {
 	if node.Style == 0 && !c.piece.parser.literalKeys && strings.HasPrefix(strings.TrimPrefix(node.Value, "-"), noBreakSpace) {
 		return "", c.errorf(written, noBreakSpaceMessage)
 	}
+	if _, isBool := asYAML11Bool(node); node.Tag == "!!str" && !isBool {
+		return node.Value, nil
+	}
 	value, err := c.scalar(node)
 	if err != nil {
 		return "", err
@@ -111,13 +132,8 @@ func (c converter) key(written *yaml.Node) (string, error) {
 }
 
 func (c converter) scalar(node *yaml.Node) (any, error) {
-	if node.Style == 0 || node.Tag == "!!bool" {
-		switch node.Value {
-		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
-			return true, nil
-		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
-			return false, nil
-		}
+	if value, isBool := asYAML11Bool(node); isBool {
+		return value, nil
 	}
 	if node.Tag == "!!str" || node.Tag == "!!timestamp" {
 		return node.Value, nil
@@ -137,6 +153,19 @@ func (c converter) scalar(node *yaml.Node) (any, error) {
 		}
 	}
 	return value, nil
+}
+
+// asYAML11Bool reads the words that are booleans in YAML 1.1, but text in 1.2.
+func asYAML11Bool(node *yaml.Node) (value, isBool bool) {
+	if node.Style == 0 || node.Tag == "!!bool" {
+		switch node.Value {
+		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+			return true, true
+		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+			return false, true
+		}
+	}
+	return false, false
 }
 
 func resolve(node *yaml.Node) *yaml.Node {

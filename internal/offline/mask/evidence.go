@@ -7,12 +7,10 @@
 package mask
 
 import (
-	"bytes"
 	"encoding/base64"
 	"maps"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/base/flow"
@@ -118,10 +116,7 @@ func (e *Evidence) Add(other *Evidence) {
 }
 
 // mentionsSecret is a quick first test. Few objects hold the word at all, and searching their bytes is far cheaper than walking them.
-func mentionsSecret(object *structpb.Struct) bool {
-	encoded, err := proto.Marshal(object)
-	return err != nil || bytes.Contains(encoded, []byte("Secret"))
-}
+func mentionsSecret(object *structpb.Struct) bool { return wire.Mentions(object, "Secret") }
 
 func (e *Evidence) addSecretsIn(value wire.Value) {
 	for item := range value.Items() {
