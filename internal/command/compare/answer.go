@@ -83,7 +83,7 @@ func newAnswer(outcome *pipeline.Outcome) *Answer {
 
 func newResource(desired *fnv1.Resource) Resource {
 	r := Resource{Object: decode(desired.GetResource()), ConnectionDetails: map[string]any{}}
-	removeOurAnnotations(r.Object)
+	RemoveOurAnnotations(r.Object)
 	if desired.GetReady() != fnv1.Ready_READY_UNSPECIFIED {
 		r.Ready = new(desired.GetReady() == fnv1.Ready_READY_TRUE)
 	}
@@ -131,8 +131,8 @@ func (r Resource) masked(secrets *mask.Secrets, at flow.Location) Resource {
 	return masked
 }
 
-// removeOurAnnotations also removes the maps that may be there only to hold them.
-func removeOurAnnotations(object map[string]any) {
+// RemoveOurAnnotations also removes the maps that may be there only to hold them.
+func RemoveOurAnnotations(object map[string]any) {
 	metadata, _ := object["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
 	maps.DeleteFunc(annotations, func(key string, _ any) bool {

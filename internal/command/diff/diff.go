@@ -28,17 +28,17 @@ type Proposal struct {
 
 // Fleet compares what each XR composes today with what it would under a proposal.
 func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR, proposal Proposal) (*Report, error) {
-	c := &comparer{Proposal: proposal, runner: runner}
-	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) Entry { return c.compare(ctx, xr) })
+	entries, err := (&comparer{Proposal: proposal, runner: runner}).compareAll(ctx, xrs)
 	if err != nil {
 		return nil, err
 	}
 	return NewReport(entries), nil
 }
 
-// Compare is like Fleet, for one XR.
+// Compare is like Fleet, for one XR. It does not follow nested XRs.
 func (p Proposal) Compare(ctx context.Context, runner *pipeline.Runner, xr *fleet.XR) Entry {
-	return (&comparer{Proposal: p, runner: runner}).compare(ctx, xr)
+	entry, _, _ := (&comparer{Proposal: p, runner: runner}).compare(ctx, unchanged(xr))
+	return entry
 }
 
 // A comparer previews one proposal. It is safe for concurrent use.
@@ -48,26 +48,27 @@ type comparer struct {
 	variants sync.Map // The Compositions that withInputField has made.
 }
 
-func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
-	entry, edited := Entry{XR: xr}, xr
-	if c.Edit != nil {
-		var unreached string
-		if edited, unreached = c.Edit.Apply(xr); unreached != "" {
-			entry.Notes = append(entry.Notes, unreached)
-		}
+// compare returns what it found, and the two runs. They have no outcomes if the proposal does not reach the XR, or if one fails.
+func (c *comparer) compare(ctx context.Context, p pair) (_ Entry, first, second side) {
+	entry, xr, notRun := Entry{XR: p.today}, p.today, side{xr: p.today}
+	if xr.IsBeingDeleted() {
+		return entry, notRun, notRun
 	}
-	if entry.Err = edited.Err; entry.Err != nil {
-		return entry
+	edited := c.edit(p.next, &entry)
+	if entry.Err = cmp.Or(xr.Err, edited.Err); entry.Err != nil {
+		return entry, notRun, notRun
 	}
 	if edited == xr && (c.Version == "" || len(c.runner.Steps(xr.Composition, steps.Ours)) == 0) {
-		return entry
+		return entry, notRun, notRun
 	}
 	if entry.Err = cmp.Or(c.runner.CheckRunnable(xr.Composition), c.runner.CheckRunnable(edited.Composition)); entry.Err != nil {
-		return entry
+		return entry, notRun, notRun
 	}
 	before := c.today(ctx, xr)
+	existing := *xr
 	if len(xr.Resources) == 0 && before.Err == nil {
 		before, edited, entry.IsAssumed = c.assumeResources(ctx, before, xr, edited)
+		existing.Resources = edited.Resources
 	}
 	options := pipeline.Options{Version: c.Version}
 	if edited.Composition != xr.Composition {
@@ -75,7 +76,7 @@ func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
 	}
 	after := c.runner.Run(ctx, edited, options)
 	if entry.Err = failure(before, after); entry.Err != nil {
-		return entry
+		return entry, notRun, notRun
 	}
 
 	answers := compare.Of(before, after)
@@ -90,7 +91,19 @@ func (c *comparer) compare(ctx context.Context, xr *fleet.XR) Entry {
 	if options.Editions == pipeline.TakeEdition {
 		c.addEditions(ctx, &entry, editPreview{xr, edited, before, after})
 	}
-	return entry
+	return entry, side{&existing, before}, side{edited, after}
+}
+
+// edit returns the XR with the proposal's edit applied, and adds the edit's note to the entry.
+func (c *comparer) edit(xr *fleet.XR, entry *Entry) *fleet.XR {
+	if c.Edit == nil {
+		return xr
+	}
+	edited, note := c.Edit.Apply(xr)
+	if note != "" {
+		entry.Notes = append(entry.Notes, note)
+	}
+	return edited
 }
 
 func failure(before, after *pipeline.Outcome) error {
@@ -152,6 +165,11 @@ func notes(before, after *pipeline.Outcome) []string {
 	for _, d := range after.Reports {
 		if d.Version != d.Target && d.Edition == nil {
 			notes = append(notes, fmt.Sprintf("the rollout keeps %s for now (%s); add --to %s to see the move", d.Version, d.Reason, d.Target))
+		}
+	}
+	for _, note := range after.Notes {
+		if !slices.Contains(before.Notes, note) {
+			notes = append(notes, note)
 		}
 	}
 	for _, result := range after.Results {
