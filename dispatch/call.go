@@ -96,7 +96,7 @@ func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err e
 func (c *call) chooseTarget() (target decision.Target, err error) {
 	var revision wire.Value
 	if c.bundle.NeedsRevision(c.directives) {
-		if revision, err = c.lookups.CurrentRevision(c.known, c.xr); err != nil || c.lookups.Pending {
+		if revision, err = c.lookups.CurrentRevision(c.known, c.xr); err != nil || c.lookups.MustWait() {
 			return target, err
 		}
 	}
