@@ -132,10 +132,11 @@ func (f *fleet) touch(name string) {
 	f.wait(2 * time.Minute)
 }
 
-func (f *fleet) annotate(name string, annotations simulated.Object) {
+// annotate sets the annotations of the XR "a".
+func (f *fleet) annotate(annotations simulated.Object) {
 	f.t.Helper()
-	f.xr(name).Annotations = annotations
-	f.touch(name)
+	f.xr("a").Annotations = annotations
+	f.touch("a")
 }
 
 // want checks the size on an XR's resources and the reasons of its two conditions, as in "2 RolledOut Healthy".

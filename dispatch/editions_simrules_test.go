@@ -139,7 +139,7 @@ func (w *editWorld) checkMove(x *simulated.XR, tr *track, next change) {
 func (w *editWorld) whyTooEarly(x *simulated.XR, tr *track) string {
 	offset := time.Duration(tr.minute) * time.Minute
 	start := w.Now.Add(-offset).Truncate(time.Hour).Add(offset)
-	if !(tr.isCanary && w.skipWindow) && w.Now.Sub(start) >= windowLength {
+	if (!tr.isCanary || !w.skipWindow) && w.Now.Sub(start) >= windowLength {
 		return "its window is shut"
 	}
 	if tr.isCanary {

@@ -127,7 +127,7 @@ func TestTheTrialHoldsAnEdit(t *testing.T) {
 	f.edit(`size: "2", keys: db`)
 	f.want("a", "1 Blocked Healthy")
 	f.says("a", warning, `would delete resource "disk"`)
-	f.annotate("a", simulated.Object{allowKey: "disk"})
+	f.annotate(simulated.Object{allowKey: "disk"})
 	f.want("a", "2 RolledOut Healthy")
 
 	f.rollout = `allowDeletions: ["*"]`
@@ -199,16 +199,16 @@ func TestGoingBack(t *testing.T) {
 		"APinGoesBackAndForth": func(f *fleet) {
 			f.rollout = "paused: true"
 			f.edit(`size: "2"`)
-			f.annotate("a", simulated.Object{pinKey: editionOf("v1", `size: "2"`)})
+			f.annotate(simulated.Object{pinKey: editionOf("v1", `size: "2"`)})
 			f.want("a", "2 Pinned Healthy")
-			f.annotate("a", simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
+			f.annotate(simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
 			f.want("a", "1 Pinned Healthy")
 		},
 		"APinToALostRevisionIsBlocked": func(f *fleet) {
 			old := f.Latest
 			expedited(f, `size: "2"`)
 			delete(f.Revisions, old)
-			f.annotate("a", simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
+			f.annotate(simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
 			f.want("a", "2 Blocked Healthy")
 			f.says("a", warning, old)
 		},
@@ -298,7 +298,7 @@ func TestALostRevisionEarnsNoRevert(t *testing.T) {
 	delete(f.Revisions, lost)
 	f.wait(time.Hour)
 	f.want("a", "2 AwaitingWindow Unhealthy Fatal")
-	f.annotate("a", simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
+	f.annotate(simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
 	f.want("a", "1 Pinned Healthy")
 }
 
@@ -326,7 +326,7 @@ func TestAWrongRecordDeletesNothing(t *testing.T) {
 			if got := slices.Sorted(maps.Keys(f.xr("a").Resources)); len(got) != 2 {
 				t.Errorf("want both resources, got %v", got)
 			}
-			f.annotate("a", simulated.Object{allowKey: "disk"})
+			f.annotate(simulated.Object{allowKey: "disk"})
 			f.want("a", "2 RolledOut Healthy")
 		})
 	}
@@ -407,7 +407,7 @@ func TestABundleInsideABundleDoesNotDisableHealth(t *testing.T) {
 
 func TestAMistakeInTheRolloutKeepsTheHealthCondition(t *testing.T) {
 	f := newFleet(t, "", "a")
-	f.rollout = "pased: true"
+	f.rollout = "pause: true"
 	f.edit(`size: "2"`)
 	f.want("a", "1 FatalError Healthy Fatal")
 }

@@ -45,7 +45,8 @@ func TestWhatAnXRRuns(t *testing.T) {
 		"NestedBeforeWritersFailing": {"A failure erases only the condition's message.", nested + erased, on("v2"), "v2"},
 		"NestedBeforeWritersTwoSteps": {
 			"The condition of an earlier release shows the last step.", nested + says("Input", "v1 is running"),
-			map[string]string{"db": thingWith(recordKey, "v2", recordKey+".net", "v1")}, "v2",
+			map[string]string{"db": thingWith(recordKey, "v2", recordKey+".net", "v1")},
+			"v2",
 		},
 
 		"NoResources":     {"The condition decides.", plain + onV2, nil, "v2"},

@@ -312,11 +312,14 @@ func TestMoveThatWasAppliedInPart(t *testing.T) {
 		"Forward": {"It finishes, even after the window.", rolloutTo("v2", closed), []edit{added}, ran("v2", "RolledOut")},
 		"Back": {
 			"Going back has not been tried, and would delete something.",
-			rolloutTo("v1", closed), []edit{added}, waits("v2", "Blocked").warns(`delete resource "added"`),
+			rolloutTo("v1", closed),
+			[]edit{added},
+			waits("v2", "Blocked").warns(`delete resource "added"`),
 		},
 		"BackAllowed": {"The loss is allowed.", rolloutTo("v1", closed+", allowDeletions: [added]"), []edit{added}, ran("v1", "RolledOut")},
 		"ForwardFatal": {
-			"A failure does not undo the part that was applied.", rolloutTo("v2", closed), []edit{fails},
+			"A failure does not undo the part that was applied.", rolloutTo("v2", closed),
+			[]edit{fails},
 			outcome{Ran: "v2", Reason: "RolledOut", Fatal: "out of order"},
 		},
 	}

@@ -1,4 +1,3 @@
-//nolint:staticcheck // Crossplane 1.x knows only the deprecated extra_resources.
 package requirement
 
 import (

@@ -19,11 +19,12 @@ type change struct {
 type difference struct{ path, before, after string }
 
 func (c change) String() string {
-	text := c.id + ":"
+	var text strings.Builder
+	text.WriteString(c.id + ":")
 	for _, d := range c.differences() {
-		text += fmt.Sprintf("\n  %s\n    - %s\n    + %s", d.path, d.before, d.after)
+		fmt.Fprintf(&text, "\n  %s\n    - %s\n    + %s", d.path, d.before, d.after)
 	}
-	return text
+	return text.String()
 }
 
 func (c change) differences() []difference {

@@ -10,7 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/dispatch"
 )
 
-const passthroughAPIVersion = "pt.fn.crossplane.io/v1beta1"
+const passthroughAPIVersion = "pt.fn.crossplane.io/v1beta1" //nolint:gosec // It is no password.
 
 // A Setting is what the dispatcher's answer depends on, beside the request.
 type Setting struct {

@@ -37,13 +37,13 @@ func Editions(ctx context.Context, seed uint64) ([]Call, error) {
 		recent = append(recent, Call{Name: fmt.Sprintf("%d/%d", seed, len(kept)+len(recent)), Setting: Setting{Now: f.Now}, Request: req})
 		return Answer(ctx, Setting{Now: f.Now}, req)
 	})
-	said := map[*simulated.XR]string{}
+	said := map[*simulated.XR][]string{}
 	f.Observe = func(x *simulated.XR, rsp *fnv1.RunFunctionResponse) {
-		says := fmt.Sprint(len(rsp.GetResults()))
+		says := []string{fmt.Sprint(len(rsp.GetResults()))}
 		for _, c := range rsp.GetConditions() {
-			says += c.GetReason() + string(edition.Leading(c.GetMessage()))
+			says = append(says, c.GetReason(), string(edition.Leading(c.GetMessage())))
 		}
-		if says != said[x] {
+		if !slices.Equal(says, said[x]) {
 			kept = append(kept, recent...)
 		}
 		said[x], recent = says, nil

@@ -12,7 +12,7 @@ func (w *world) bucket() int {
 	metadata := objectAt(w.xr, "metadata")
 	namespace, _ := metadata["namespace"].(string)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s", namespace, metadata["name"]))
-	return int(binary.BigEndian.Uint64(sum[:8]) % 100) //nolint:gosec // It is below 100.
+	return int(binary.BigEndian.Uint64(sum[:8]) % 100)
 }
 
 // Windows follows an XR up to its window and through it, often on a night when the clocks change. The versions give no
@@ -29,7 +29,7 @@ func Windows(w *world) {
 		[2]string{"Australia/Lord_Howe", "2025-04-05T15:00:00Z"},
 		[2]string{"Australia/Lord_Howe", "2025-10-04T15:30:00Z"})
 	w.setting.Now, w.err = time.Parse(time.RFC3339, night[1])
-	w.wait(-pick[time.Duration](w, 0, 1, 2, 3, 4, 6, 48, 200) * 30 * time.Minute)
+	w.wait(-time.Duration(pick(w, 0, 1, 2, 3, 4, 6, 48, 200)) * 30 * time.Minute)
 
 	window := w.anyStart()
 	window["duration"] = pick(w, "2h", "2h", "90m", "30m", "30m", "10m", "1s", "25h")
