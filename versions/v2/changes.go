@@ -31,27 +31,29 @@ func changes() []successor.Change {
 		},
 	}, {
 		Name: "needless-refusal",
-		Before: "These are Fatal: map or match on a number or boolean, a null map entry, and CombineToEnvironment or " +
+		Before: "A map or match transform of a number or boolean is Fatal. So is a null entry in a map, and CombineToEnvironment or " +
 			"CombineFromEnvironment under environment.patches.",
-		After: "The value's text is looked up, null is written, and the two act as CombineFromComposite and CombineToComposite.",
+		After: "A number or boolean is looked up as text, and a null entry is written. The two patch types act as " +
+			"CombineFromComposite and CombineToComposite.",
 		Apply: func(r *engine.Rules) {
 			r.Transforms.LookupKey, r.Transforms.MapsToNull = value.Text, true
 			r.EnvironmentTakesAllCombines = true
 		},
 	}, {
 		Name: "paths",
-		Before: "A write below null, an index into null and a wildcard over an empty list or object are Fatal. Combine patches " +
-			"take [*] for a key.",
-		After: "A null on the way counts as missing. A wildcard over nothing does nothing. Combine patches expand wildcards.",
+		Before: "Writing below a null, indexing a null, and a wildcard over an empty list or object are Fatal. Combine patches treat " +
+			"[*] as a key named *.",
+		After: "A null in a path counts as a missing field. A wildcard that has nothing to match does nothing. Combine patches " +
+			"expand wildcards.",
 		Apply: func(r *engine.Rules) {
 			r.Paths.NullIsMissing, r.Paths.WildcardMayMatchNothing = true, true
 			r.CombinesExpandWildcards = true
 		},
 	}, {
 		Name: "merge",
-		Before: "The keeping policies overwrite false and 0. Appending repeats numbers in a list from an earlier step or the " +
-			"environment.",
-		After: `false and 0 are kept at any depth, while "" and null are still filled. Numbers compare by value.`,
+		Before: "The MergeObjects policies overwrite false and 0. Appending adds a number again if it is in a list from an earlier " +
+			"step or the environment.",
+		After: `false and 0 are kept at any depth, while "" and null are still overwritten. Numbers compare by value.`,
 		Apply: func(r *engine.Rules) {
 			r.Merge.IsBlank = func(v any) bool { return v == "" }
 			r.NumbersCompareByValue = true
@@ -81,8 +83,8 @@ func changes() []successor.Change {
 		Apply: func(r *engine.Rules) { r.ChecksSecret = true },
 	}, {
 		Name: "silent-mistakes",
-		Before: "These are accepted: two patch sets, or templates with a base, of one name; an unknown policy on a combine " +
-			"patch; an unknown fallbackTo.",
+		Before: "Some mistakes are accepted: two patch sets with one name, two templates with a base and one name, an unknown policy " +
+			"on a combine patch, and an unknown fallbackTo.",
 		After: "Each is Fatal, and the message quotes the name or value.",
 		Apply: func(r *engine.Rules) {
 			r.RefusesDuplicates, r.ChecksCombinePolicies = true, true
@@ -96,9 +98,9 @@ func changes() []successor.Change {
 		After: "No message holds a value read from a Secret. Each names its template and patch set. v1's messages do too.",
 	}, {
 		Name: "crashes",
-		Before: "A negative regexp group and a MatchCondition without matchCondition are Fatal once reached. So is a wildcard " +
-			"that meets a key named *.",
-		After: "The first two are Fatal at once. A wildcard visits each key as it is, whatever it holds.",
+		Before: "A negative regexp group and a MatchCondition without matchCondition are Fatal only when a call reaches them. So is " +
+			"a wildcard that meets a key named *.",
+		After: "The first two are Fatal in every call. A wildcard treats every key as plain text.",
 		Apply: func(r *engine.Rules) {
 			r.Transforms.RefusesNegativeGroup, r.Readiness.RefusesBareMatchCondition = true, true
 			r.Paths.WildcardKeysAreText = true
@@ -106,12 +108,12 @@ func changes() []successor.Change {
 	}, {
 		// The limits are the engine's, and checkedFormat refuses the width.
 		Name:   "blow-ups",
-		Before: "An absurd width, as in %999999999d, writes a format error to the field.",
-		After:  "It is Fatal, as is any input that passes a limit in either version.",
+		Before: "A huge width in a format, as in %999999999d, writes a format error to the field.",
+		After:  "It is Fatal. In both versions, so is any input that exceeds a limit.",
 	}, {
 		Name:   "dropped-patches",
-		Before: "A patch to the XR outside status is dropped by Crossplane without a word.",
-		After:  "The answer carries a warning.",
+		Before: "Crossplane ignores a patch to the XR outside its status, and nothing says so.",
+		After:  "The answer has a warning that names the patch.",
 		Apply:  func(r *engine.Rules) { r.WarnsOfDroppedPatches = true },
 	}, {
 		Name: "extensions",

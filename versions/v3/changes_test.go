@@ -81,14 +81,7 @@ func TestEveryDifferenceFromV2IsANamedChange(t *testing.T) {
 			continue
 		}
 		text, _ := protojson.Marshal(req)
-		// A Fatal result blocks a move. A condition that reads observed readiness gets a new value, which the trial judges.
-		if !response.IsFatal(old) && !response.IsFatal(want) && !bytes.Contains(text, []byte(".ready ==")) {
-			for key := range old.GetDesired().GetResources() {
-				if want.GetDesired().GetResources()[key] == nil {
-					t.Fatalf("v3 drops %q from the answer to %s", key, text)
-				}
-			}
-		}
+		requireNoLoss(t, text, old, want)
 		var triggered []string
 		for _, c := range changes() {
 			if triggers[c.Name].Match(text) {
@@ -108,6 +101,19 @@ func TestEveryDifferenceFromV2IsANamedChange(t *testing.T) {
 	for _, c := range changes() {
 		if causes[c.Name] == 0 {
 			t.Errorf("no generated request shows the change %s", c.Name)
+		}
+	}
+}
+
+func requireNoLoss(t *testing.T, request []byte, before, after *fnv1.RunFunctionResponse) {
+	t.Helper()
+	// A Fatal result blocks a move. A condition that reads observed readiness gets a new value, which the trial judges.
+	if response.IsFatal(before) || response.IsFatal(after) || bytes.Contains(request, []byte(".ready ==")) {
+		return
+	}
+	for key := range before.GetDesired().GetResources() {
+		if after.GetDesired().GetResources()[key] == nil {
+			t.Fatalf("v3 drops %q from the answer to %s", key, request)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package v3_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -75,44 +76,41 @@ func TestLintWarnsOfOldBehaviours(t *testing.T) {
 	}
 }
 
-// The templates are in random order, and their resources become ready, and unready again, at random.
+// randomGraph returns templates in random order, and the dependencies of each.
+func randomGraph(r *rand.Rand, names []string) (templates []any, dependencies map[string][]any) {
+	templates, dependencies = make([]any, len(names)), map[string][]any{}
+	for i, position := range r.Perm(len(names)) {
+		for _, earlier := range names[:i] {
+			if r.IntN(3) == 0 {
+				dependencies[names[i]] = append(dependencies[names[i]], earlier)
+			}
+		}
+		templates[position] = object{"name": names[i], "base": object{"kind": "Thing"}, "dependsOn": dependencies[names[i]]}
+	}
+	return templates, dependencies
+}
+
+// The resources become ready, and unready again, at random.
 func TestEachResourceIsCreatedAsSoonAsItsDependenciesAreReady(t *testing.T) {
-	const count = 6
-	version := v3.New(time.Minute)
+	version, names := v3.New(time.Minute), []string{"a", "b", "c", "d", "e", "f"}
 	for seed := range uint64(100) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		dependencies, templates := map[string][]any{}, make([]any, count)
-		for i, position := range r.Perm(count) {
-			name := fmt.Sprint("t", i)
-			for j := range i {
-				if r.IntN(3) == 0 {
-					dependencies[name] = append(dependencies[name], fmt.Sprint("t", j))
-				}
+		templates, dependencies := randomGraph(r, names)
+		c, status := versiontest.Case{Input: object{"resources": templates}, Observed: map[string]object{}}, map[any]string{}
+		for len(c.Observed) < len(names) {
+			c.Keys = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+				return c.Observed[name] == nil && slices.ContainsFunc(dependencies[name], func(other any) bool { return status[other] != "True" })
+			})
+			c.Want, c.Warns = object{"ready.xr": "READY_UNSPECIFIED"}, nil
+			if len(c.Keys) < len(names) {
+				c.Want, c.Warns = object{"ready.xr": "READY_FALSE"}, []string{"it waits for"}
 			}
-			templates[position] = object{"name": name, "base": object{"kind": "Thing"}, "dependsOn": dependencies[name]}
-		}
-		c := versiontest.Case{Input: object{"resources": templates}, Observed: map[string]object{}}
-		ready := map[any]bool{}
-		for len(c.Observed) < count {
-			desired := versiontest.Run(t, version, c.Request()).GetDesired()
-			for i := range count {
-				name, unblocked := fmt.Sprint("t", i), true
-				for _, dependency := range dependencies[name] {
-					unblocked = unblocked && ready[dependency]
-				}
-				if got, want := desired.GetResources()[name] != nil, unblocked || c.Observed[name] != nil; got != want {
-					t.Fatalf("seed %d: %s is composed: got %t, want %t", seed, name, got, want)
-				}
+			if c.Check(t, versiontest.Run(t, version, c.Request())); t.Failed() {
+				t.Fatalf("seed %d: the resources have the statuses %v", seed, status)
 			}
-			if got, want := desired.GetComposite().GetReady() == fnv1.Ready_READY_FALSE, len(desired.GetResources()) < count; got != want {
-				t.Fatalf("seed %d: the XR is marked not ready: got %t, want %t", seed, got, want)
-			}
-			for i := range count {
-				if name := fmt.Sprint("t", i); desired.GetResources()[name] != nil {
-					ready[name] = r.IntN(4) > 0
-					status := map[bool]string{true: "True", false: "False"}[ready[name]]
-					c.Observed[name] = object{"status": object{"conditions": []any{object{"type": "Ready", "status": status}}}}
-				}
+			for _, name := range c.Keys {
+				status[name] = []string{"False", "True", "True", "True"}[r.IntN(4)]
+				c.Observed[name] = object{"status": object{"conditions": []any{object{"type": "Ready", "status": status[name]}}}}
 			}
 		}
 	}

@@ -117,7 +117,7 @@ func holdsOptionals(node ast.NavigableExpr) bool {
 	}
 	for i, item := range node.Children() {
 		// In [?xr.spec.?a] the question mark unwraps the optional.
-		if isOptional(item) && !node.AsList().IsOptional(int32(i)) { //nolint:gosec // An expression is far shorter.
+		if isOptional(item) && !node.AsList().IsOptional(int32(i)) {
 			return true
 		}
 	}

@@ -11,7 +11,7 @@ func OrderHistory(seed uint64) History {
 	case g.chance(10):
 		h.reconciles = append(h.reconciles, reconcile{xr: typed(nil, "XApp", "x"), steps: []object{anonymous}})
 		steps = append(steps, anonymous)
-	case g.chance(10): // v2 accepts this input, but its items are all one object.
+	case g.chance(12): // v2 accepts this input, but its items are all one object.
 		loop := object{"name": "a", "base": typed(nil, "Thing", "shared"), "forEach": object{"fromFieldPath": "spec.zones"}}
 		steps = []object{{"resources": list{loop}}}
 	case g.chance(20):
