@@ -119,7 +119,11 @@ spec:
 	}
 	composition["spec"].(map[string]any)["pipeline"] = steps
 	s.apply(s.t, composition)
+	s.awaitNewRevision()
+}
 
+func (s *scenario) awaitNewRevision() {
+	s.t.Helper()
 	eventually(s.t, "a new revision", func() error {
 		revisions, err := s.list(s.t, compositionAPI, "CompositionRevision", "scenario="+s.name)
 		if len(revisions) == 0 {
