@@ -116,7 +116,10 @@ func (p *program) unknownCommand(parser *kong.Kong) error {
 	if len(p.args) == 0 || strings.HasPrefix(p.args[0], "-") || slices.Contains(names, p.args[0]) {
 		return nil
 	}
-	return fmt.Errorf("there is no command %q: did you mean %q?", p.args[0], problem.Nearest(p.args[0], names))
+	if nearest := problem.Nearest(p.args[0], names); nearest != "" {
+		return fmt.Errorf("there is no command %q: did you mean %q?", p.args[0], nearest)
+	}
+	return fmt.Errorf("there is no command %q", p.args[0])
 }
 
 // release returns the module version that the Go toolchain stamped on the build.

@@ -15,6 +15,9 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 )
 
+// UnknownField is the Kind of the problem of a field that the struct lacks.
+const UnknownField = "unknown-field"
+
 // Strict fills the struct that into points to, and returns every unknown field
 // and wrong type. Null counts as absent, except to a *any. Fields of type any
 // share their contents with value.
@@ -81,8 +84,8 @@ func (d *decoder) structure(v any, into reflect.Value) {
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		index, known := fields[name]
 		if !known {
-			nearest := problem.Nearest(name, slices.Sorted(maps.Keys(fields)))
-			d.problems.Addf(slices.Clone(d.path).Field(name), "unknown field; the nearest known one is %q", nearest)
+			message := "unknown field" + problem.Hint(name, slices.Sorted(maps.Keys(fields)))
+			d.problems = append(d.problems, problem.Problem{Path: d.path.Field(name), Message: message, Kind: UnknownField})
 			continue
 		}
 		d.below(fieldpath.Segment{Key: name}, object[name], into.FieldByIndex(index))

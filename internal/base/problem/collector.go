@@ -60,5 +60,5 @@ func Unknown(what, got string, known ...string) string {
 	if got == "" {
 		return fmt.Sprintf("%s is required: use one of %s", what, strings.Join(known, ", "))
 	}
-	return fmt.Sprintf("unknown %s %q; the nearest known one is %q", what, got, Nearest(got, known))
+	return fmt.Sprintf("unknown %s %q%s", what, got, Hint(got, known))
 }

@@ -3,6 +3,7 @@ package problem
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -62,15 +63,39 @@ func (l List) Error() string {
 // maxCompared bounds the quadratic cost of comparing a very long name.
 const maxCompared = 100
 
-// Nearest returns the known name with the smallest edit distance from name, ignoring
-// case. If several are equally near it returns the first, and if none is known, "".
+// Nearest returns the known name that name is most likely a misspelling of, or "" if none is near. Case is ignored. If several are
+// equally near it returns the first.
 func Nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), maxCompared)])
 	nearest, least := "", 0
 	for _, k := range known {
-		if d := levenshtein.ComputeDistance(name, strings.ToLower(k[:min(len(k), maxCompared)])); nearest == "" || d < least {
+		candidate := strings.ToLower(k[:min(len(k), maxCompared)])
+		if d := levenshtein.ComputeDistance(name, candidate); (nearest == "" || d < least) && isNear(name, candidate, d) {
 			nearest, least = k, d
 		}
 	}
 	return nearest
+}
+
+// isNear accepts one edit for every four letters, two letters that are swapped, and a short ending that is added or left out.
+func isNear(a, b string, distance int) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	return 4*distance <= len(b)+1 ||
+		distance == 2 && slices.Equal(letters(a), letters(b)) ||
+		len(a) >= 4 && 2*len(a) > len(b) && strings.HasPrefix(b, a)
+}
+
+// Hint returns the end of a message about an unknown name: the nearest known one, or else all of them if they are few.
+func Hint(name string, known []string) string {
+	if nearest := Nearest(name, known); nearest != "" {
+		return fmt.Sprintf("; the nearest known one is %q", nearest)
+	}
+	const maxListed = 12
+	if len(known) == 0 || len(known) > maxListed || slices.ContainsFunc(known, func(k string) bool { return len(k) > maxCompared }) {
+		return ""
+	}
+	return "; the known ones are " + strings.Join(known, ", ")
 }
