@@ -52,11 +52,7 @@ func (e *celEnvironment) compile(source string, want Result) (*Program, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, errors.New("the expression is empty")
 	}
-	ast, issues := e.env.Parse(source)
-	if issues.Err() == nil {
-		loosenKeys(ast.NativeRep())
-		ast, issues = e.env.Check(ast)
-	}
+	ast, issues := e.check(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
 		return nil, fmt.Errorf("%s (line %d, column %d of the expression)", first.Message, first.Location.Line(), first.Location.Column()+1)
@@ -77,6 +73,16 @@ func (e *celEnvironment) compile(source string, want Result) (*Program, error) {
 		source: source, compiler: e, program: program,
 		variables: freeVariables(tree), fields: fieldsRead(tree), perItem: nodesInLoops(tree), traps: findTraps(tree),
 	}, nil
+}
+
+// check parses an expression and infers its types. The same source always gives the same node IDs.
+func (e *celEnvironment) check(source string) (*cel.Ast, *cel.Issues) {
+	ast, issues := e.env.Parse(source)
+	if issues.Err() != nil {
+		return nil, issues
+	}
+	loosenKeys(ast.NativeRep())
+	return e.env.Check(ast)
 }
 
 // Uses reports whether the expression reads a variable. A nil Program reads none.

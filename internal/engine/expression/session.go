@@ -23,6 +23,8 @@ type Session struct {
 	cost   uint64
 	built  limit.Budget // Counts intermediate values. The caller counts the results.
 
+	failures map[failure]string // What locate has found.
+
 	// These fields describe the evaluation in progress.
 	scope         Scope
 	mayMiss       bool // A field was absent, null or a list, so a lookup may fail for that.
@@ -97,9 +99,12 @@ func (d *Details) Error() string {
 	return Withheld
 }
 
-type failedError struct{ cause error }
+type failedError struct {
+	cause error
+	place string
+}
 
-func (e failedError) Error() string { return fmt.Sprint("the expression failed: ", e.cause) }
+func (e failedError) Error() string { return fmt.Sprint("the expression failed: ", e.cause, e.place) }
 
 func (e failedError) Unwrap() error { return e.cause }
 
@@ -137,7 +142,7 @@ func (s *Session) explain(p *Program, err error) error {
 		failed, ok := errors.AsType[*types.Err](err)
 		return &MissingError{ForAnItem: ok && p.perItem[failed.NodeID()], cause: cause}
 	}
-	return failedError{cause}
+	return failedError{cause, s.locate(p, err)}
 }
 
 // withhold returns CEL's error as it is if its message is known to hold no value, and otherwise as Details. So a change of wording in
