@@ -12,9 +12,10 @@ import (
 )
 
 type lintCommand struct {
-	Fleet  fleetFlags `embed:""`
-	Strict bool       `help:"Exit with 1 for warnings too."`
-	Output string     `default:"text" enum:"text,json,github" help:"Output format: text, json, or github for workflow annotations." short:"o"`
+	Fleet   fleetFlags   `embed:""`
+	Strict  bool         `help:"Exit with 1 for warnings too."`
+	Disable []lint.Check `help:"Leave out the findings of a check, such as old-mode. Repeatable." placeholder:"CHECK"`
+	Output  string       `default:"text" enum:"text,json,github" help:"Output format: text, json, or github for workflow annotations." short:"o"`
 }
 
 func (*lintCommand) examples() []string {
@@ -22,15 +23,20 @@ func (*lintCommand) examples() []string {
 }
 
 func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	status, err := p.perform(ctx, task{fleetFlags: c.Fleet, sources: c.Fleet.forLint(), output: c.Output, do: func(s *session) (report, exitStatus, error) {
+	t := task{fleetFlags: c.Fleet, sources: c.Fleet.forLint(), output: c.Output}
+	t.do = func(s *session) (report, exitStatus, error) {
+		if err := lint.ValidateNames(c.Disable, s.Versions()); err != nil {
+			return nil, exitUsage, fmt.Errorf("--disable: %w", err)
+		}
 		compositions := lint.Subjects(s.Fleet)
 		noteUnchecked(s, compositions)
 		if len(compositions) == 0 {
 			return nil, exitUsage, errors.New("the files hold no Composition")
 		}
-		result := lint.Compositions(s.Resolver, compositions)
+		result := lint.Compositions(s.Resolver, compositions, c.Disable)
 		return c.format(result), statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
-	}})
+	}
+	status, err := p.perform(ctx, t)
 	if c.Output == "github" {
 		lint.AnnotationsOf(err).Print(terminal.NewPrinter(p.stdout))
 	}

@@ -62,6 +62,7 @@ check_old-core() {
   for cache in false true; do
     go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -run TestControlPlane -old-core -response-cache="$cache"
   done
+  go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -run TestConvert -old-core
 }
 
 check_go-templating() {

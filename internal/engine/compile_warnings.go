@@ -11,6 +11,7 @@ import (
 // the change.
 func (c *compiler) warnOfV3Change(at fieldpath.Path, change, what string) {
 	c.Warnf(at, "%s; v3 differs (%s)", what, change)
+	c.Warnings[len(c.Warnings)-1].Kind = change
 }
 
 // warnOfOldBehaviours finds the templates that this version handles worse than a later one does. Unlike a version's

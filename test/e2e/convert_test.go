@@ -115,7 +115,7 @@ func convertingKeepsEveryResource(s *scenario, dbName, cacheName string) {
 		applyAndCheck()
 	}
 	// Only the echo changes, because it copies the name of the revision.
-	if changes := s.convert(3, file).list("diff.changes"); len(changes) != 1 || changes[0].text("resource") != "echo" {
+	if changes := s.convert(3, file).list("diff.changes"); len(changes) != 1 || changes[0].text("path") != "spec.revision" {
 		s.t.Errorf("convert found the changes %v", changes)
 	}
 	applyAndCheck()
@@ -158,7 +158,8 @@ func theOldPatchingDiffersAsTheManualSays(s *scenario) {
 		s.oldTemplate("text", "text", "",
 			patch("spec.size", "whole", `transforms: [{type: string, string: {fmt: "%d"}}]`),
 			patch("spec.size", "large", `transforms: [{type: math, math: {multiply: 50000}}, {type: string, string: {fmt: "%v"}}]`),
-			patch("kind", "joined", `transforms: [{type: map, map: {XLegacyApp: [a, b]}}, {type: string, string: {type: Join, join: {separator: "--"}}}]`),
+			patch("kind", "joined", `transforms: [{type: map, map: {XLegacyApp: [a, b]}}, `+
+				`{type: string, string: {type: Join, join: {separator: "--"}}}]`),
 			patch("spec.maintenance.day", "optional", ""), ping,
 			patch("spec.maintenance", "merged", "policy: {mergeOptions: {keepMapValues: true}}"),
 			"{type: ToCompositeFieldPath, fromFieldPath: spec.role, toFieldPath: metadata.annotations.written}"),

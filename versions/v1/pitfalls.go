@@ -41,7 +41,7 @@ type pitfallFinder struct{ problems problem.List }
 
 func (s *pitfallFinder) found(at fieldpath.Path, change, what string) {
 	message := fmt.Sprintf("in v1 %s; v2 differs (%s)", what, change)
-	s.problems = append(s.problems, problem.Problem{Path: at, Message: message, Kind: "v1-" + change})
+	s.problems = append(s.problems, problem.Problem{Path: at, Message: message, Kind: change})
 }
 
 func (s *pitfallFinder) patches(patches []v1beta1.Patch, at fieldpath.Path, base map[string]any) {

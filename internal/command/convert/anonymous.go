@@ -3,6 +3,7 @@ package convert
 import (
 	"fmt"
 
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/rewrite"
 )
 
@@ -10,9 +11,9 @@ const anonymousAdvice = "this template has no name, so Crossplane has not marked
 	"That takes two changes. First run convert --name-templates, apply the result, and let every XR reconcile. Then run convert again"
 
 // anonymousTemplates returns the indexes of the templates in spec.resources that have no name.
-func (c *converter) anonymousTemplates() []int {
+func anonymousTemplates(d *manifest.Document) []int {
 	var indexes []int
-	templates := c.At("spec", "resources")
+	templates := d.At("spec", "resources")
 	for i := 0; templates.Index(i).Exists(); i++ {
 		// A name of the wrong type is left for the check of the input to report.
 		if name := templates.Index(i).At("name").Decode(); name == nil || name == "" {
@@ -28,7 +29,7 @@ func (c *converter) nameTemplates() bool {
 	for template := range c.At("spec", "resources").Items() {
 		taken[template.At("name").Text()] = true
 	}
-	anonymous := c.anonymousTemplates()
+	anonymous := anonymousTemplates(c.Document)
 	for _, i := range anonymous {
 		name := fmt.Sprintf("resource-%d", i)
 		for n := 2; taken[name]; n++ {

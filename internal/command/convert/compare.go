@@ -2,6 +2,7 @@ package convert
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -16,40 +17,58 @@ import (
 // Compare runs each XR of a converted Composition before and after the conversion. It returns nil if there is no such XR.
 func Compare(ctx context.Context, runner *pipeline.Runner, files []*File, version string) (*diff.Report, error) {
 	// Each conversion is an edit of its own, because a repository may hold several Compositions of one name.
-	edits := map[*fleet.XR]*fleet.Edit{}
+	comparisons := map[*fleet.XR]*comparison{}
 	for _, f := range files {
 		for _, c := range f.Conversions {
-			edit, err := runner.Fleet.Edit([]*manifest.Document{c.After}, runner.At)
-			if err != nil {
+			before, beforeErr := runner.Fleet.Edit([]*manifest.Document{c.Before}, runner.At)
+			after, afterErr := runner.Fleet.Edit([]*manifest.Document{c.After}, runner.At)
+			if err := errors.Join(beforeErr, afterErr); err != nil {
 				return nil, err
 			}
 			for _, xr := range runner.Fleet.XRs {
 				if c.affects(xr) {
-					edits[xr] = edit
+					comparisons[xr] = &comparison{runner: runner, before: before, after: after, version: version}
 				}
 			}
 		}
 	}
-	xrs := slices.DeleteFunc(slices.Clone(runner.Fleet.XRs), func(xr *fleet.XR) bool { return edits[xr] == nil })
+	xrs := slices.DeleteFunc(slices.Clone(runner.Fleet.XRs), func(xr *fleet.XR) bool { return comparisons[xr] == nil })
 	if len(xrs) == 0 {
 		return nil, nil
 	}
-	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) diff.Entry {
-		entry := diff.Proposal{Edit: edits[xr]}.Compare(ctx, runner, xr)
-		entry.Notes = append(entry.Notes, xr.Notes...)
-		if entry.Err == nil && oldmode.UsedBy(xr.Composition.Document) {
-			entry.Changes = slices.DeleteFunc(entry.Changes, startsFromMisprintedNumber)
-			if edited, _ := edits[xr].Apply(xr); version == DefaultVersion && edited != xr {
-				entry.Changes = append(entry.Changes, misprintedNumbers(ctx, runner, xr)...)
-			}
-			entry.Notes = append(entry.Notes, "this function stands in for mode: Resources here, so read the warnings as well")
-		}
-		return entry
-	})
+	entries, err := pipeline.Each(ctx, runner, xrs, func(xr *fleet.XR) diff.Entry { return comparisons[xr].run(ctx, xr) })
 	if err != nil {
 		return nil, err
 	}
 	return diff.NewReport(entries), nil
+}
+
+// A comparison holds one Composition before and after its conversion.
+type comparison struct {
+	runner        *pipeline.Runner
+	before, after *fleet.Edit
+	version       string
+}
+
+func (c *comparison) run(ctx context.Context, xr *fleet.XR) diff.Entry {
+	if xr.Err == nil && !xr.Composition.IsRevision() {
+		// The XR may name a revision that is not given. The old mode never needed that, but this function would look for its label.
+		xr, _ = c.before.Apply(xr)
+	}
+	entry := diff.Proposal{Edit: c.after}.Compare(ctx, c.runner, xr)
+	entry.Notes = append(entry.Notes, xr.Notes...)
+	if edited, _ := c.after.Apply(xr); edited == xr || !oldmode.UsedBy(xr.Composition.Document) {
+		return entry
+	}
+	if len(anonymousTemplates(xr.Composition.Document)) > 0 {
+		return diff.Entry{XR: xr, Err: errors.New("its revision still has templates with no name: apply the names before this conversion")}
+	}
+	entry.Changes = slices.DeleteFunc(entry.Changes, startsFromMisprintedNumber)
+	if c.version == DefaultVersion {
+		entry.Changes = append(entry.Changes, misprintedNumbers(ctx, c.runner, xr)...)
+	}
+	entry.Notes = append(entry.Notes, "this function stands in for mode: Resources here, so read the warnings as well")
+	return entry
 }
 
 // affects includes an XR of the right kind whose Composition could not be chosen, so that the report says why it was not run.

@@ -131,7 +131,8 @@ func (c *converter) convert() bool {
 	case mode != "" && mode != "Resources" && mode != "Pipeline":
 		c.refusef(spec("mode"), "spec.mode must be Resources or Pipeline, not %q", mode)
 	case mode != "Pipeline" && hasPipeline && (hasTemplates || mode == "Resources"):
-		c.refusef(spec("pipeline"), "Crossplane 1 ignores this pipeline, because spec.mode is not Pipeline: remove the pipeline, or set the mode")
+		c.refusef(spec("pipeline"),
+			"Crossplane 1 ignores this pipeline, because spec.mode is not Pipeline: remove the pipeline, or set the mode")
 	case mode == "Pipeline" || hasPipeline:
 		return !c.NameTemplates && c.fromPipeline()
 	case mode == "" && !hasTemplates:

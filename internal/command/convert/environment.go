@@ -85,5 +85,6 @@ func (c *converter) keepDefaultData() {
 	c.Insert(spec("environment"), "defaultData",
 		rewrite.New("environmentConfigs", rewrite.List{{text("type", "Selector"), rewrite.New("selector", selector)}}))
 	c.warnf(spec("environment", "defaultData"),
-		"function-environment-configs ignores defaultData unless it looks for an EnvironmentConfig, so the step has a selector that matches nothing")
+		"function-environment-configs ignores defaultData unless it looks for an EnvironmentConfig, "+
+			"so the step has a selector that matches nothing")
 }

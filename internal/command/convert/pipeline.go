@@ -20,7 +20,8 @@ func (c *converter) fromPipeline() bool {
 	for i := 0; c.At("spec", "pipeline").Index(i).Exists(); i++ {
 		step, at := c.At("spec", "pipeline").Index(i), spec("pipeline").Index(i)
 		if pinned := step.At("input", "logicVersion").Text(); pinned != "" && pinned != c.Version && c.Version != DefaultVersion {
-			c.warnf(at.Field("input").Field("logicVersion"), "this step is already converted, so it stays on %s: to move it, edit logicVersion", pinned)
+			c.warnf(at.Field("input").Field("logicVersion"),
+				"this step is already converted, so it stays on %s: to move it, edit logicVersion", pinned)
 		}
 		if !callsIncumbent(step) {
 			continue
@@ -29,7 +30,7 @@ func (c *converter) fromPipeline() bool {
 			return false
 		}
 		input, _ := step.At("input").Decode().(map[string]any)
-		c.check(input, at.Field("input"))
+		_ = c.check(input, at.Field("input")) // v1 gets wrong only what that function does.
 		c.Set(at.Field("functionRef").Field("name"), rewrite.Text(c.Function), "")
 		c.Set(at.Field("input").Field("apiVersion"), rewrite.Text(v1beta1.APIVersion), "")
 		c.Set(at.Field("input").Field("kind"), rewrite.Text(v1beta1.Kind), "apiVersion")
@@ -46,7 +47,8 @@ func (c *converter) fromPipeline() bool {
 func callsIncumbent(step wire.Value) bool {
 	input := step.At("input")
 	group := manifest.Group(input.At("apiVersion").Text())
-	if input.Kind() != wire.Object || group == manifest.Group(v1beta1.APIVersion) || input.At("logicVersion").IsSet() || input.At("rollout").IsSet() {
+	choosesVersion := input.At("logicVersion").IsSet() || input.At("rollout").IsSet()
+	if input.Kind() != wire.Object || group == manifest.Group(v1beta1.APIVersion) || choosesVersion {
 		return false
 	}
 	return group == incumbentGroup || strings.HasSuffix(step.At("functionRef", "name").Text(), incumbentName)
@@ -58,7 +60,8 @@ func (c *converter) moveEnvironmentIntoPipeline() {
 		return
 	}
 	if c.At("spec", "environment", "patches").Exists() {
-		c.refusef(spec("environment", "patches"), "it is not clear which step these patches belong to: move them to a step's input, or remove them")
+		c.refusef(spec("environment", "patches"),
+			"it is not clear which step these patches belong to: move them to a step's input, or remove them")
 		return
 	}
 	if step := c.environmentStep(); step != nil {

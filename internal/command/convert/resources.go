@@ -13,7 +13,7 @@ const DefaultVersion = "v1"
 
 // fromResources moves the fields of "mode: Resources" into the input of a new step.
 func (c *converter) fromResources() bool {
-	if anonymous := c.anonymousTemplates(); len(anonymous) > 0 {
+	if anonymous := anonymousTemplates(c.Document); len(anonymous) > 0 {
 		c.refusef(spec("resources").Index(anonymous[0]), "%s", anonymousAdvice)
 		return false
 	}

@@ -83,7 +83,7 @@ func (c *comparer) compare(ctx context.Context, p pair) (_ Entry, first, second 
 	old, proposed := answers[0].Applied(), answers[1].Applied()
 	entry.Changes = compare.Compare(old, proposed, c.Ignore)
 	entry.Live = c.live(xr, old, proposed)
-	entry.Notes = append(entry.Notes, notes(before, after)...)
+	entry.Notes = slices.Concat(entry.Notes, notes(before, after), after.DuplicateObjects(edited))
 	entry.Details = details(slices.Concat(entry.Changes, entry.Live), after, proposed)
 	for _, r := range likelyRenames(entry.Changes, old, proposed) {
 		entry.Details[r.deleted] = Details{Moved: c.moveFor(ctx, r, before, edited, options)}

@@ -82,7 +82,7 @@ func TestTyposAreRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct{ right, wrong, place string }{
-		"Kind":             {"kind: Composition", "kind: Compositon", "/kind"},
+		"Kind":             {"kind: Composition", "kind: Compose", "/kind"},
 		"Metadata":         {"labels:", "lables:", "/metadata"},
 		"LabelType":        {"team: a", "team: 1", "/metadata/labels/team"},
 		"OldMode":          {"mode: Pipeline", "mode: Resources", "/spec/mode"},

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -25,7 +26,18 @@ const (
 type Finding struct {
 	manifest.Position
 	Severity Severity `json:"severity"`
+	Check    Check    `json:"check"`
 	Message  string   `json:"message"`
+}
+
+// A Step is a step that calls this function, and what it asks for.
+type Step struct {
+	manifest.Position
+	Composition string `json:"composition"` // Or the name of a revision.
+	Step        string `json:"step"`
+	// Version and Edition are empty if the step chooses no version that this build has.
+	Version string `json:"version,omitempty"`
+	Edition string `json:"edition,omitempty"`
 }
 
 // A Report holds findings, by place.
@@ -33,6 +45,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	Errors   int       `json:"errors"`
 	Warnings int       `json:"warnings"`
+	Steps    []Step    `json:"steps"`
 }
 
 // Subjects returns the Compositions, and the revisions that still matter: those
@@ -45,14 +58,30 @@ func Subjects(f *fleet.Fleet) []*fleet.Composition {
 	return slices.Concat(f.Compositions, revisions)
 }
 
-// Compositions checks each of the given Compositions and revisions.
-func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition) *Report {
-	r := &Report{Findings: []Finding{}}
-	for _, composition := range compositions {
-		l := &linter{Resolver: resolver, composition: composition}
-		l.checkComposition()
-		r.Findings = append(r.Findings, l.findings...)
+// A collector gathers the findings that are not switched off.
+type collector struct {
+	disabled []Check
+	findings []Finding
+}
+
+func (c *collector) add(d *manifest.Document, severity Severity, check Check, at fieldpath.Path, message string) {
+	if !slices.Contains(c.disabled, check) && !check.isIgnoredBy(d.Comments(at)) {
+		c.findings = append(c.findings, Finding{Position: d.Locate(at), Severity: severity, Check: check, Message: message})
 	}
+}
+
+// Compositions checks each of the given Compositions and revisions, and the fleet's definitions and XRs.
+func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition, disabled []Check) *Report {
+	r, found := &Report{Steps: []Step{}}, &collector{disabled: disabled, findings: []Finding{}}
+	definitions := found.checkDefinitions(resolver.Fleet)
+	for _, composition := range compositions {
+		l := &linter{Resolver: resolver, collector: found, definitions: definitions, composition: composition}
+		r.Steps = append(r.Steps, l.checkComposition()...)
+	}
+	for _, xr := range resolver.Fleet.XRs {
+		found.checkXR(xr, definitions)
+	}
+	r.Findings = found.findings
 	slices.SortFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
 			cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Message, b.Message))
@@ -72,9 +101,9 @@ func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition) *
 func (r *Report) Print(p *terminal.Printer) {
 	for _, finding := range r.Findings {
 		if finding.Severity == Error {
-			p.Styledf(terminal.Red, "%s: %s", finding.Position, finding.Message)
+			p.Styledf(terminal.Red, "%s: %s [%s]", finding.Position, finding.Message, finding.Check)
 		} else {
-			p.Styledf(terminal.Yellow, "%s: warning: %s", finding.Position, finding.Message)
+			p.Styledf(terminal.Yellow, "%s: warning: %s [%s]", finding.Position, finding.Message, finding.Check)
 		}
 	}
 }

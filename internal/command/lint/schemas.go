@@ -6,44 +6,75 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
 )
 
-// checkSchemas holds an input's paths and bases against the XRDs and CRDs given.
-func (l *linter) checkSchemas(inputAt fieldpath.Path, report inputcheck.Report) {
-	var problems problem.List
-	for _, use := range report.Fields {
-		apiVersion, kind := use.APIVersion, use.Kind
-		if use.Of == patchtrace.Composite {
-			apiVersion, kind = l.composition.XRAPIVersion, l.composition.XRKind
-		}
-		if err := l.schemaOf(apiVersion, kind, nil).CheckPath(use.Path); err != nil {
-			problems = append(problems, problem.Problem{Path: use.At, Owner: use.Owner, Message: fmt.Sprintf("in %s, %v", kind, err)})
-		}
-	}
-	for _, base := range report.Bases {
-		apiVersion, _ := base.Object["apiVersion"].(string)
-		kind, _ := base.Object["kind"].(string)
-		for _, p := range l.schemaOf(apiVersion, kind, slices.Concat(inputAt, base.At.Field("apiVersion"))).CheckObject(base.Object) {
-			problems = append(problems, problem.Problem{Path: slices.Concat(base.At, p.Path), Owner: base.Owner, Message: fmt.Sprintf("in %s, %s", kind, p.Message)})
-		}
-	}
-	l.report(Error, inputAt, problems)
+// An objectType is a kind of object, with what the files say about it.
+type objectType struct {
+	kind   string
+	schema *schema.Schema // It is nil, which allows anything, if the files lack the schema.
+	// isGuessed is true if the files define the kind in several ways. What its schema refuses is then only a warning.
+	isGuessed bool
 }
 
-// schemaOf returns nil, which allows anything, if the files lack the schema. A
-// kind that is defined without that version is reported, if there is a place for it.
-func (l *linter) schemaOf(apiVersion, kind string, at fieldpath.Path) *schema.Schema {
-	definition := l.Fleet.Definition(apiVersion, kind)
+// at returns the schema of a field, or nil. Even with no definition, the metadata is known.
+func (t objectType) at(path fieldpath.Path) *schema.Schema {
+	if t.schema == nil && t.kind != "" {
+		return schema.AnyObject().At(path)
+	}
+	return t.schema.At(path)
+}
+
+func (t objectType) severity() Severity {
+	if t.isGuessed {
+		return Warning
+	}
+	return Error
+}
+
+func (l *linter) typeOf(object map[string]any) objectType {
+	apiVersion, _ := object["apiVersion"].(string)
+	kind, _ := object["kind"].(string)
+	return l.lookUp(apiVersion, kind, nil)
+}
+
+// lookUp finds a type's schema. If the kind is defined without that version and at is not nil, it reports that there.
+func (l *linter) lookUp(apiVersion, kind string, at fieldpath.Path) objectType {
+	definition, isGuessed := l.definitions.nearest(l.composition.Document, apiVersion, kind)
+	t := objectType{kind: kind, isGuessed: isGuessed}
 	if definition == nil {
-		return nil
+		return t
 	}
-	s, ok := definition.Schema(apiVersion)
-	if !ok && at != nil {
-		l.reportf(Error, at, "%s has no version %s: its %s has %s", kind, apiVersion, definition.Document.Kind, strings.Join(definition.APIVersions(), ", "))
+	var hasVersion bool
+	if t.schema, hasVersion = definition.Schema(apiVersion); !hasVersion && at != nil {
+		l.add(l.composition.Document, t.severity(), unknownAPIVersion, at, fmt.Sprintf("%s has no version %s: its %s has %s",
+			kind, apiVersion, definition.Document.Kind, strings.Join(definition.APIVersions(), ", ")))
 	}
-	return s
+	return t
+}
+
+// checkFieldsExist compares an input's field paths and bases with the XRDs and CRDs that are given.
+func (l *linter) checkFieldsExist(in *input) {
+	report := func(t objectType, at fieldpath.Path, owner, message string) {
+		l.report(t.severity(), unknownField, in.at, problem.List{{Path: at, Owner: owner, Message: "in " + t.kind + ", " + message}})
+	}
+	for _, use := range in.report.Fields {
+		t := l.xr
+		if use.Of != patchtrace.Composite {
+			t = l.lookUp(use.APIVersion, use.Kind, nil)
+		}
+		if err := t.schema.CheckPath(use.Path); err != nil {
+			report(t, use.At, use.Owner, err.Error())
+		}
+	}
+	for _, base := range in.report.Bases {
+		apiVersion, _ := base.Object["apiVersion"].(string)
+		kind, _ := base.Object["kind"].(string)
+		t := l.lookUp(apiVersion, kind, slices.Concat(in.at, base.At.Field("apiVersion")))
+		for _, p := range t.schema.CheckObject(base.Object) {
+			report(t, slices.Concat(base.At, p.Path), base.Owner, p.Message)
+		}
+	}
 }

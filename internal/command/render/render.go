@@ -74,6 +74,9 @@ func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
 	for _, path := range refusedMetadata(outcome.Desired) {
 		part.Warnings = append(part.Warnings, fmt.Sprintf("%s: %s is not a string, which a cluster would not store", xr.Title, path))
 	}
+	for _, warning := range outcome.DuplicateObjects(xr) {
+		part.Warnings = append(part.Warnings, xr.Title+": "+warning)
+	}
 	err := outcome.Err
 	if err == nil {
 		part.Items, err = objects(xr, outcome)

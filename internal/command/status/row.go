@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
+	"github.com/function-versioned/function-versioned/internal/offline/windowcheck"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -174,6 +175,9 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 		if result.Step == step.Name && result.Severity == pipeline.Warning {
 			row.Warnings = append(row.Warnings, result.Message)
 		}
+	}
+	for _, p := range windowcheck.CheckOwn(wire.Read(row.xr.Stored), step.InputField("rollout")) {
+		row.Warnings = append(row.Warnings, p.String())
 	}
 	history := b.histories[row.Composition]
 	row.goal, row.Latest = history.goalOf(row)

@@ -277,13 +277,13 @@ func (o *Object) Remove(path fieldpath.Path) {
 	if e == nil {
 		return
 	}
-	var lines string
+	var lines strings.Builder
 	for _, text := range comment.FindAllString(strings.Join([]string{e.lead, e.key, e.value.head, e.value.foot, e.gap, e.tail}, "\n"), -1) {
-		lines += o.newline + parent.indent + text
+		lines.WriteString(o.newline + parent.indent + text)
 	}
 	if i > 0 {
-		parent.entries[i-1].tail += lines
+		parent.entries[i-1].tail += lines.String()
 	} else {
-		parent.head += lines
+		parent.head += lines.String()
 	}
 }

@@ -25,8 +25,9 @@ func untypedFields(names ...string) *Schema {
 }
 
 func objectMeta() *Schema {
-	meta := untypedFields("name", "generateName", "namespace", "selfLink", "uid", "resourceVersion", "generation",
+	meta := untypedFields("generateName", "selfLink", "resourceVersion", "generation",
 		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "finalizers", "managedFields")
+	meta.Properties["name"], meta.Properties["namespace"], meta.Properties["uid"] = text(), text(), text()
 	meta.Properties["labels"], meta.Properties["annotations"] = textMap(), textMap()
 	meta.Properties["ownerReferences"] = listOf(untypedFields("apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion"))
 	return meta

@@ -1,5 +1,5 @@
-// Package schema checks objects and field paths against the OpenAPI schemas of XRDs and CRDs. It checks only whether a field
-// can exist. That is the mistake that goes unnoticed at run time, where a misspelt field looks like one that is not set.
+// Package schema checks objects and field paths against the OpenAPI schemas of XRDs and CRDs. CheckPath and CheckObject ask whether a
+// field can exist, because at run time a misspelt field looks like one that is not set. Validate checks the values.
 package schema
 
 import (
@@ -25,6 +25,8 @@ type Schema struct {
 	Nullable              bool               `json:"nullable"`
 	PreserveUnknownFields bool               `json:"x-kubernetes-preserve-unknown-fields"`
 	Embedded              bool               `json:"x-kubernetes-embedded-resource"`
+
+	constraints
 }
 
 // additional is OpenAPI's additionalProperties, which describes the values of a map. It is a schema or a boolean.
