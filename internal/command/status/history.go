@@ -97,8 +97,8 @@ func (h *history) behindSince(row Row) time.Time {
 	first := row.xr.Composition
 	if later := row.xr.Later(h.revisions); !isOther(first) && len(later) > 0 {
 		first = later[0]
-		if i := slices.IndexFunc(later, isOther); i >= 0 && row.Edition != "" {
-			first = later[i]
+		if row.Edition != "" {
+			first = later[max(0, slices.IndexFunc(later, isOther))]
 		}
 	} else {
 		for i := own; i >= 0 && isOther(h.revisions[i]); i-- {

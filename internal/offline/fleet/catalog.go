@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -11,6 +12,7 @@ import (
 type catalog struct {
 	histories map[historyKey]*history
 	byKind    map[groupKind]*labelIndex[*history] // Sorted by name, and indexed by the Composition's labels.
+	choices   sync.Map                            // From a choiceKey to a choice.
 	revisions map[string]*Composition             // By name.
 }
 
@@ -33,7 +35,7 @@ type history struct {
 func newCatalog(compositions, revisions []*Composition) *catalog {
 	c := &catalog{histories: map[historyKey]*history{}, byKind: map[groupKind]*labelIndex[*history]{}, revisions: map[string]*Composition{}}
 	highestFirst := slices.SortedStableFunc(slices.Values(revisions), func(a, b *Composition) int {
-		return cmp.Compare(b.revisionNumber(), a.revisionNumber())
+		return cmp.Compare(b.number, a.number)
 	})
 	byKind := map[groupKind][]*history{}
 	for _, form := range slices.Concat(compositions, highestFirst) {
@@ -69,11 +71,6 @@ func (h *history) newest(labels map[string]string) *Composition {
 
 func (c *Composition) key() historyKey {
 	return historyKey{newGroupKind(c.XRAPIVersion, c.XRKind), c.CompositionName()}
-}
-
-func (c *Composition) revisionNumber() float64 {
-	number, _ := c.At("spec", "revision").Decode().(float64)
-	return number
 }
 
 func (c *Composition) revisionLabels() map[string]string { return labelsOf(wire.Read(c.Revision)) }

@@ -97,8 +97,31 @@ func (c *catalog) noteNewerRevision(x *XR, current *Composition) {
 	}
 }
 
+// A choiceKey holds all that decides which Composition a new XR gets. Many XRs have the same.
+type choiceKey struct{ apiVersion, kind, named, byDefault, selectors string }
+
+type choice struct {
+	composition *Composition
+	note        string
+	err         error
+}
+
 // chooseNewest returns the newest revision that the XR accepts, of the Composition that Crossplane would select for it.
 func (c *catalog) chooseNewest(x *XR) (*Composition, error) {
+	selectors := fmt.Sprintf("%q %q", x.wantedCompositionLabels(), x.wantedRevisionLabels())
+	key := choiceKey{x.APIVersion, x.Kind, x.namedComposition(), x.defaultComposition(), selectors}
+	cached, ok := c.choices.Load(key)
+	if !ok {
+		cached, _ = c.choices.LoadOrStore(key, c.makeChoice(x))
+	}
+	chosen, _ := cached.(choice)
+	if chosen.note != "" {
+		x.Notes = append(x.Notes, chosen.note)
+	}
+	return chosen.composition, chosen.err
+}
+
+func (c *catalog) makeChoice(x *XR) choice {
 	histories, wanted := c.candidates(x)
 	labels := x.wantedRevisionLabels()
 	if len(labels) > 0 {
@@ -113,17 +136,17 @@ func (c *catalog) chooseNewest(x *XR) (*Composition, error) {
 	}
 	switch {
 	case len(histories) == 1 && missingDefault != "":
-		x.notef("Crossplane would use the XRD's default, Composition %s. That is not among the files, so %s is run", missingDefault, histories[0].name)
-		fallthrough
+		const note = "Crossplane would use the XRD's default, Composition %s. That is not among the files, so %s is run"
+		return choice{composition: histories[0].newest(labels), note: fmt.Sprintf(note, missingDefault, histories[0].name)}
 	case len(histories) == 1:
-		return histories[0].newest(labels), nil
+		return choice{composition: histories[0].newest(labels)}
 	case missingDefault != "":
-		return nil, fmt.Errorf("%w named %q for its kind", errNoComposition, missingDefault)
+		return choice{err: fmt.Errorf("%w named %q for its kind", errNoComposition, missingDefault)}
 	case len(histories) == 0:
-		return nil, fmt.Errorf("%w %s", errNoComposition, wanted)
+		return choice{err: fmt.Errorf("%w %s", errNoComposition, wanted)}
 	}
 	names := firstFew(histories, func(h *history) string { return h.name })
-	return nil, fmt.Errorf("several Compositions fit it (%s): give only one, or set its compositionRef", names)
+	return choice{err: fmt.Errorf("several Compositions fit it (%s): give only one, or set its compositionRef", names)}
 }
 
 // candidates returns the Compositions that the XR may get, and says what they have in common.

@@ -27,8 +27,9 @@ type Composition struct {
 	// Revision is the revision itself, or the one that Crossplane would make.
 	Revision *structpb.Struct
 
-	parent string // The name of a revision's Composition.
-	clash  error  // Set if a different document has the same name.
+	number float64 // A revision's spec.revision.
+	parent string  // The name of a revision's Composition.
+	clash  error   // Set if a different document has the same name.
 }
 
 // A Step is one step of a pipeline.
@@ -89,6 +90,7 @@ func newComposition(d *manifest.Document) (*Composition, error) {
 		XRAPIVersion: d.At("spec", "compositeTypeRef", "apiVersion").Text(),
 		XRKind:       d.At("spec", "compositeTypeRef", "kind").Text(),
 	}
+	c.number, _ = d.At("spec", "revision").Decode().(float64)
 	read := c.readPipeline
 	if oldmode.UsedBy(d) {
 		read = c.readResources

@@ -30,8 +30,9 @@ type Fleet struct {
 	claimKinds  map[groupKind]string               // The kind of each claim's XR.
 	xrOf        map[*manifest.Document]*XR         // By the document of the XR, and by that of its claim.
 
-	revisionsOf map[historyKey][]*Composition
-	inUse       map[groupKind]map[string]bool // The names of the Compositions that the XRs of each kind are on.
+	byCompositionName map[string][]*Composition // Each Composition and its revisions.
+	revisionsOf       map[historyKey][]*Composition
+	inUse             map[groupKind]map[string]bool // The names of the Compositions that the XRs of each kind are on.
 
 	edited []*manifest.Document // The documents that Edit was given.
 	used   sync.Map             // A set of *manifest.Document.
@@ -48,12 +49,13 @@ func newGroupKind(apiVersion, kind string) groupKind {
 // New sorts documents into a Fleet. If something is wrong with a single XR, that is not an error here, but the XR's Err.
 func New(documents []*manifest.Document) (*Fleet, error) {
 	f := &Fleet{
-		objects:     newObjects(),
-		definitions: map[groupKind]*schema.Definition{},
-		xrds:        map[groupKind][]*manifest.Document{},
-		claimKinds:  map[groupKind]string{},
-		xrOf:        map[*manifest.Document]*XR{},
-		revisionsOf: map[historyKey][]*Composition{},
+		objects:           newObjects(),
+		definitions:       map[groupKind]*schema.Definition{},
+		xrds:              map[groupKind][]*manifest.Document{},
+		claimKinds:        map[groupKind]string{},
+		xrOf:              map[*manifest.Document]*XR{},
+		byCompositionName: map[string][]*Composition{},
+		revisionsOf:       map[historyKey][]*Composition{},
 	}
 	var errs []error
 	var rendered []*manifest.Document

@@ -189,3 +189,25 @@ func TestANestedXRIsRunOnlyIfItsCompositionIsGiven(t *testing.T) {
 		t.Errorf("got %d XRs, resources %v and notes %q, want the child as a resource, with a note", len(f.XRs), f.XRs[0].Resources, f.XRs[0].Notes)
 	}
 }
+
+func TestLater(t *testing.T) {
+	files := composition("Composition", "c", "", 0)
+	for i, channel := range []string{"stable", "trial", "stable", "stable", "trial"} {
+		files += composition(revisionKind, fmt.Sprint("r", i), compositionNameLabel+": c, channel: "+channel, i+1)
+	}
+	for spec, want := range map[string]string{
+		"compositionRevisionRef: {name: r2}": "r3 r4",
+		"compositionRevisionRef: {name: r4}": "",
+		"compositionRevisionRef: {name: r2}, compositionRevisionSelector: {matchLabels: {channel: stable}}": "r3",
+		"compositionRevisionRef: {name: r0}, compositionRevisionSelector: {matchLabels: {channel: trial}}":  "r1 r4",
+	} {
+		f := load(t, files+app("name: a", spec))
+		var got []string
+		for _, revision := range f.XRs[0].Later(f.History("c")) {
+			got = append(got, revision.Name)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", spec, got, want)
+		}
+	}
+}

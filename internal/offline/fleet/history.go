@@ -12,11 +12,17 @@ import (
 
 // History returns the revisions of a Composition, oldest first. If the Composition differs from the newest of them, it comes last.
 func (f *Fleet) History(name string) []*Composition {
-	isOther := func(c *Composition) bool { return c.CompositionName() != name }
-	history := slices.DeleteFunc(slices.Clone(f.Revisions), isOther)
-	slices.SortStableFunc(history, func(a, b *Composition) int { return cmp.Compare(a.revisionNumber(), b.revisionNumber()) })
-	for _, c := range f.Compositions {
-		if !isOther(c) && (len(history) == 0 || !c.runsLike(history[len(history)-1])) {
+	var history, compositions []*Composition
+	for _, c := range f.byCompositionName[name] {
+		if c.IsRevision() {
+			history = append(history, c)
+		} else {
+			compositions = append(compositions, c)
+		}
+	}
+	slices.SortStableFunc(history, func(a, b *Composition) int { return cmp.Compare(a.number, b.number) })
+	for _, c := range compositions {
+		if len(history) == 0 || !c.runsLike(history[len(history)-1]) {
 			history = append(history, c)
 		}
 	}
@@ -32,18 +38,40 @@ func (c *Composition) runsLike(other *Composition) bool {
 // Later returns the part of a History that comes after the XR's revision, less what its revision selector refuses.
 func (x *XR) Later(history []*Composition) []*Composition {
 	i := slices.Index(history, x.Composition)
-	if i < 0 {
+	if i < 0 || x.history == nil {
 		return nil
 	}
-	later := slices.DeleteFunc(slices.Clone(history[i+1:]), func(c *Composition) bool {
-		return !x.accepts(c) || c.IsRevision() && c.revisionNumber() == x.Composition.revisionNumber()
-	})
+	later := history[i+1:]
+	for len(later) > 0 && later[0].IsRevision() && later[0].number == x.Composition.number {
+		later = later[1:]
+	}
+	if wanted := x.wantedRevisionLabels(); len(wanted) > 0 {
+		later = x.history.accepted(later, wanted)
+	}
 	// A Composition with no UID is a file from a repository, and may be an edit that nobody has applied. It counts only where
 	// nothing else shows that a Manual XR has been left behind.
 	if len(later) == 1 && x.isManual() {
 		return later
 	}
-	return slices.DeleteFunc(later, func(c *Composition) bool { return !c.IsRevision() && !c.At("metadata", "uid").Exists() })
+	for len(later) > 0 && !later[len(later)-1].IsRevision() && !later[len(later)-1].At("metadata", "uid").Exists() {
+		later = later[:len(later)-1]
+	}
+	return later
+}
+
+// accepted returns those in the end of a History that have the wanted labels. It looks only at the revisions that have them.
+func (h *history) accepted(end []*Composition, wanted map[string]string) []*Composition {
+	var accepted []*Composition
+	for c := range h.byLabels.matching(wanted) {
+		if len(end) == 0 || (c.IsRevision() && (!end[0].IsRevision() || c.number < end[0].number)) {
+			break
+		}
+		if c.IsRevision() || c == end[len(end)-1] {
+			accepted = append(accepted, c)
+		}
+	}
+	slices.Reverse(accepted)
+	return accepted
 }
 
 // HasManualPolicy reports whether the XR keeps its revision until someone changes that.

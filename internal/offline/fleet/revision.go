@@ -30,9 +30,10 @@ func (f *Fleet) linkRevisions() (err error) {
 			}
 		}
 		f.revisionsOf[r.key()] = append(f.revisionsOf[r.key()], r)
+		f.byCompositionName[r.parent] = append(f.byCompositionName[r.parent], r)
 	}
 	for _, c := range f.Compositions {
-		c.clash = f.Clash(c.Document)
+		c.clash, f.byCompositionName[c.Name] = f.Clash(c.Document), append(f.byCompositionName[c.Name], c)
 		if err := f.reuseRevision(c); err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func (f *Fleet) reuseRevision(c *Composition) (err error) {
 	var same *Composition
 	highest, spec := 0.0, comparableSpec(c)
 	for _, r := range f.revisionsOf[c.key()] {
-		highest = max(highest, r.revisionNumber())
+		highest = max(highest, r.number)
 		if reflect.DeepEqual(spec, comparableSpec(r)) && (hasSameHash(c, r) || hasSameMetadata(c, r)) {
 			same = r
 		}
@@ -96,7 +97,7 @@ func (f *Fleet) reuseRevision(c *Composition) (err error) {
 	if same == nil {
 		return nil
 	}
-	if c.Revision = same.Revision; same.revisionNumber() < highest {
+	if c.Revision = same.Revision; same.number < highest {
 		c.Revision, err = wire.With(c.Revision, highest+1, "spec", "revision")
 	}
 	return err

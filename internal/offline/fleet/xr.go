@@ -53,6 +53,7 @@ type XR struct {
 	beforeEdit   *XR                // Set if it may run the input of an implied revision.
 	xrd          *schema.Definition // Nil if it is not given.
 	file         string             // Set only if another XR has the same kind and name.
+	history      *history           // Of its Composition.
 	resourcesErr error              // Why its resources cannot be told from the documents. It is also in Err.
 }
 
@@ -131,6 +132,7 @@ func (f *Fleet) newXR(d, claim *manifest.Document, compositions *catalog) *XR {
 		return x
 	}
 	f.use(composition.Document)
+	x.history = compositions.histories[composition.key()]
 	if x.Stored, x.Err = x.withDefaults(); x.Err == nil {
 		x.Err = x.useComposition(composition)
 	}

@@ -90,8 +90,8 @@ func isTypeField(key string) bool { return key == "apiVersion" || key == "kind" 
 
 func (s *Secrets) holdsSecret(text string) bool {
 	contains := func(secret string) bool { return len(secret) >= minContained && strings.Contains(text, secret) }
-	return slices.Contains(s.given, text) || slices.ContainsFunc(s.given, contains) || slices.ContainsFunc(s.derived, contains) ||
-		slices.ContainsFunc(s.keys, contains)
+	return s.given.members[text] || slices.ContainsFunc(s.given.in(text), contains) || slices.ContainsFunc(s.derived.in(text), contains) ||
+		slices.ContainsFunc(s.keys.in(text), contains)
 }
 
 // Key returns a resource's key, or a connection detail's name, with digests in place of its secrets.
@@ -111,7 +111,7 @@ func (s *Secrets) key(key string, level flow.Level) string {
 // hideInKey spares public words. Otherwise a user name such as "database" would hide the resource and the fields of that name.
 func (s *Secrets) hideInKey(key string) string {
 	var pairs []string
-	for _, texts := range [...][]string{s.keys, s.derived, s.given} {
+	for _, texts := range [...][]string{s.keys.in(key), s.derived.in(key), s.given.in(key)} {
 		for _, secret := range texts {
 			isIn := key == secret || len(secret) >= minContained && strings.Contains(key, secret)
 			if isIn && !s.public().Contain(secret) && !s.public().Contain(key) {
@@ -140,14 +140,20 @@ func (s *Secrets) Path(path fieldpath.Path, object flow.Location) fieldpath.Path
 func (s *Secrets) Message(message string) string {
 	// The given secrets go first and alone, as release 6fa7dfd had it. Masking a message from one of its snapshots again then gives
 	// the same result as masking the original.
-	message = without(message, s.given...)
-	for _, secret := range slices.Concat(s.derived, s.keys) {
-		if rest := without(secret, s.given...); rest != Hidden {
+	message = without(message, s.given.in(message)...)
+	return without(message, s.inMessages().in(message)...)
+}
+
+// textsInMessages returns the derived secrets as a message has them once the given ones are hidden, both plain and escaped.
+func (s *Secrets) textsInMessages() textSet {
+	texts := map[string]bool{}
+	for _, secret := range slices.Concat(s.derived.all(), s.keys.all()) {
+		if rest := without(secret, s.given.in(secret)...); rest != Hidden {
 			quoted := strconv.Quote(rest)
-			message = without(message, rest, quoted[1:len(quoted)-1])
+			texts[rest], texts[quoted[1:len(quoted)-1]] = true, true
 		}
 	}
-	return message
+	return newTextSet(texts)
 }
 
 func without(message string, secrets ...string) string {

@@ -18,7 +18,7 @@ type Inherited struct {
 
 // PassedTo returns the secrets that reach the nested XR under a key, given the resource that the parent desires there.
 func (s *Secrets) PassedTo(key string, desired *structpb.Struct) Inherited {
-	inherited, resource := Inherited{texts: slices.Clone(s.given)}, s.Resource(key)
+	inherited, resource := Inherited{texts: s.given.all()}, s.Resource(key)
 	walk(wire.Read(desired).Decode(), resource, func(v any, at flow.Location) {
 		name := at[len(at)-1].Key
 		text, isScalar := value.Text(v)

@@ -1,8 +1,6 @@
 package mask
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -18,15 +16,15 @@ const minContained = 6
 
 // Secrets are the secrets of one XR: the fields that hold them, and their texts.
 type Secrets struct {
-	salt   string
-	names  map[string]string
-	fields *flow.Set
-	public func() *flow.PublicWords
+	salt       string
+	names      map[string]string
+	fields     *flow.Set
+	public     func() *flow.PublicWords
+	inMessages func() textSet
 
-	// Each of these lists has its longest text first. Otherwise a secret that holds another would be left half shown.
-	given   []string // As in Evidence.
-	derived []string // The values that were found in fields.
-	keys    []string // The map keys and loop keys that were found there.
+	given   textSet // As in Evidence.
+	derived textSet // The values that were found in fields.
+	keys    textSet // The map keys and loop keys that were found there.
 }
 
 // Secrets works out what the evidence shows to be secret.
@@ -34,7 +32,8 @@ type Secrets struct {
 // Fields and texts lead to each other. A secret field gives a text, another function may copy that text to a new field, and a patch
 // may read it there. So the search is repeated until it finds no new text.
 func (e *Evidence) Secrets() *Secrets {
-	s := &Secrets{salt: e.salt, names: e.names, fields: e.graph.Secrets(), given: longestFirst(e.given)}
+	s := &Secrets{salt: e.salt, names: e.names, fields: e.graph.Secrets(), given: newTextSet(e.given)}
+	s.inMessages = sync.OnceValue(s.textsInMessages)
 	s.public = sync.OnceValue(func() *flow.PublicWords { return flow.NewPublicWords(e.xr, e.inputs...) })
 	if len(e.given)+len(e.details) == 0 && s.fields.Touching(flow.Composite(), flow.Resources(), flow.Context()) == flow.Nothing &&
 		!slices.ContainsFunc(e.graph.Flows, func(f flow.Flow) bool { return s.fields.Touching(f.From...) != flow.Nothing }) {
@@ -51,7 +50,7 @@ func (e *Evidence) Secrets() *Secrets {
 	}
 	for known := -1; known < len(search.values)+len(search.keyTexts); {
 		known = len(search.values) + len(search.keyTexts)
-		s.derived, s.keys = longestFirst(search.values), longestFirst(search.keyTexts)
+		s.derived, s.keys = newTextSet(search.values), newTextSet(search.keyTexts)
 		search.graph.Copies = nil
 		for i, o := range e.objects {
 			walk(decoded[i], o.at, search.findCopy)
@@ -65,10 +64,6 @@ func (e *Evidence) Secrets() *Secrets {
 		search.findLoopKeys()
 	}
 	return s
-}
-
-func longestFirst(texts map[string]bool) []string {
-	return slices.SortedFunc(maps.Keys(texts), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 }
 
 // A search is the state of Evidence.Secrets.

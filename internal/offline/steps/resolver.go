@@ -54,7 +54,7 @@ type Resolver struct {
 	ourFunctions    map[string]bool // Functions that are given an input of ours somewhere in the fleet.
 	roles           sync.Map        // From *fleet.Composition to map[*fleet.Step]Role.
 
-	connectionDetails sync.Map // From *fleet.Composition to whether its inputs mention them.
+	connectionDetails sync.Map // From a *fleet.Composition, or the name of one, to whether its inputs mention them.
 }
 
 // Role returns who runs a step of a Composition.

@@ -28,9 +28,13 @@ func (r *Resolver) mentionsConnectionDetails(composition *fleet.Composition) boo
 	mentions := func(step *fleet.Step) bool {
 		return bytes.Contains(bytes.ToLower(wire.Read(step.Input).AppendCanonical(nil)), []byte("connectiondetails"))
 	}
-	found := slices.ContainsFunc(append([]*fleet.Composition{composition}, r.Fleet.Revisions...), func(c *fleet.Composition) bool {
-		return c.CompositionName() == composition.CompositionName() && slices.ContainsFunc(c.Steps, mentions)
-	})
+	anyMentions := func(c *fleet.Composition) bool { return slices.ContainsFunc(c.Steps, mentions) }
+	name := composition.CompositionName()
+	inHistory, ok := r.connectionDetails.Load(name)
+	if !ok {
+		inHistory, _ = r.connectionDetails.LoadOrStore(name, slices.ContainsFunc(r.Fleet.History(name), anyMentions))
+	}
+	found := inHistory == true || anyMentions(composition)
 	r.connectionDetails.Store(composition, found)
 	return found
 }
