@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
@@ -124,5 +125,18 @@ func planLookahead(templates []*template) lookahead {
 		l.chained = l.chained || decides && t.writesEnvironment
 		readBefore = readBefore || reads || decides
 	}
+	if !slices.ContainsFunc(templates, l.mattersTo) {
+		return lookahead{}
+	}
 	return l
+}
+
+// mattersTo reports whether a template may read what a later one writes. If none may, a dry run could change nothing.
+func (l lookahead) mattersTo(t *template) bool {
+	sees := t.condition.Uses(expression.Environment) || t.loop != nil && t.loop.expression.Uses(expression.Environment)
+	walkPatches(t.patches, func(p *patch) {
+		sees = sees || p.condition.Uses(expression.Environment) || p.expression.Uses(expression.Environment) ||
+			p.from == inEnvironment && slices.ContainsFunc(p.sources, func(s inputPath) bool { return l.writes.overlapsAfter(s.Path, t.index) })
+	})
+	return sees
 }

@@ -32,7 +32,7 @@ type call struct {
 
 	// xrFields caches the fields of the XR that have been read, by slot, because
 	// most templates read the same few.
-	xrFields []*fieldValue
+	xrFields []fieldValue
 
 	session *expression.Session // Created when it is first needed.
 	subject *filter.Subject     // Created when it is first needed.
@@ -127,7 +127,7 @@ func (c *call) runOnce(trace *patchtrace.Trace) (*run, error) {
 	}
 	c.budget.Meter = memory.MeterOf(c.ctx)
 	c.reader.Reserve = c.budget.Meter.Reserve
-	c.xr, c.xrFields = c.reader.Read(c.req.GetObserved().GetComposite().GetResource()), make([]*fieldValue, c.slots+1)
+	c.xr, c.xrFields = c.reader.Read(c.req.GetObserved().GetComposite().GetResource()), make([]fieldValue, c.slots+1)
 	if err := c.dryRun(); err != nil {
 		return nil, err
 	}

@@ -3,9 +3,9 @@ package engine
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/value"
@@ -137,7 +137,7 @@ func checkType(object map[string]any) error {
 		return errors.New("the object has no kind")
 	}
 	apiVersion, _ := object["apiVersion"].(string)
-	if _, err := schema.ParseGroupVersion(apiVersion); err != nil {
+	if _, version, _ := strings.Cut(apiVersion, "/"); strings.Contains(version, "/") {
 		return errors.New("the object's apiVersion has more than one slash")
 	}
 	return nil

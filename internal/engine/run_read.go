@@ -57,17 +57,16 @@ func (r *run) readField(target *patchTarget, from place, s inputPath) (any, erro
 }
 
 type fieldValue struct {
-	value any // It is never changed, because a write makes a copy.
-	err   error
+	isRead bool
+	value  any // It is never changed, because a write makes a copy.
+	err    error
 }
 
 func (c *call) readComposite(s inputPath, bound fieldpath.Path) (any, error) {
-	read := c.xrFields[s.slot]
-	if read == nil {
-		read = &fieldValue{}
-		if read.value, read.err = c.rules.Paths.Read(c.xr, bound); !s.Path.HasKeyVariable() {
-			c.xrFields[s.slot] = read
-		}
+	read := &c.xrFields[s.slot]
+	if !read.isRead {
+		read.value, read.err = c.rules.Paths.Read(c.xr, bound)
+		read.isRead = !s.Path.HasKeyVariable()
 	}
 	return read.value, read.err
 }

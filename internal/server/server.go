@@ -120,7 +120,7 @@ func newServer(o Options, maxRequestBytes int, calls *grpcprometheus.ServerMetri
 		grpc.StaticStreamWindowSize(admission.UnreadBytes),
 		grpc.StaticConnWindowSize(connectionWindow),
 		// Reusing goroutines saves growing a stack for each call. When all workers are busy, a call gets a new goroutine.
-		grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0))), //nolint:gosec // A count of CPUs is small and positive.
+		grpc.NumStreamWorkers(uint32(2*runtime.GOMAXPROCS(0))), //nolint:gosec // A count of CPUs is small and positive.
 	), nil
 }
 

@@ -58,8 +58,9 @@ func (s service) call(ctx context.Context, decode func(any) error) (any, error) 
 	if err != nil {
 		return nil, statusOf(err)
 	}
+	defer request.Free()
 	var encoded []byte
-	switch runErr := ticket.Run(ctx, func(ctx context.Context) { encoded, err = s.answer(ctx, request) }); {
+	switch runErr := ticket.Run(ctx, func(ctx context.Context) { encoded, err = s.answer(ctx, request.ReadOnlyData()) }); {
 	case errors.Is(runErr, admission.ErrTooLarge):
 		encoded, err = s.refuse(runErr)
 	case runErr != nil:

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -26,19 +25,19 @@ type messageReader interface {
 	RecvCompress() string
 }
 
-// receive admits a call, and then reads its request. The caller must release the ticket.
-func (s service) receive(ctx context.Context, decode func(any) error) (_ []byte, _ *admission.Ticket, err error) {
+// receive admits a call, and then reads its request. The caller must free the body and release the ticket.
+func (s service) receive(ctx context.Context, decode func(any) error) (_ requestBody, _ *admission.Ticket, err error) {
 	// If the size cannot be known beforehand, assume the worst.
 	size := s.maxRequestBytes
 	stream, isSized := grpc.ServerTransportStreamFromContext(ctx).(messageReader)
 	if isSized = isSized && stream.RecvCompress() == ""; isSized {
 		if size, err = s.readSize(stream); err != nil {
-			return nil, nil, err
+			return requestBody{}, nil, err
 		}
 	}
 	ticket, err := s.gate.Admit(ctx, size)
 	if err != nil {
-		return nil, nil, err
+		return requestBody{}, nil, err
 	}
 	var body requestBody
 	if isSized {
@@ -48,7 +47,7 @@ func (s service) receive(ctx context.Context, decode func(any) error) (_ []byte,
 	}
 	if err != nil {
 		ticket.Release()
-		return nil, nil, err
+		return requestBody{}, nil, err
 	}
 	return body, ticket, nil
 }
@@ -77,7 +76,7 @@ func readError(err error) error {
 }
 
 // A requestBody is an encoded request.
-type requestBody []byte
+type requestBody struct{ mem.Buffer }
 
 func (b *requestBody) readFrom(stream messageReader, size int) error {
 	data, err := stream.Read(size)
@@ -89,14 +88,7 @@ func (b *requestBody) readFrom(stream messageReader, size int) error {
 	return nil
 }
 
-// copyFrom is like data.Materialize, but does not first fill the memory with zeros.
-func (b *requestBody) copyFrom(data mem.BufferSlice) {
-	parts := make([][]byte, len(data))
-	for i, part := range data {
-		parts[i] = part.ReadOnlyData()
-	}
-	*b = bytes.Join(parts, nil)
-}
+func (b *requestBody) copyFrom(data mem.BufferSlice) { b.Buffer = data.MaterializeToBuffer(buffers) }
 
 // A responseBody is an encoded response.
 type responseBody struct{ mem.Buffer }

@@ -40,6 +40,9 @@ func knownNames(resource wire.Value, key string) []string {
 // The moves in the input count even if the resource was created after them.
 // Otherwise restoring the input from before a move would delete the resource.
 func (x *Index) aliases(t *Template, name, key string, former []string) []string {
+	if name == key && !x.hasHistory && len(x.plan.sources) == 0 && x.desired[key] == nil {
+		return nil
+	}
 	candidates := slices.Clone(x.plan.sources[name])
 	if t.IsLoop {
 		for _, loop := range x.plan.sources[t.Name] {

@@ -27,6 +27,9 @@ type Index struct {
 	// recovered holds the keys of the resources that Recover has renamed in this call.
 	recovered map[string]bool
 
+	// hasHistory is false if no observed resource has ever had another name.
+	hasHistory bool
+
 	// These describe the run so far, for CheckMoves and Recover.
 	claims         []claim
 	offLoops       map[string]bool // Their condition is false.
@@ -81,7 +84,11 @@ func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterStepIsAnonymous bool) 
 
 func (x *Index) nameObserved(key string) error {
 	p := x.plan
-	known := cmp.Or(x.existing(key).Annotation(annotation.Template), key)
+	annotations := x.existing(key).At("metadata", "annotations")
+	known := cmp.Or(annotations.At(annotation.Template).Text(), key)
+	if known != key || annotations.At(annotation.Aliases).Exists() || annotations.At(annotation.Formerly).Exists() {
+		x.hasHistory = true
+	}
 	if _, ofEarlierStep := x.desired[key]; ofEarlierStep {
 		if name := p.moved(known); name != x.Name(key) && name != key && p.single[name] {
 			return fmt.Errorf("template %q has the key %q, which an earlier step now uses for another resource", name, key)

@@ -19,7 +19,6 @@ func namingKeys() []string {
 // Marks returns the marks of the resource that t composes under a name.
 func (x *Index) Marks(t *Template, name string) Marks {
 	key := x.Key(name)
-	observed := x.existing(key)
 	var marks Marks // Most resources have none.
 	set := func(annotation, text string) {
 		if marks == nil {
@@ -35,6 +34,7 @@ func (x *Index) Marks(t *Template, name string) Marks {
 	}
 	var former []string
 	if name != key {
+		observed := x.existing(key)
 		set(annotation.Template, name)
 		former = append(namesIn(observed, annotation.Formerly), observed.Annotation(annotation.Template))
 		former = slices.DeleteFunc(former, func(n string) bool { return n == "" || n == name || n == key })

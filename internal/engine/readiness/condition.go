@@ -38,33 +38,35 @@ func ConditionStatus(status wire.Value, kind string) string {
 		return ""
 	}
 	result, found := "Unknown", false
+	keys := [...]string{"type", "status", "reason", "message", "lastTransitionTime", "observedGeneration"}
+	var fields [len(keys)]wire.Value
 	for c := range conditions.Items() {
-		if !wellFormed(c) {
+		if c.Pick(keys[:], fields[:]); !c.IsUnsetOr(wire.Object) || !wellFormed(fields[:4], fields[4], fields[5]) {
 			return ""
 		}
-		if !found && c.At("type").Text() == kind {
-			result, found = c.At("status").Text(), true
+		if !found && fields[0].Is(kind) {
+			result, found = fields[1].Text(), true
 		}
 	}
 	return result
 }
 
-func wellFormed(c wire.Value) bool {
-	for _, key := range [...]string{"type", "status", "reason", "message"} {
-		if !c.At(key).IsUnsetOr(wire.String) {
+func wellFormed(texts []wire.Value, changed, generation wire.Value) bool {
+	for _, text := range texts {
+		if !text.IsUnsetOr(wire.String) {
 			return false
 		}
 	}
-	if changed := c.At("lastTransitionTime"); changed.IsSet() {
+	if changed.IsSet() {
 		if _, err := time.Parse(time.RFC3339, changed.Text()); err != nil {
 			return false
 		}
 	}
-	if generation := c.At("observedGeneration"); generation.IsSet() {
+	if generation.IsSet() {
 		number, isNumber := generation.Decode().(float64)
 		if _, isWhole := value.Whole(number); !isNumber || !isWhole {
 			return false
 		}
 	}
-	return c.IsUnsetOr(wire.Object)
+	return true
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // A Function accepts requests with packed Structs, and never changes them. Its answer may be packed too, and may share
-// memory with the request.
+// memory with the request. It must not keep a Struct or a Value of the request after it returns, because the server reuses
+// those bytes. Decoded values and text are copies, and may be kept.
 type Function interface {
 	RunPacked(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 }

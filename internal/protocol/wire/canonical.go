@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -19,7 +20,7 @@ func (v Value) AppendCanonical(b []byte) []byte {
 		}
 		return encoded
 	}
-	s := sorter{out: slices.Grow(b, len(v.content)+16)}
+	s := sorter{out: slices.Grow(b, len(v.content)+16), pending: make([]sortedEntry, 0, 32)}
 	s.out = protowire.AppendVarint(append(s.out, byte(v.kind)), uint64(len(v.content)))
 	if v.sorted {
 		return append(s.out, v.content...)
@@ -35,7 +36,11 @@ type sorter struct {
 	pending []sortedEntry // A stack that holds the entries of each object that is being copied.
 }
 
-type sortedEntry struct{ key, whole, value []byte }
+// A sortedEntry locates an entry in its object. It holds no pointers, which makes it cheap to move.
+type sortedEntry struct {
+	prefix                 uint64 // The first bytes of the key, which nearly always decide the order.
+	start, valueStart, end int
+}
 
 func (s *sorter) content(v Value) {
 	switch v.kind {
@@ -52,22 +57,55 @@ func (s *sorter) content(v Value) {
 	}
 }
 
-func (s *sorter) object(b []byte, without ...string) {
+func (s *sorter) object(object []byte, without ...string) {
 	first := len(s.pending)
-	for len(b) > 0 {
+	for b := object; len(b) > 0; {
 		key, value, rest := cutEntry(b)
+		end := len(object) - len(rest)
 		if len(without) == 0 || !slices.Contains(without, string(key)) {
-			s.pending = append(s.pending, sortedEntry{key: key, whole: b[:len(b)-len(rest)], value: value})
+			s.pending = append(s.pending, sortedEntry{prefixOf(key), len(object) - len(b), end - len(value), end})
 		}
 		b = rest
 	}
 	entries := s.pending[first:]
-	// The sort must be stable, because the last of several entries with one key wins.
-	slices.SortStableFunc(entries, func(a, b sortedEntry) int { return bytes.Compare(a.key, b.key) })
-	for i := range entries {
-		s.field(entries[i].whole, entries[i].value)
+	sortEntries(entries, object)
+	for _, e := range entries {
+		s.field(object[e.start:e.end], object[e.valueStart:e.end])
 	}
 	s.pending = s.pending[:first]
+}
+
+// prefixOf returns a number that orders keys as their first eight bytes do.
+func prefixOf(key []byte) uint64 {
+	if len(key) >= 8 {
+		return binary.BigEndian.Uint64(key)
+	}
+	var prefix uint64
+	for i, c := range key {
+		prefix |= uint64(c) << (56 - 8*i)
+	}
+	return prefix
+}
+
+// sortEntries must be stable, because the last of several entries with one key wins.
+func sortEntries(entries []sortedEntry, object []byte) {
+	compareKeys := func(a, b sortedEntry) int {
+		keyA, _, _ := cutEntry(object[a.start:])
+		keyB, _, _ := cutEntry(object[b.start:])
+		return bytes.Compare(keyA, keyB)
+	}
+	const mostForInsertion = 12
+	if len(entries) > mostForInsertion {
+		slices.SortStableFunc(entries, compareKeys)
+		return
+	}
+	for i := 1; i < len(entries); i++ {
+		e, j := entries[i], i
+		for ; j > 0 && (entries[j-1].prefix > e.prefix || entries[j-1].prefix == e.prefix && compareKeys(entries[j-1], e) > 0); j-- {
+			entries[j] = entries[j-1]
+		}
+		entries[j] = e
+	}
 }
 
 // field copies an entry of an object or an item of a list. value is the end of whole.

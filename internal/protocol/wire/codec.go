@@ -189,5 +189,5 @@ func (d Decoder) readResource(b []byte) (*fnv1.Resource, bool) {
 }
 
 func readStruct(b []byte) (*structpb.Struct, bool) {
-	return pack(b), isWellFormedObject(b, 0)
+	return pack(b), isWellFormedObject(b, 0, false)
 }

@@ -162,6 +162,10 @@ func compareViews(t *testing.T, want any, got Value) {
 				t.Fatalf("Fields and At disagree on %q", key)
 			}
 			compareViews(t, want[key], got.At(key))
+			picked := make([]Value, 1)
+			if got.Pick([]string{key}, picked); !reflect.DeepEqual(want[key], picked[0].Decode()) || v.Is(v.Text()) != (v.Kind() == String) {
+				t.Fatalf("Pick or Is is wrong for %q", key)
+			}
 		}
 		if count != len(want) {
 			t.Fatalf("%d fields, want %d", count, len(want))
@@ -247,6 +251,21 @@ func TestOthersGetAnOrdinaryCopy(t *testing.T) {
 			clear(got.GetObserved().GetResources())
 		}), req); err != nil {
 			t.Fatal(err)
+		}
+	}
+}
+
+func TestShallowCopyKeepsEveryField(t *testing.T) {
+	req := wholeRequest(t)
+	req.Credentials = map[string]*fnv1.Credentials{"a": {}}
+	req.ProtoReflect().SetUnknown(field(99, []byte("unknown")))
+	rsp := &fnv1.RunFunctionResponse{
+		Meta: &fnv1.ResponseMeta{Tag: "t"}, Desired: req.GetDesired(), Results: []*fnv1.Result{{}}, Context: sample(t),
+		Requirements: &fnv1.Requirements{}, Conditions: []*fnv1.Condition{{}}, Output: sample(t),
+	}
+	for _, m := range []proto.Message{req, rsp, req.GetDesired(), req.GetDesired().GetComposite(), req.GetMeta()} {
+		if got := ShallowCopy(m); got == m || !proto.Equal(got, m) {
+			t.Errorf("the copy of %v is %v", m, got)
 		}
 	}
 }

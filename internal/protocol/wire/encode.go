@@ -54,17 +54,26 @@ func (e *encoder) size() int { return len(e.buffer) - e.start }
 // reserve adds n bytes in front of what has been written, and returns them for the caller to fill.
 func (e *encoder) reserve(n int) []byte {
 	if n > e.start {
-		grown := make([]byte, 2*len(e.buffer)+n+1024)
-		e.start = len(grown) - copy(grown[len(grown)-e.size():], e.written())
-		e.buffer = grown
+		e.grow(n)
 	}
 	e.start -= n
 	return e.buffer[e.start : e.start+n]
 }
 
+func (e *encoder) grow(n int) {
+	grown := make([]byte, 2*len(e.buffer)+n+1024)
+	e.start = len(grown) - copy(grown[len(grown)-e.size():], e.written())
+	e.buffer = grown
+}
+
 // wrap puts a tag and a length in front of everything that was written since size returned mark.
 func (e *encoder) wrap(tag byte, mark int) {
 	n := uint64(e.size() - mark) //nolint:gosec // The size only grows.
+	if n < 0x80 && e.start >= 2 {
+		e.start -= 2
+		e.buffer[e.start], e.buffer[e.start+1] = tag, byte(n)
+		return
+	}
 	b := e.reserve(1 + protowire.SizeVarint(n))
 	b[0] = tag
 	binary.PutUvarint(b[1:], n)
@@ -87,10 +96,32 @@ func (e *encoder) number(f float64) {
 
 func (e *encoder) object(object map[string]any, depth int) {
 	for key, v := range object {
+		if text, isText := v.(string); isText && depth < MaxDepth && e.shortTextEntry(key, text) {
+			continue
+		}
 		mark := e.size()
 		e.value(v, depth)
 		e.entry(key, mark)
 	}
+}
+
+// shortTextEntry writes the commonest kind of entry in one step: ASCII text, with every length in one byte. It returns false
+// for any other.
+func (e *encoder) shortTextEntry(key, text string) bool {
+	size := 8 + len(key) + len(text)
+	if size-2 >= 0x80 {
+		return false
+	}
+	b := e.reserve(size)
+	b[0], b[1], b[2], b[3] = tagEntry, byte(size-2), tagKey, byte(len(key)) //nolint:gosec // They are under 128.
+	value := b[4+copy(b[4:], key):]
+	value[0], value[1], value[2], value[3] = tagValue, byte(len(text)+2), tagString, byte(len(text)) //nolint:gosec // As above.
+	copy(value[4:], text)
+	if !allASCII(b) {
+		e.start += size
+		return false
+	}
+	return true
 }
 
 // entry turns the Value that was written since size returned mark into a map entry with the given key.

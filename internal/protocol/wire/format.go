@@ -15,8 +15,6 @@
 package wire
 
 import (
-	"unicode/utf8"
-
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/types/known/structpb"
 )
@@ -64,11 +62,13 @@ func packedBytes(s *structpb.Struct) []byte {
 // cut splits well-formed bytes after their first field, which has a one-byte tag
 // and a length.
 func cut(b []byte) (content, rest []byte) {
-	if n := int(b[1]); n < 0x80 {
-		return b[2 : 2+n], b[2+n:]
+	// This reads the length itself, because a call to protowire would keep the compiler from inlining it.
+	for i, n := 1, 0; ; i++ {
+		if n |= int(b[i]&0x7f) << (7 * (i - 1)); b[i] < 0x80 {
+			b = b[i+1:]
+			return b[:n], b[n:]
+		}
 	}
-	content, n := protowire.ConsumeBytes(b[1:])
-	return content, b[1+n:]
 }
 
 // cutEntry splits a well-formed Struct after its first entry.
@@ -77,76 +77,4 @@ func cutEntry(b []byte) (key, value, rest []byte) {
 	key, entry = cut(entry)
 	value, _ = cut(entry)
 	return key, value, rest
-}
-
-// cutChecked is like cut, for bytes that may be malformed. It also requires the field to have the given tag.
-func cutChecked(b []byte, tag byte) (content, rest []byte, ok bool) {
-	if len(b) < 2 || b[0] != tag {
-		return nil, nil, false
-	}
-	if n := int(b[1]); n < 0x80 && 2+n <= len(b) {
-		return b[2 : 2+n], b[2+n:], true
-	}
-	content, n := protowire.ConsumeBytes(b[1:])
-	if n < 0 {
-		return nil, nil, false
-	}
-	return content, b[1+n:], true
-}
-
-func isWellFormedObject(b []byte, depth int) bool {
-	for len(b) > 0 {
-		entry, rest, ok := cutChecked(b, tagEntry)
-		if !ok {
-			return false
-		}
-		key, entry, ok := cutChecked(entry, tagKey)
-		if !ok || !utf8.Valid(key) {
-			return false
-		}
-		value, entry, ok := cutChecked(entry, tagValue)
-		if !ok || len(entry) > 0 || !isWellFormedValue(value, depth) {
-			return false
-		}
-		b = rest
-	}
-	return true
-}
-
-func isWellFormedList(b []byte, depth int) bool {
-	for len(b) > 0 {
-		item, rest, ok := cutChecked(b, tagItem)
-		if !ok || !isWellFormedValue(item, depth) {
-			return false
-		}
-		b = rest
-	}
-	return true
-}
-
-func isWellFormedValue(b []byte, depth int) bool {
-	if len(b) < 2 {
-		return false
-	}
-	switch b[0] {
-	case tagNull:
-		return len(b) == 2 && b[1] == 0
-	case tagBool:
-		return len(b) == 2 && b[1] <= 1
-	case tagNumber:
-		return len(b) == 9
-	}
-	content, rest, ok := cutChecked(b, b[0])
-	if !ok || len(rest) > 0 {
-		return false
-	}
-	switch b[0] {
-	case tagString:
-		return utf8.Valid(content)
-	case tagObject:
-		return depth < MaxDepth && isWellFormedObject(content, depth+1)
-	case tagList:
-		return depth < MaxDepth && isWellFormedList(content, depth+1)
-	}
-	return false
 }

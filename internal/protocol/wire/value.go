@@ -145,6 +145,26 @@ func (v Value) field(name string) Value {
 	return v.child(found)
 }
 
+// Pick sets each of fields to the field of v that has the key at the same index. It is quicker than At for each key.
+func (v Value) Pick(keys []string, fields []Value) {
+	if v.kind != Object || v.message != nil {
+		for i, key := range keys {
+			fields[i] = v.field(key)
+		}
+		return
+	}
+	clear(fields)
+	for b := v.content; len(b) > 0; {
+		var key, value []byte
+		key, value, b = cutEntry(b)
+		for i := range keys {
+			if string(key) == keys[i] {
+				fields[i] = v.child(value)
+			}
+		}
+	}
+}
+
 // Index returns an item of a list.
 func (v Value) Index(i int) Value {
 	if items := v.message.GetListValue().GetValues(); i >= 0 && i < len(items) {
@@ -235,6 +255,11 @@ func (v Value) Number() float64 {
 		return math.Float64frombits(binary.LittleEndian.Uint64(v.content))
 	}
 	return v.message.GetNumberValue()
+}
+
+// Is reports whether the value is this string. Unlike Text, it copies nothing.
+func (v Value) Is(text string) bool {
+	return v.kind == String && (v.message == nil && string(v.content) == text || v.message != nil && v.message.GetStringValue() == text)
 }
 
 // DecodeObject is Decode for an object. It gives nil for another kind.

@@ -96,7 +96,8 @@ func (g *Gate) Admit(ctx context.Context, requestBytes int) (*Ticket, error) {
 			return nil, err
 		}
 	}
-	return &Ticket{gate: g, requestBytes: size, admitted: share{q, cost}}, nil
+	// The request's buffer may be twice its size.
+	return &Ticket{gate: g, idleBytes: 2*size + callBytes, admitted: share{q, cost}}, nil
 }
 
 func (q *queue) wait(ctx context.Context, amount int64) error {

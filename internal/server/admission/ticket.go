@@ -15,8 +15,8 @@ var ErrTooLarge = errors.New("the call needs more memory than the function has")
 
 // A Ticket is the memory that one call holds.
 type Ticket struct {
-	gate         *Gate
-	requestBytes int64
+	gate      *Gate
+	idleBytes int64 // What the call takes while it is not running.
 
 	mu       sync.Mutex
 	admitted share // For the request.
@@ -55,7 +55,7 @@ func (t *Ticket) Run(ctx context.Context, call func(context.Context)) error {
 		if a.err != nil || a.needs == 0 {
 			return a.err
 		}
-		t.Shrink(t.requestBytes + callBytes)
+		t.Shrink(t.idleBytes)
 		// Ask for plenty, so that the call is unlikely to be stopped again.
 		want := t.gate.shareFor(4 * a.needs)
 		if err := want.from.wait(ctx, want.amount); err != nil {
@@ -134,7 +134,7 @@ func heapFits(most int64) bool {
 func (t *Ticket) Shrink(bytes int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if bytes <= max(t.admitted.amount, t.requestBytes+callBytes) {
+	if bytes <= max(t.admitted.amount, t.idleBytes) {
 		t.admitted.shrink(bytes)
 		t.extra.shrink(0)
 	}

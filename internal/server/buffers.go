@@ -1,0 +1,27 @@
+package server
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// buffers holds the bytes of requests. Reusing them saves most of the garbage that a call would make.
+var buffers = &bufferPool{} //nolint:gochecknoglobals // Scratch space, not state.
+
+// A bufferPool is a mem.BufferPool. Unlike gRPC's own, it does not clear a buffer, and it gives out none that is over twice
+// the size that was asked for, which the budgets of package admission allow for.
+type bufferPool struct {
+	byPowerOfTwo [bits.UintSize]sync.Pool // Each holds *[]byte.
+}
+
+func (p *bufferPool) Get(length int) *[]byte {
+	power := bits.Len(uint(max(length, 1) - 1))
+	b, ok := p.byPowerOfTwo[power].Get().(*[]byte)
+	if !ok {
+		b = new(make([]byte, 1<<power))
+	}
+	*b = (*b)[:length]
+	return b
+}
+
+func (p *bufferPool) Put(b *[]byte) { p.byPowerOfTwo[bits.Len(uint(cap(*b)-1))].Put(b) }
