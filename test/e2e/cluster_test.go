@@ -57,7 +57,7 @@ func startCluster(t *testing.T) *cluster {
 
 	// The garbage collector starts last, so that it need not wait for its next discovery of API kinds.
 	start(t, exec.Command(tool("kube-controller-manager"), "--kubeconfig", c.kubeconfig,
-		"--controllers=garbagecollector", "--secure-port=0", "--leader-elect=false"))
+		"--controllers=garbagecollector,clusterrole-aggregation", "--secure-port=0", "--leader-elect=false"))
 	return c
 }
 
@@ -71,7 +71,7 @@ func (c *cluster) startAPIServer(t *testing.T) {
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer))
 	eventually(t, "etcd", func() error { return reach(strings.TrimPrefix(etcd, "http://")) })
 	start(t, exec.Command(tool("kube-apiserver"), "--etcd-servers", etcd, "--secure-port", port,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--authorization-mode=RBAC",
 		"--service-cluster-ip-range=10.0.0.0/24", "--tls-cert-file", cert, "--tls-private-key-file", key, "--client-ca-file", cert,
 		"--service-account-issuer", host, "--service-account-key-file", key, "--service-account-signing-key-file", key))
 

@@ -40,6 +40,9 @@ func TestExamples(t *testing.T) {
 		if !example.IsDir() || example.Name() == "own-logic" || example.Name() == "go-templating" { // Those run other programs.
 			continue
 		}
+		if example.Name() == "on-call" { // It is a dump, with no Composition to render.
+			continue
+		}
 		t.Run(example.Name(), func(t *testing.T) {
 			commands := renderCommand.FindAllSubmatch(read(t, filepath.Join(root, "example", example.Name(), "README.md")), -1)
 			if len(commands) == 0 {
