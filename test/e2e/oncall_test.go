@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,7 @@ type onCall struct{ reader, operator string }
 func TestOnCall(t *testing.T) {
 	c := startCluster(t)
 	users := c.installRoles(t)
+	users.itIsAKubectlPlugin(t)
 	for _, shape := range c.core.shapes {
 		t.Run(shape.title, func(t *testing.T) {
 			t.Parallel()
@@ -61,6 +63,19 @@ rules: [{apiGroups: [test.example.org], resources: [parts, clusterparts], verbs:
 		return path
 	}
 	return onCall{reader: kubeconfigOf("reader"), operator: kubeconfigOf("operator")}
+}
+
+func (u onCall) itIsAKubectlPlugin(t *testing.T) {
+	t.Helper()
+	folder := t.TempDir()
+	if err := os.Symlink(*functionPath, filepath.Join(folder, "kubectl-versioned")); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(tool("kubectl"), "versioned", "status", "--cluster")
+	cmd.Env = []string{"KUBECONFIG=" + u.reader, "PATH=" + folder}
+	if out := run(t, 0, cmd); !bytes.Contains(out, []byte("VERSION")) {
+		t.Errorf("the plugin printed:\n%s", out)
+	}
 }
 
 // as returns one of our commands, for the user of a kubeconfig.

@@ -17,9 +17,9 @@ import (
 const gated = `logicVersion: v2, rollout: {edits: true, waves: [
 	{name: canary, include: {selector: {matchLabels: {stage: dev}}}}, {name: rest, after: {wave: canary, healthyFor: 24h}}]}`
 
-func add(f *simulatedfleet.Fleet, name string) *simulated.XR {
+func add(f *simulatedfleet.Fleet, name string) {
 	stage, _, _ := strings.Cut(name, "-")
-	return f.Add(&simulated.XR{Name: name, Namespace: "shop", Labels: simulated.Object{"stage": stage}})
+	f.Add(&simulated.XR{Name: name, Namespace: "shop", Labels: simulated.Object{"stage": stage}})
 }
 
 func newFleet(t *testing.T, names ...string) *simulatedfleet.Fleet {

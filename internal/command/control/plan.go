@@ -158,9 +158,9 @@ func (c *Change) words() (todo, done string) {
 	verb, past, rest := "", "", ""
 	switch c.Action {
 	case Pause:
-		verb, past, rest = "pause", "Paused", "the rollout, with a label on "+c.Object.String()
+		verb, past, rest = "pause", "Paused", "the rollout, with a label on "+c.String()
 	case Unpause:
-		verb, past, rest = "remove", "Removed", "the pause label from "+c.Object.String()
+		verb, past, rest = "remove", "Removed", "the pause label from "+c.String()
 	case Pin:
 		verb, past, rest = "pin", "Pinned", fmt.Sprintf("%s to %s", c.Object, c.Edition)
 	case Unpin:

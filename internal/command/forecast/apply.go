@@ -25,7 +25,7 @@ type object = map[string]any
 // Providers are taken to succeed at once. But an XR that is in trouble now stays so until it moves, since nothing says that
 // it will recover by itself.
 func apply(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time, moved bool) (_ *fleet.XR, conditionsChanged bool, err error) {
-	succeeds := moved || xr.IsNew() || !status.IsInTrouble(xr) || slices.ContainsFunc(outcome.Reports, isProgressing)
+	succeeds := moved || xr.IsNew() || !status.IsInTrouble(xr, now) || slices.ContainsFunc(outcome.Reports, isProgressing)
 	next := *xr
 	next.Resources = map[string]*manifest.Document{}
 	for key, desired := range outcome.Desired.GetResources() {

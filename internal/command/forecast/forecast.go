@@ -131,11 +131,11 @@ func newRow(present status.Row, f *future) *Row {
 	return row
 }
 
-// heldBy names the canaries that hold an XR's gate.
+// heldBy names the canaries that hold an XR's gate, and will not stop doing so by themselves.
 func heldBy(report pipeline.StepReport) string {
 	var names []string
 	for _, canary := range canariesOf(report) {
-		if canary.Holds != "" {
+		if !canary.IsHealthy() {
 			names = append(names, path.Join(canary.Namespace, canary.Name)+" "+canary.Holds)
 		}
 	}

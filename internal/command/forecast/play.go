@@ -144,13 +144,13 @@ func canariesOf(r pipeline.StepReport) []rollout.Canary {
 
 // stateOf sums up what an answer would store: the records and the health.
 func stateOf(outcome *pipeline.Outcome) string {
-	state := fmt.Sprint(len(outcome.Desired.GetResources()))
+	state := []any{len(outcome.Desired.GetResources())}
 	for _, r := range outcome.Reports {
-		if state += " " + r.Version; r.Edition != nil {
-			state += fmt.Sprint(" ", r.Edition.Ran, " ", r.Edition.Health.Reason)
+		if state = append(state, r.Version); r.Edition != nil {
+			state = append(state, r.Edition.Ran, r.Edition.Health.Reason)
 		}
 	}
-	return state
+	return fmt.Sprintln(state...)
 }
 
 // asOf returns a function that gives each XR as it will be at a time.

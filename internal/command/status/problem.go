@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -29,7 +31,7 @@ type Problem struct {
 }
 
 // problemsOf returns the problems of an XR, and then those of its resources. mask hides secrets in a message.
-func problemsOf(xr *fleet.XR, mask func(string) string) []Problem {
+func problemsOf(xr *fleet.XR, now time.Time, mask func(string) string) []Problem {
 	var problems []Problem
 	add := func(key string, d *manifest.Document, withReady bool) {
 		for condition := range d.At("status", "conditions").Items() {
@@ -37,7 +39,7 @@ func problemsOf(xr *fleet.XR, mask func(string) string) []Problem {
 				Resource: key, Kind: d.Kind, Name: d.Name,
 				Condition: condition.At("type").Text(), Status: condition.At("status").Text(), Reason: condition.At("reason").Text(),
 			}
-			if p.isTrouble(withReady) {
+			if p.isTrouble(withReady) && (key != "" || p.Condition != "Synced" || !isTakingRevision(xr, now)) {
 				p.Message = mask(condition.At("message").Text())
 				problems = append(problems, p)
 			}
@@ -53,7 +55,16 @@ func problemsOf(xr *fleet.XR, mask func(string) string) []Problem {
 }
 
 // IsInTrouble reports whether the conditions of an XR or its resources show a Problem.
-func IsInTrouble(xr *fleet.XR) bool { return len(problemsOf(xr, strings.Clone)) > 0 }
+func IsInTrouble(xr *fleet.XR, now time.Time) bool {
+	return len(problemsOf(xr, now, strings.Clone)) > 0
+}
+
+// isTakingRevision reports whether the XR is not Synced only because Crossplane is checking a new revision. Every edit causes
+// that for a moment. If it lasts, the revision is really invalid.
+func isTakingRevision(xr *fleet.XR, now time.Time) bool {
+	since := fleet.TimeOf(xr.At().Condition("Synced").At("lastTransitionTime"))
+	return now.Sub(since) < time.Minute && health.WasSyncedOnItsLastRevision(composite.XR{Object: xr.At()})
+}
 
 func (p Problem) isTrouble(withReady bool) bool {
 	switch p.Condition {
@@ -68,18 +79,19 @@ func (p Problem) isTrouble(withReady bool) bool {
 }
 
 // healthOf sums up the conditions of an XR whose health the dispatcher does not judge. It returns "" if it has none.
-func healthOf(xr *fleet.XR, problems []Problem) string {
+func healthOf(xr *fleet.XR, now time.Time, problems []Problem) string {
 	switch {
 	case len(problems) > 0:
 		return unhealthy
+	case isTakingRevision(xr, now):
+		return progressing
 	case xr.At().Condition("Ready").At("status").Text() == "True":
 		return healthy
 	}
 	return ""
 }
 
-// cannotBeApplied reports whether Crossplane's last reconcile of the XR failed.
-func cannotBeApplied(xr *fleet.XR) bool {
-	synced := xr.At().Condition("Synced")
-	return synced.At("status").Text() == "False" && synced.At("reason").Text() != "ReconcilePaused"
+// failsTheXR reports whether the problem is that Crossplane's last reconcile of the XR failed.
+func (p Problem) failsTheXR() bool {
+	return p.Resource == "" && p.Condition == "Synced" && p.Reason != "ReconcilePaused"
 }

@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
@@ -140,8 +141,8 @@ func newRowBuilder(runner *pipeline.Runner, xrs []*fleet.XR) rowBuilder {
 
 // rows returns a row for each of our steps, even those that the pipeline did not reach.
 func (b rowBuilder) rows(xr *fleet.XR, outcome *pipeline.Outcome) []Row {
-	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, outcome.Secrets.Message)}
-	base.Health = healthOf(xr, base.Problems)
+	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, b.At, outcome.Secrets.Message)}
+	base.Health = healthOf(xr, b.At, base.Problems)
 	var rows []Row
 	if xr.Composition == nil {
 		rows = append(rows, base)
@@ -154,7 +155,7 @@ func (b rowBuilder) rows(xr *fleet.XR, outcome *pipeline.Outcome) []Row {
 		if outcome.Err != nil {
 			rows[i].Reason, rows[i].Error = string(Failing), outcome.Err.Error()
 		}
-		if outcome.Err != nil || cannotBeApplied(xr) {
+		if outcome.Err != nil || slices.ContainsFunc(base.Problems, Problem.failsTheXR) {
 			rows[i].State, rows[i].Health = Failing, unhealthy
 		}
 	}

@@ -105,9 +105,10 @@ func (w *Wave) add(row Row) {
 	switch row.State {
 	case Moved:
 		w.Moved++
-		if row.Health == healthy {
+		switch row.Health {
+		case healthy:
 			w.Healthy++
-		} else if row.Health == unhealthy {
+		case unhealthy:
 			w.Unhealthy++
 		}
 	case Waiting:

@@ -40,7 +40,7 @@ type Status struct {
 // and lacking holds the live resources that do not have the edition's record yet.
 func Judge(xr composite.XR, composed, lacking composite.Resources) Status {
 	var fault Status
-	isSynced := xr.IsSynced() || wasSyncedOnItsLastRevision(xr)
+	isSynced := xr.IsSynced() || WasSyncedOnItsLastRevision(xr)
 	for key, r := range xr.Resources {
 		object := wire.Read(r.GetResource())
 		metadata := object.At("metadata")
@@ -77,10 +77,10 @@ const (
 	callFailed         = "cannot run Composition pipeline step"
 )
 
-// wasSyncedOnItsLastRevision reports whether the XR is not Synced only because its revision was new. Crossplane 2 fails an
+// WasSyncedOnItsLastRevision reports whether the XR is not Synced only because its revision was new. Crossplane 2 fails an
 // XR's reconciles until it has checked a new revision's functions, which takes a moment. If that counted, every edit would
 // make every XR Unhealthy: it would restart the gates' clocks, and a revert would skip the windows of healthy XRs.
-func wasSyncedOnItsLastRevision(xr composite.XR) bool {
+func WasSyncedOnItsLastRevision(xr composite.XR) bool {
 	if !strings.Contains(xr.Condition("Synced").At("message").Text(), revisionNotChecked) {
 		return false
 	}

@@ -91,6 +91,9 @@ type Canary struct {
 	countsFrom time.Time // It is zero unless the canary is healthy on the target.
 }
 
+// IsHealthy reports whether the canary is healthy on the target, for however short a time.
+func (c Canary) IsHealthy() bool { return !c.countsFrom.IsZero() }
+
 // awaitGate judges a wave's gate. If the gate is open, it returns since when, which may be zero.
 func (t *turn) awaitGate(w *wave, target edition.Name, recordName string) (time.Time, hold) {
 	g := w.gate
