@@ -59,11 +59,14 @@ func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err e
 	// The SDK's Serve would let a panic end the process.
 	defer c.recoverInto(&err, "")
 
+	if err := reserveForDirectives(ctx, c.req.GetInput()); err != nil {
+		return nil, err
+	}
 	var problems problem.List
 	c.directives, problems = c.bundle.Read(c.req.GetInput(), c.options.Force)
 	c.report.InRollout = c.directives.Rollout != nil && !c.directives.Forced
 	if len(problems) > 0 {
-		problems = slices.Concat(problems, c.directives.CheckInputs(c.directives.LogicVersion), c.versionProblems())
+		problems = slices.Concat(problems, c.directives.CheckInputs(c.directives.LogicVersion), c.versionProblems(ctx))
 		return nil, fmt.Errorf("invalid input: %w", problems)
 	}
 	if c.report.InRollout {
@@ -160,12 +163,15 @@ func (c *call) warnOfIgnoredPin(target decision.Target) []string {
 }
 
 // versionProblems returns the mistakes in the rest of the input, so that one message can list them all.
-func (c *call) versionProblems() problem.List {
+func (c *call) versionProblems(ctx context.Context) problem.List {
 	checker, ok := c.function(c.directives.LogicVersion).(inputcheck.Checker)
 	if !ok {
 		return nil
 	}
 	input, _ := c.directives.InputFor(c.directives.LogicVersion)
+	if !mayCheck(ctx, input) {
+		return nil
+	}
 	return checker.Check(wire.Read(input).DecodeObject()).Errors
 }
 

@@ -54,6 +54,15 @@ var shapes = map[string]func(n int) versiontest.Case{
 			return fields{"type": "FromValue", "value": fields{"inner": fields{key: 1}}, "toFieldPath": "spec", "policy": policy}
 		})))
 	},
+	"DeepMerges": func(n int) versiontest.Case {
+		deep := fields{"a": 1}
+		for range n / 2 {
+			deep = fields{"a": deep}
+		}
+		return withTemplates(versiontest.Case{}, template("a", "patches", listOf(3, func(string) any {
+			return fields{"type": "FromValue", "value": deep, "toFieldPath": "spec", "policy": fields{"toFieldPath": "MergeObjects", "onConflict": "Keep"}}
+		})))
+	},
 	"AppendsToOneList": func(n int) versiontest.Case {
 		return withTemplates(versiontest.Case{}, template("a", "patches", listOf(n, func(key string) any {
 			return fields{"type": "FromValue", "value": key, "toFieldPath": "spec.l", "policy": fields{"toFieldPath": "Append"}}

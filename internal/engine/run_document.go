@@ -23,35 +23,9 @@ type document struct {
 	// keptPaths are the fields that have their observed value because a Required source is missing. A list there already
 	// has what Append added in the last reconcile. Adding that again would make the list grow on every reconcile.
 	keptPaths []fieldpath.Path
-	merged    []fieldSize // The large fields that were last merged into.
-}
-
-// wideObject is the value.Size from which a merge touches only the keys that it changes.
-const wideObject = 512
-
-// A fieldSize is the value.Size of a field. Each merge counts that against limit.Steps, and measuring it each time would
-// make many merges into one field quadratic.
-type fieldSize struct {
-	path fieldpath.Path
-	size int
-}
-
-func (d *document) rememberSize(path fieldpath.Path, size int) {
-	const mostRemembered = 16
-	if len(d.merged) < mostRemembered {
-		d.merged = append(d.merged, fieldSize{path, size})
-	}
-}
-
-// forgetSizes drops the sizes that a write to path may change. It returns that of path itself, if it was known.
-func (d *document) forgetSizes(path fieldpath.Path) (size int, wasKnown bool) {
-	d.merged = slices.DeleteFunc(d.merged, func(f fieldSize) bool {
-		if slices.Equal(f.path, path) {
-			size, wasKnown = f.size, true
-		}
-		return f.path.MayOverlap(path)
-	})
-	return size, wasKnown
+	merged    []wideField
+	// bodySize is the value.Size of all but the metadata, or 0 if that has not been asked for. See document.size.
+	bodySize int
 }
 
 // open returns the document for writing. It decodes it if necessary.

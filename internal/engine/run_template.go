@@ -145,12 +145,11 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 	case before == nil:
 		return nil, r.nothingToPatch(target)
 	}
-	size := value.Size(before.doc.object)
+	size := before.doc.size()
 	if err := r.budget.Scan(size); err != nil {
 		return nil, r.errorAt(target, target.at, err)
 	}
 	composed := &resource{doc: before.doc}
-	composed.doc.merged = nil
 	// A template that is held back must leave the resource as it was.
 	if !target.exists && mayHoldBack(target.patches) {
 		if err := cmp.Or(r.budget.Use(size), r.reserveCopy(before.doc.object, size)); err != nil {

@@ -77,7 +77,11 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 		return err
 	}
 	tracked := r.tracksConflicts || r.trace != nil
-	oldSize, isSizeKnown := doc.forgetSizes(path)
+	if doc.bodySize > 0 && path[0].Key != "metadata" {
+		before := doc.sizeAlong(path)
+		defer func() { doc.bodySize += doc.sizeAlong(path) - before }()
+	}
+	field := doc.forget(path)
 	if !c.policy.Merge && !tracked {
 		return r.rules.Paths.Set(doc.open(), path, v, &r.budget)
 	}
@@ -88,17 +92,20 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 		return err
 	}
 	if c.policy.Merge || r.tracksConflicts {
-		if !isSizeKnown {
-			oldSize = value.Size(old)
+		if field.size == 0 {
+			field.size = value.Size(old)
 		}
-		if err := r.budget.Scan(oldSize); err != nil {
+		if err := r.budget.Scan(field.size); err != nil {
 			return err
 		}
 	}
+	isWide := c.policy.Merge && field.size >= wideSize && r.trace == nil // A trace shows whole values.
+	have, isList := old.([]any)
+	if more, addsList := v.([]any); isWide && isList && addsList && c.policy.Append {
+		return r.appendInPlace(c, doc, field, have, more)
+	}
 	w := conflict.Write{Path: path, Old: old, Policy: c.policy}
-	// A trace shows whole values.
-	_, isObject := old.(map[string]any)
-	narrows := c.policy.Merge && isObject && oldSize >= wideObject && r.trace == nil
+	narrows := isWide && !isList
 	if narrows {
 		w.Old = merge.Narrow(old, v)
 	}
@@ -112,7 +119,8 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 		}
 	}
 	if narrows {
-		doc.rememberSize(path, oldSize-value.Size(w.Old)+value.Size(w.New))
+		field.size += value.Size(w.New) - value.Size(w.Old)
+		doc.remember(field)
 		w.New = merge.Widen(old, v, w.New)
 	}
 	return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)

@@ -146,7 +146,10 @@ func heavyCalls(t *testing.T) map[string]heavyCall {
 	for i := range 100_000 {
 		earlier.Desired.Resources[strconv.Itoa(i)] = &fnv1.Resource{}
 	}
+	badRollout := request(nil, fields{"patches": listOf(200_000, func(int) any { return fields{} })})
+	badRollout.Input, _ = wire.With(badRollout.GetInput(), tinyObjects(20_000), "rollout", "waves")
 	return map[string]heavyCall{
+		"dense mistakes":         {badRollout, "invalid input"},
 		"many resources":         {usual, ""},
 		"many earlier resources": {earlier, "4 MiB"},
 		"long text":              {request(nil, fields{"base": fields{"kind": "Part", "text": strings.Repeat("x", 3*mebibyte)}}), ""},

@@ -53,6 +53,7 @@ func (l *Ledger[W]) find(p fieldpath.Path) (node *Ledger[W], writer *W) {
 // or items by appending, undoes nothing.
 func (l *Ledger[W]) Conflicts(w Write) []Conflict[W] {
 	node, writer := l.find(w.Path)
+	w.Path = slices.Clone(w.Path) // The search appends to it.
 	return node.conflicts(nil, w, true, writer)
 }
 
@@ -61,14 +62,19 @@ func (l *Ledger[W]) conflicts(found []Conflict[W], w Write, survives bool, write
 		l = &Ledger[W]{}
 	}
 	writer = cmp.Or(l.writer, writer)
-	if writer == nil && len(l.children) == 0 || survives && (reflect.DeepEqual(w.Old, w.New) || w.onlyAppends()) {
+	if writer == nil && len(l.children) == 0 || survives && w.onlyAppends() {
 		return found
 	}
-	if writer != nil && !w.mergesObjects() {
-		return append(found, Conflict[W]{Path: w.Path, Value: w.Old, Writer: writer})
+	// Objects that are searched field by field need no comparison. Making one at each level would be quadratic in the depth.
+	isWhole := writer != nil && !w.mergesObjects()
+	switch {
+	case survives && (isWhole || !both[map[string]any](w)) && reflect.DeepEqual(w.Old, w.New):
+		return found
+	case isWhole:
+		return append(found, Conflict[W]{Path: slices.Clone(w.Path), Value: w.Old, Writer: writer})
 	}
 	for _, s := range segmentsOf(w.Old) {
-		below := Write{Path: w.Path.Below(s), Policy: w.Policy}
+		below := Write{Path: append(w.Path, s), Policy: w.Policy}
 		below.Old, _ = fieldpath.Child(w.Old, s)
 		below.New, survives = fieldpath.Child(w.New, s)
 		found = l.children[s].conflicts(found, below, survives, writer)
@@ -104,26 +110,34 @@ func segmentsOf(v any) []fieldpath.Segment {
 // Record notes that a patch wrote source, which is its value before any merge.
 // In a merge, the writer owns only the fields that it supplied.
 func (l *Ledger[W]) Record(w Write, source any, writer *W) {
+	l.node(w.Path...).record(w, source, writer)
+}
+
+// record is Record for the node of w's field.
+func (l *Ledger[W]) record(w Write, source any, writer *W) {
 	supplied, isObject := source.(map[string]any)
 	if !isObject || !w.mergesObjects() {
 		if w.onlyAppends() || reflect.DeepEqual(w.New, source) {
-			l.Assign(w.Path, writer)
+			*l = Ledger[W]{writer: writer}
 		}
 		return
 	}
 	for key, v := range supplied {
 		s := fieldpath.Segment{Key: key}
-		below := Write{Path: w.Path.Below(s), Policy: w.Policy}
+		below := Write{Policy: w.Policy}
 		below.Old, _ = fieldpath.Child(w.Old, s)
 		var written bool
 		if below.New, written = fieldpath.Child(w.New, s); written {
-			l.Record(below, v, writer)
+			l.node(s).record(below, v, writer)
 		}
 	}
 }
 
 // Assign makes writer the owner of the whole value at p.
-func (l *Ledger[W]) Assign(p fieldpath.Path, writer *W) {
+func (l *Ledger[W]) Assign(p fieldpath.Path, writer *W) { *l.node(p...) = Ledger[W]{writer: writer} }
+
+// node returns the node of a field, which it adds to the tree if need be.
+func (l *Ledger[W]) node(p ...fieldpath.Segment) *Ledger[W] {
 	for _, s := range p {
 		if l.children == nil {
 			l.children = map[fieldpath.Segment]*Ledger[W]{}
@@ -133,7 +147,7 @@ func (l *Ledger[W]) Assign(p fieldpath.Path, writer *W) {
 		}
 		l = l.children[s]
 	}
-	*l = Ledger[W]{writer: writer}
+	return l
 }
 
 // Clone returns a copy that can be changed without changing l.

@@ -87,6 +87,9 @@ const (
 	boxedBytes   = 16 // A string's header, or a number.
 )
 
+// EncodedBytes returns the size of a packed value, and 0 for any other.
+func (v Value) EncodedBytes() int { return len(v.content) }
+
 // DecodedBytes returns about how much memory the result of Decode takes. It is 0 for a value of an ordinary Struct, whose
 // larger form is in memory already.
 func (v Value) DecodedBytes() int {

@@ -87,11 +87,11 @@ func TestRecordsAgreeWithTheFirstRelease(t *testing.T) {
 
 // Recording a set again also rewrites its line in released.txt, so the lines of each release are pinned here.
 func TestTheReleasedSetsAreStillListed(t *testing.T) {
-	const want = "b6bbde1f2115b3bc3db3683f58d935f8cc154b0c160c96bf66fde181b0c44954"
+	const want = "f74eb96f05b35b499e026255e58d62935e7736258446d8a388733dc69a665a1d"
 	released := []string{
 		"dispatcher/choices", "dispatcher/mistakes", "dispatcher/requirements", "dispatcher/rollouts", "dispatcher/trials",
-		"dispatcher/windows", "v1/cases", "v1/corners", "v1/edges", "v1/renames", "v1/seeds", "v2/cases", "v2/conflicts",
-		"v2/corners", "v2/edges", "v2/expressions", "v2/features", "v2/renames", "v2/seeds",
+		"dispatcher/windows", "v1/appends", "v1/cases", "v1/corners", "v1/edges", "v1/renames", "v1/seeds", "v2/appends", "v2/cases",
+		"v2/conflicts", "v2/corners", "v2/edges", "v2/expressions", "v2/features", "v2/renames", "v2/seeds",
 	}
 	var lines []string
 	for _, set := range realArchive(t).checksums {

@@ -31,6 +31,7 @@ func subjects() map[string]subject {
 		"v1": {answerOf(logicV1), map[string]generator{
 			"cases":   writtenCases("v1"),
 			"corners": corners,
+			"appends": histories(logicV1, versiontest.WideAppends, 60),
 			"seeds":   randomRequests(2000),
 			"edges":   histories(logicV1, versiontest.EdgeHistory, versiontest.Edges()),
 			// v2 composes these XRs' resources, so v1 meets the annotations that it finds after a rollback.
@@ -39,6 +40,7 @@ func subjects() map[string]subject {
 		"v2": {answerOf(logicV2), map[string]generator{
 			"cases":       writtenCases("v2"),
 			"corners":     corners,
+			"appends":     histories(logicV2, versiontest.WideAppends, 60),
 			"seeds":       randomRequests(2000),
 			"features":    histories(logicV2, versiontest.FeatureHistory, 450),
 			"renames":     histories(logicV2, versiontest.RenameHistory, 220),
@@ -49,6 +51,7 @@ func subjects() map[string]subject {
 		"v3": {answerOf(logicV3), map[string]generator{
 			"cases":       writtenCases("v3"),
 			"corners":     corners,
+			"appends":     histories(logicV3, versiontest.WideAppends, 60),
 			"seeds":       randomRequests(500),
 			"order":       histories(logicV3, versiontest.OrderHistory, 250),
 			"features":    histories(logicV3, versiontest.FeatureHistory, 150),

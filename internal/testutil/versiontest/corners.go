@@ -91,3 +91,31 @@ func wideMerges(seed uint64) Case {
 	}
 	return Case{Name: fmt.Sprint("wide-merges/", seed), XR: object{"spec": sources}, Input: object{"resources": templates}}
 }
+
+// WideAppends appends short lists to one that is long enough for the engine to take its short cuts. Odd seeds set
+// onConflict too, which needs v2.
+func WideAppends(seed uint64) History {
+	g := newGenerator(seed, 10)
+	long := make(list, 70)
+	for i := range long {
+		long[i] = i
+	}
+	sources, count := object{}, 0
+	patch := func() any {
+		count++
+		sources[fmt.Sprint("s", count)] = g.some(0, 3, func() any { return pick[any](g, 1, 69, 70, 71, 1.5, "1", nil, object{"a": 1}) })
+		policy := object{"toFieldPath": pick(g, "AppendArray", "AppendArray", "MergeObjectsAppendArrays", "MergeObjects")}
+		if seed%2 == 1 {
+			g.maybe(70, policy, "onConflict", "Keep", "Warn")
+		}
+		to := pick(g, "spec.l", "spec.l", "spec.l", "spec.l", "spec.l[1]")
+		if to != "spec.l" {
+			policy["toFieldPath"] = "Replace"
+		}
+		return object{"fromFieldPath": fmt.Sprint("spec.s", count), "toFieldPath": to, "policy": policy}
+	}
+	first := object{"name": "a", "base": typed(object{"spec": object{"l": long}}, "Thing", ""), "patches": g.some(2, 6, patch)}
+	second := object{"name": "a", "patches": g.some(2, 6, patch)}
+	xr := typed(object{"spec": sources}, "XApp", "x")
+	return History{g, []reconcile{{xr: xr, steps: []object{{"resources": list{first}}, {"resources": list{second}}}}}}
+}
