@@ -24,6 +24,7 @@ import (
 	"github.com/function-versioned/function-versioned/dispatch"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
+	v3 "github.com/function-versioned/function-versioned/versions/v3"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
@@ -31,6 +32,7 @@ var update = flag.Bool("update", false, "rewrite the expected output in testdata
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"function-versioned": func() { cli.Main(builtIn) },
+		"with-v3":            func() { cli.Main(withV3) },
 		"own-function":       func() { cli.Main(own) },
 		"released-function":  serveRelease,
 	})
@@ -95,6 +97,11 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 func builtIn(s cli.Settings) (*dispatch.Dispatcher, error) {
 	return dispatch.New([]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL)},
 		dispatch.WithDefault("v1"), dispatch.WithPassthrough("pt.fn.crossplane.io/v1beta1", "v1"))
+}
+
+// withV3 is apart from builtIn so that a new version does not change what every other script prints.
+func withV3(s cli.Settings) (*dispatch.Dispatcher, error) {
+	return dispatch.New([]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL)}, dispatch.WithDefault("v1"))
 }
 
 func own(cli.Settings) (*dispatch.Dispatcher, error) {

@@ -77,17 +77,19 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 	if p.invalid != nil {
 		return p.invalid
 	}
-	index, requirements, err := p.resolveNames(ctx, req)
-	if err != nil {
-		return err
-	}
-	if index != nil {
+	index, lookup, err := p.resolveNames(ctx, req)
+	if err == nil {
 		err = p.runUntilSettled(ctx, req, index, rsp, trace)
 	}
-	if err == nil {
-		rsp.Requirements = requirements
+	switch {
+	case lookup.pending:
+		// A Fatal result would stop Crossplane from calling again. The next call starts from this answer's context.
+		rsp.Context = req.GetContext()
+	case err != nil:
+		return err
 	}
-	return err
+	rsp.Requirements = lookup.requirements
+	return nil
 }
 
 // runUntilSettled runs the templates, usually once. It runs them again if Recover gives a resource a new name, or if a

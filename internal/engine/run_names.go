@@ -14,47 +14,59 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// resolveNames matches the request's resources to the templates' names. If it returns requirements, the answer must carry
-// them. If it returns no index, the answer only asks for them, and Crossplane will call again.
-//
-// A step that has just been put before one with anonymous templates sees anonymous resources, and none of its own. A step
-// whose anonymous templates were named and edited at once sees just the same, and would delete them. Only the rest of the
-// pipeline tells the two apart, so this is the one case in which the engine fetches something.
-func (p *program) resolveNames(ctx context.Context, req *fnv1.RunFunctionRequest) (*naming.Index, *fnv1.Requirements, error) {
-	index, err := p.names.Resolve(req)
-	if _, unadopted := errors.AsType[*naming.UnadoptedError](err); !unadopted || !p.rules.AllowsLaterAnonymousStep {
-		return index, nil, err
-	}
-	revisions, requirements, pending := requireRevision(ctx, req)
-	switch {
-	case pending:
-		return nil, requirements, nil
-	case slices.ContainsFunc(revisions, lacksAnonymousStep):
-		return nil, nil, err
-	case len(revisions) == 0 && p.names.SharesAKindWithAnonymous(req):
-		// With no revision to read, as in some local renders, only the kinds can show that these are other templates.
-		return nil, nil, err
-	}
-	index, err = p.names.ResolveBeforeAnonymousStep(req)
-	return index, requirements, err
+// A revisionLookup is the state of a request for the XR's CompositionRevision. It is empty if none is needed, or can be made.
+type revisionLookup struct {
+	requirements *fnv1.Requirements // Every answer must repeat them.
+	pending      bool               // Crossplane has not answered yet, so it will call again.
+	revisions    []*fnv1.Resource
 }
 
-func lacksAnonymousStep(revision *fnv1.Resource) bool {
-	for step := range wire.Read(revision.GetResource()).At("spec", "pipeline").Items() {
-		input := step.At("input")
-		first := input.At("resources").Index(0)
-		if input.At("kind").Text() == "Resources" && first.At("base").IsSet() && first.At("name").Text() == "" {
-			return false
+// resolveNames matches the request's resources to the templates' names. While the lookup is pending, its result is only a guess.
+//
+// A step that has just been put before one with anonymous templates sees anonymous resources that it has no template for. So
+// does a step whose anonymous templates were just given names, and it would delete them if it left them out. Only the rest of the
+// pipeline tells the two apart, so this is the one case in which the engine fetches something.
+func (p *program) resolveNames(ctx context.Context, req *fnv1.RunFunctionRequest) (*naming.Index, revisionLookup, error) {
+	index, err := p.names.Resolve(req)
+	_, unadopted := errors.AsType[*naming.UnadoptedError](err)
+	if !p.rules.AllowsLaterAnonymousStep || !unadopted && !p.names.MayAdopt(req) {
+		return index, revisionLookup{}, err
+	}
+	lookup := requireRevision(ctx, req)
+	later := lookup.anonymousTemplates()
+	// With no revision to read, as in some local renders, only the kinds can show that the resources are another step's.
+	kindsTell := unadopted && len(lookup.revisions) == 0 && !p.names.SharesAKindWithAnonymous(req)
+	if later != nil || kindsTell && !lookup.pending {
+		index, err = p.names.ResolveBeforeAnonymousStep(req, later)
+	}
+	return index, lookup, err
+}
+
+// anonymousTemplates returns the templates of the pipeline's step whose templates have no names, or nil if it has no such step.
+func (l revisionLookup) anonymousTemplates() []any {
+	if len(l.revisions) == 0 {
+		return nil
+	}
+	number := func(revision *fnv1.Resource) float64 {
+		n, _ := wire.Read(revision.GetResource()).At("spec", "revision").Decode().(float64)
+		return n
+	}
+	latest := slices.MaxFunc(l.revisions, func(a, b *fnv1.Resource) int { return cmp.Compare(number(a), number(b)) })
+	for step := range wire.Read(latest.GetResource()).At("spec", "pipeline").Items() {
+		resources := step.At("input", "resources")
+		first := resources.Index(0)
+		if step.At("input", "kind").Text() == "Resources" && first.At("base").IsSet() && first.At("name").Text() == "" {
+			templates, _ := resources.Decode().([]any)
+			return templates
 		}
 	}
-	return true
+	return nil
 }
 
-// requireRevision returns the XR's CompositionRevision, the requirements that ask for it, and whether Crossplane has yet to
-// answer them. It returns nothing if the revision cannot be fetched.
+// requireRevision asks for the XR's CompositionRevision, and returns it if Crossplane has sent it.
 //
 //nolint:staticcheck // Every supported Crossplane knows the deprecated extra_resources, but 1.x knows nothing else.
-func requireRevision(ctx context.Context, req *fnv1.RunFunctionRequest) (_ []*fnv1.Resource, _ *fnv1.Requirements, pending bool) {
+func requireRevision(ctx context.Context, req *fnv1.RunFunctionRequest) revisionLookup {
 	spec := wire.Read(req.GetObserved().GetComposite().GetResource()).At("spec")
 	referenceTo := func(field string) string {
 		return cmp.Or(spec.At("crossplane", field, "name").Text(), spec.At(field, "name").Text())
@@ -62,7 +74,7 @@ func requireRevision(ctx context.Context, req *fnv1.RunFunctionRequest) (_ []*fn
 	revision, composition := referenceTo("compositionRevisionRef"), referenceTo("compositionRef")
 	// A caller of the v1beta1 service may take an answer that only asks as final, and delete every resource.
 	if method, _ := grpc.Method(ctx); strings.Contains(method, ".v1beta1.") || revision+composition == "" {
-		return nil, nil, false
+		return revisionLookup{}
 	}
 	selector := &fnv1.ResourceSelector{ApiVersion: "apiextensions.crossplane.io/v1", Kind: "CompositionRevision"}
 	if revision != "" {
@@ -78,5 +90,5 @@ func requireRevision(ctx context.Context, req *fnv1.RunFunctionRequest) (_ []*fn
 	if !answered {
 		fetched, answered = req.GetRequiredResources()[key]
 	}
-	return fetched.GetItems(), requirements, !answered
+	return revisionLookup{requirements: requirements, pending: !answered, revisions: fetched.GetItems()}
 }

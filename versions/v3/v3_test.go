@@ -129,6 +129,25 @@ func TestNoBaseWaitsForAnEarlierStep(t *testing.T) {
 	versiontest.Case{Fatal: []string{"it has no base"}}.Check(t, versiontest.Run(t, version, second))
 }
 
+// A template that equals an anonymous one but for its name takes over that one's resource, unless a later step still has it.
+func TestANamedTemplateThatEqualsAnAnonymousOne(t *testing.T) {
+	version := v3.New(time.Minute)
+	same := versiontest.Parse(t, "input: {kind: Resources, resources: [{"+thing+"}]}")
+	other := versiontest.Parse(t, "input: {kind: Resources, resources: [{base: {kind: Other}}]}")
+	for wantKey, later := range map[string]versiontest.Case{"new": same, "resource-0": other} {
+		req := versiontest.Parse(t, "{xr: {spec: {compositionRevisionRef: {name: r}}}, input: {resources: [{name: new, "+thing+"}]}}").Request()
+		req.Observed.Resources = versiontest.Run(t, version, same.Request()).GetDesired().GetResources()
+		first := versiontest.Run(t, version, req)
+		versiontest.Case{Keys: []string{"resource-0"}}.Check(t, first)
+
+		revision := versiontest.Struct(object{"spec": object{"pipeline": []any{object{"input": later.Input}}}})
+		for key := range first.GetRequirements().GetExtraResources() { //nolint:staticcheck // It is the field that every Crossplane knows.
+			req.RequiredResources = map[string]*fnv1.Resources{key: {Items: []*fnv1.Resource{{Resource: revision}}}}
+		}
+		versiontest.Case{Keys: []string{wantKey}}.Check(t, versiontest.Run(t, version, req))
+	}
+}
+
 func TestANamedStepBeforeAnAnonymousOne(t *testing.T) {
 	named := object{"input": object{"kind": "Resources", "resources": []any{object{"name": "new", "base": object{}}}}}
 	anonymous := object{"input": object{"kind": "Resources", "resources": []any{object{"base": object{}}}}}

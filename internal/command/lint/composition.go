@@ -68,6 +68,7 @@ func (l *linter) checkComposition() []Step {
 		}
 		inputs = append(inputs, l.checkInputs(step, choice))
 	}
+	l.checkStepOrder(inputs)
 	l.checkTemplates(inputs)
 	return ours
 }

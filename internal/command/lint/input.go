@@ -17,6 +17,7 @@ import (
 // input, so the report and the outline are empty for any other version.
 type input struct {
 	step    *fleet.Step
+	version string
 	at      fieldpath.Path // From the top of the Composition.
 	value   map[string]any
 	report  inputcheck.Report
@@ -25,7 +26,7 @@ type input struct {
 
 func (l *linter) inputFor(step *fleet.Step, choice steps.Choice, name string) *input {
 	packed, at := choice.Directives.InputFor(name)
-	in := &input{step: step, at: slices.Concat(step.InputAt, at), value: wire.Read(packed).DecodeObject()}
+	in := &input{step: step, version: name, at: slices.Concat(step.InputAt, at), value: wire.Read(packed).DecodeObject()}
 	for _, version := range l.Dispatcher.Versions() {
 		if checker, ok := version.Function.(inputcheck.Checker); ok && version.Name == name {
 			in.report = checker.Check(in.value)

@@ -63,11 +63,11 @@ func (x *Index) adopt(key string, index int) (string, error) {
 	templates := x.plan.templates
 	mark := x.existing(key).Annotation(annotation.Digest)
 	switch {
-	case mark == "":
+	case mark == "", index < len(x.laterDigests) && x.laterDigests[index] == mark:
 		return key, nil
 	case index < len(templates) && templates[index].Digest == mark:
 		return templates[index].Name, nil
-	case x.isBeingDeleted(key) || x.laterStepIsAnonymous || x.wasAlwaysNamed():
+	case x.isBeingDeleted(key) || x.laterDigests != nil || x.wasAlwaysNamed():
 		return key, nil
 	}
 	return "", &UnadoptedError{key: key, index: index}
@@ -83,6 +83,21 @@ type UnadoptedError struct {
 func (e *UnadoptedError) Error() string {
 	return fmt.Sprintf("%s was composed by a template with no name, and resources[%d] is not that template with a name added. "+
 		"Add the names and change nothing else until each XR has reconciled, or name that template %[1]q", e.key, e.index)
+}
+
+// MayAdopt reports whether a template has a name, but otherwise equals the one that composed the anonymous resource at its index.
+func (p *Plan) MayAdopt(req *fnv1.RunFunctionRequest) bool {
+	if p.anonymous {
+		return false
+	}
+	for key, r := range req.GetObserved().GetResources() {
+		i, isAnonymous := anonymousIndex(key)
+		if isAnonymous && i < len(p.templates) && req.GetDesired().GetResources()[key] == nil &&
+			wire.Read(r.GetResource()).Annotation(annotation.Digest) == p.templates[i].Digest {
+			return true
+		}
+	}
+	return false
 }
 
 // SharesAKindWithAnonymous reports whether a template has the same kind as some anonymous resource that exists.

@@ -14,9 +14,10 @@ import (
 
 // An Index maps between names and keys for one request.
 type Index struct {
-	plan                 *Plan
-	observed, desired    map[string]*fnv1.Resource
-	laterStepIsAnonymous bool
+	plan              *Plan
+	observed, desired map[string]*fnv1.Resource
+	// laterDigests are those of a later step's anonymous templates. It is nil unless such a step is known to exist.
+	laterDigests []string
 
 	// These hold only the resources whose name is not their key.
 	names map[string]string
@@ -48,18 +49,23 @@ func (x *Index) isBeingDeleted(key string) bool { return x.existing(key).IsBeing
 
 // Resolve works out the name of every resource in the request. It fails if
 // continuing might delete a resource by mistake.
-func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) { return p.resolve(req, false) }
+func (p *Plan) Resolve(req *fnv1.RunFunctionRequest) (*Index, error) { return p.resolve(req, nil) }
 
-// ResolveBeforeAnonymousStep is Resolve for a step that is known to be followed by one with anonymous templates. It never
-// returns an UnadoptedError.
-func (p *Plan) ResolveBeforeAnonymousStep(req *fnv1.RunFunctionRequest) (*Index, error) {
-	return p.resolve(req, true)
+// ResolveBeforeAnonymousStep is Resolve for a step that is known to be followed by one with anonymous templates. Later
+// holds those templates, as written, and may be empty if they are not known. It never returns an UnadoptedError.
+func (p *Plan) ResolveBeforeAnonymousStep(req *fnv1.RunFunctionRequest, later []any) (*Index, error) {
+	digests := make([]string, len(later))
+	for i, template := range later {
+		raw, _ := template.(map[string]any)
+		digests[i] = digest(raw)
+	}
+	return p.resolve(req, digests)
 }
 
-func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterStepIsAnonymous bool) (*Index, error) {
+func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterDigests []string) (*Index, error) {
 	x := &Index{
-		laterStepIsAnonymous: laterStepIsAnonymous,
-		plan:                 p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
+		laterDigests: laterDigests,
+		plan:         p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
 		recovered: map[string]bool{}, offLoops: map[string]bool{}, undecidedLoops: map[string]bool{},
 		claims: make([]claim, 0, len(p.templates)),
