@@ -51,9 +51,15 @@ type Report struct {
 // Subjects returns the Compositions, and the revisions that still matter: those
 // that an XR is on, or whose Composition is not given.
 func Subjects(f *fleet.Fleet) []*fleet.Composition {
+	isInUse, isGiven := map[*fleet.Composition]bool{}, map[string]bool{}
+	for _, xr := range f.XRs {
+		isInUse[xr.Composition] = true
+	}
+	for _, c := range f.Compositions {
+		isGiven[c.Name] = true
+	}
 	revisions := slices.DeleteFunc(slices.Clone(f.Revisions), func(revision *fleet.Composition) bool {
-		return !slices.ContainsFunc(f.XRs, func(xr *fleet.XR) bool { return xr.Composition == revision }) &&
-			slices.ContainsFunc(f.Compositions, func(c *fleet.Composition) bool { return c.Name == revision.CompositionName() })
+		return !isInUse[revision] && isGiven[revision.CompositionName()]
 	})
 	return slices.Concat(f.Compositions, revisions)
 }
