@@ -110,11 +110,11 @@ func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin
 	return outcome{report: result, status: status, err: err, notes: s.notes}
 }
 
-// collectGarbageSooner lets the heap grow by half between collections, where Go's default lets it double. A fleet is mostly bytes
-// with no pointers in them, so a collection costs little.
+// collectGarbageSooner lets the heap grow by three quarters between collections, where Go's default lets it double. A fleet
+// is mostly bytes with no pointers in them, so a collection costs little.
 func collectGarbageSooner() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(75)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
@@ -31,7 +30,7 @@ func (p *piece) jsonDocument() *Document {
 		return nil
 	}
 	d := (&Document{start: p.start, piece: p, path: fieldpath.Path{}.Index(0)}).withPacked(object)
-	if d.Name == "" && strings.HasSuffix(d.Kind, "List") {
+	if isList(d.At()) {
 		return nil
 	}
 	// Composed resources are most of a fleet, and no message points at one of their fields. So their text need not be kept.
@@ -102,7 +101,8 @@ func (l *jsonList) readList() error {
 			return err
 		}
 	}
-	if _, err := l.decoder.ReadToken(); err != nil || !isList(list) {
+	packed, _ := wire.Pack(list) // If that fails, the result is no List.
+	if _, err := l.decoder.ReadToken(); err != nil || !isList(wire.Read(packed)) {
 		return errNotAList
 	}
 	return nil

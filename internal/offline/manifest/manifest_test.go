@@ -47,6 +47,7 @@ var trickyValues = []string{
 	"{y: 1, 'n': 2, 7: 3, 1.5: 4, 010: 5}",
 	"a: |\n  yes\n  ---x\nb: >-\n  no\nc: !!binary aGk=\nd: !!float 1",
 	"base: &b {k: 1, l: 1}\nafter: {<<: *b, k: 2}\nbefore: {k: 2, <<: *b}\nseveral: {<<: [{k: 3}, *b]}",
+	"a: &a\n  k: 1\n  l: 1\nb: &b\n  <<: *a\n  l: 2\nc:\n  k: 3\n  <<: [*b, *a]\n  '': 4\n",
 	"kind: PrefixList\nmetadata: {name: a}\nitems:\n- x: 1\n",
 	"a: \"b\nitems:\n- c\n\"\n",
 }
@@ -168,7 +169,14 @@ func TestAListIsParsedAnItemAtATime(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that cutting a file into pieces never changes what it means.
+// isOneObject reports whether a text is one mapping in block style, which is all that Kubernetes' library can be compared on. It
+// leaves out explicit tags, on which the two YAML libraries differ.
+func isOneObject(text string, documents []*Document) bool {
+	return len(documents) == 1 && len(documents[0].path) == 1 && documents[0].Object != nil && documents[0].piece != nil &&
+		!strings.ContainsAny(text, "!{") && !strings.Contains(text, "---") && !strings.Contains(text, "List")
+}
+
+// FuzzParse checks that values are those that Kubernetes reads, and that cutting a file into pieces never changes them.
 func FuzzParse(f *testing.F) {
 	for _, text := range trickyValues {
 		f.Add(text)
@@ -183,6 +191,11 @@ func FuzzParse(f *testing.F) {
 		for _, d := range documents {
 			if at := d.Locate(fieldpath.Path{}.Field("a").Index(0)); at.Line < 1 || at.Column < 1 {
 				t.Fatalf("no position: %+v", at)
+			}
+		}
+		if want, wantErr := asKubernetesReads(text); err == nil && wantErr == nil && isOneObject(text, documents) {
+			if diff := cmp.Diff([]any{want}, objects(documents)); diff != "" {
+				t.Fatalf("-Kubernetes +ours:\n%s", diff)
 			}
 		}
 		if strings.ContainsAny(text, "\r\ufeff") || !utf8.ValidString(text) {

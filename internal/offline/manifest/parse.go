@@ -7,9 +7,10 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -93,16 +94,19 @@ func parseDocument(p *piece) ([]*Document, error) {
 
 func inParallel(pieces []*piece, parse func(*piece) ([]*Document, error)) ([]*Document, error) {
 	documents, errs := make([][]*Document, len(pieces)), make([]error, len(pieces))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range pieces {
-		workers.Go(func() error {
-			documents[i], errs[i] = parse(p)
-			return errs[i]
+	var workers sync.WaitGroup
+	var taken atomic.Int64
+	// A goroutine for each piece would have to grow a new stack each time.
+	for range min(len(pieces), runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(pieces)); i = taken.Add(1) - 1 {
+				documents[i], errs[i] = parse(pieces[i])
+			}
 		})
 	}
-	if workers.Wait() != nil {
-		return nil, errors.Join(errs...)
+	workers.Wait()
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
 	}
 	return slices.Concat(documents...), nil
 }

@@ -13,6 +13,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A piece is a part of a file that can be parsed by itself, such as one document or one item of a List. A parse tree takes
@@ -56,25 +57,26 @@ func (p *piece) parse() (*yaml.Node, error) {
 	}
 }
 
-// values returns the piece's documents as JSON values, and their parse tree if it had to make one. It returns no values
-// if the budget for aliases is used up, which the budget itself reports.
-func (p *piece) values() ([]any, *yaml.Node, error) {
+// values returns the list of the piece's documents, and their parse tree if it had to make one. The list is missing if the budget
+// for aliases is used up, which the budget itself reports.
+func (p *piece) values() (wire.Value, *yaml.Node, error) {
 	if json.Valid(p.text) {
 		var value any
 		// A duplicate key is left to the YAML parser, which knows its line.
 		if duplicates, err := kjson.UnmarshalStrict(p.text, &value); err == nil && len(duplicates) == 0 {
-			return []any{value}, nil, nil
+			if packed, err := wire.Pack(map[string]any{"": []any{value}}); err == nil {
+				return wire.Read(packed).At(""), nil, nil
+			}
 		}
 	}
 	tree, err := p.parse()
 	if err != nil {
-		return nil, nil, p.syntaxError(err)
+		return wire.Value{}, nil, p.syntaxError(err)
 	}
 	if isAllowed, err := p.parser.aliases.spend(p, tree); !isAllowed {
-		return nil, nil, err
+		return wire.Value{}, nil, err
 	}
-	value, err := converter{p}.value(tree, 0)
-	values, _ := value.([]any)
+	values, err := convert(p, tree)
 	return values, tree, err
 }
 
@@ -86,40 +88,30 @@ func (p *piece) documents() ([]*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.flatten(values, nil, tree)
+	if tree == nil && values.Exists() {
+		tree = p.tree()
+	}
+	return p.appendDocuments(nil, values, nil, tree), nil
 }
 
-// flatten returns the documents in value. It opens arrays and Kubernetes Lists.
-func (p *piece) flatten(value any, path fieldpath.Path, tree *yaml.Node) ([]*Document, error) {
-	object, _ := value.(map[string]any)
-	items, isArray := value.([]any)
+// appendDocuments appends the documents in value. It opens arrays and Kubernetes Lists.
+func (p *piece) appendDocuments(documents []*Document, value wire.Value, path fieldpath.Path, tree *yaml.Node) []*Document {
 	switch {
-	case value == nil:
-		return nil, nil
-	case isList(object):
-		return p.flatten(object["items"], path.Field("items"), tree)
-	case !isArray:
-		if tree == nil {
-			tree = p.tree()
-		}
+	case !value.IsSet():
+		return documents
+	case isList(value):
+		return p.appendDocuments(documents, value.At("items"), path.Field("items"), tree)
+	case value.Kind() != wire.List:
 		place := Document{start: p.locate(tree, path), piece: p, path: path}
-		document, err := place.WithObject(object)
-		return []*Document{document}, err
+		return append(documents, place.withPacked(value.Struct()))
 	}
-	found := make([][]*Document, len(items))
-	for i, item := range items {
-		var err error
-		if found[i], err = p.flatten(item, path.Index(i), tree); err != nil {
-			return nil, err
-		}
+	for i, item := range slices.Collect(value.Items()) {
+		documents = p.appendDocuments(documents, item, path.Index(i), tree)
 	}
-	return slices.Concat(found...), nil
+	return documents
 }
 
 // isList reports whether an object is a Kubernetes List. A resource such as a PrefixList is not one, and has a name.
-func isList(object map[string]any) bool {
-	kind, _ := object["kind"].(string)
-	metadata, _ := object["metadata"].(map[string]any)
-	_, hasItems := object["items"]
-	return hasItems && strings.HasSuffix(kind, "List") && metadata["name"] == nil
+func isList(object wire.Value) bool {
+	return strings.HasSuffix(object.At("kind").Text(), "List") && object.At("items").Exists() && !object.At("metadata", "name").IsSet()
 }

@@ -71,10 +71,7 @@ func (p *piece) splitList() []*piece {
 	}
 	rest := piece{parser: &parser{}, text: slices.Concat(p.text[:start], p.text[end:])}
 	values, _, err := rest.values()
-	if err != nil || len(values) != 1 {
-		return nil
-	}
-	if list, _ := values[0].(map[string]any); !isList(list) || list["items"] != nil {
+	if list := values.Index(0); err != nil || values.Index(1).Exists() || !isList(list) || list.At("items").IsSet() {
 		return nil
 	}
 	return items

@@ -1,8 +1,9 @@
 package manifest
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -18,93 +19,136 @@ const maxDepth = wire.MaxDepth
 
 // A converter turns YAML nodes into the JSON values that sigs.k8s.io/yaml would give. We cannot use that library, because
 // it reports no positions. go.yaml.in/yaml/v3 does, but it follows YAML 1.2 where Kubernetes follows 1.1.
-type converter struct{ piece *piece }
+type converter struct {
+	piece *piece
+	out   *wire.Builder
+	// fields is a stack, with the fields of each mapping that is being converted.
+	fields []field
+}
 
-func (c converter) errorf(at *yaml.Node, format string, args ...any) error {
+type field struct {
+	key   string
+	value *yaml.Node
+}
+
+// convert returns the value of a piece's parse tree.
+func convert(p *piece, tree *yaml.Node) (wire.Value, error) {
+	value, err := wire.Build(func(out *wire.Builder) error { return (&converter{piece: p, out: out}).value(tree, 0) })
+	if placed, ok := errors.AsType[*Error](err); ok {
+		return value, placed
+	} else if err != nil {
+		return value, &Error{Position: p.start, Message: err.Error()}
+	}
+	return value, nil
+}
+
+func (c *converter) errorf(at *yaml.Node, format string, args ...any) error {
 	return &Error{Position: c.piece.position(at.Line, at.Column), Message: fmt.Sprintf(format, args...)}
 }
 
-func (c converter) value(written *yaml.Node, depth int) (any, error) {
-	node := resolve(written)
-	if depth > maxDepth {
-		return nil, c.errorf(written, "values are nested more than %d deep", maxDepth)
-	}
-	if node.Kind == yaml.MappingNode {
+func (c *converter) value(written *yaml.Node, depth int) error {
+	switch node := resolve(written); {
+	case depth > maxDepth:
+		return c.errorf(written, "values are nested more than %d deep", maxDepth)
+	case node.Kind == yaml.MappingNode:
 		return c.mapping(node, depth+1)
-	}
-	if node.Kind != yaml.SequenceNode {
-		return c.scalar(node)
-	}
-	items := make([]any, len(node.Content))
-	for i, item := range node.Content {
-		var err error
-		if items[i], err = c.value(item, depth+1); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
-}
-
-func (c converter) mapping(node *yaml.Node, depth int) (map[string]any, error) {
-	object := make(map[string]any, len(node.Content)/2)
-	// A key may overwrite one that was merged in. Few mappings have a merge, and for the others object itself shows a duplicate.
-	var written map[string]bool
-	if !c.piece.parser.literalKeys && slices.ContainsFunc(node.Content, isMerge) {
-		written = map[string]bool{}
-	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		if written != nil && isMerge(pair[0]) {
-			if err := c.merge(object, pair[1], depth); err != nil {
-				return nil, err
+	case node.Kind == yaml.SequenceNode:
+		c.out.OpenList()
+		for _, item := range node.Content {
+			if err := c.value(item, depth+1); err != nil {
+				return err
 			}
-			continue
 		}
-		key, err := c.key(pair[0])
-		if err != nil {
-			return nil, err
-		}
-		_, isDuplicate := object[key]
-		if written != nil {
-			isDuplicate, written[key] = written[key], true
-		}
-		if isDuplicate {
-			return nil, c.duplicateError(node, pair[0], key)
-		}
-		if object[key], err = c.value(pair[1], depth); err != nil {
-			return nil, err
-		}
-	}
-	return object, nil
-}
-
-func (c converter) duplicateError(mapping, second *yaml.Node, key string) error {
-	first := second
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if other, _ := c.key(pair[0]); other == key {
-			first = pair[0]
-			break
-		}
-	}
-	return c.errorf(second, "duplicate key %q: it is already set on line %d", key, c.piece.position(first.Line, 0).Line)
-}
-
-// merge applies a "<<" key. As in Kubernetes, it overwrites the keys above it.
-func (c converter) merge(into map[string]any, from *yaml.Node, depth int) error {
-	for _, source := range slices.Backward(mergeSources(from)) {
-		value, err := c.value(source, depth)
-		if err != nil {
-			return err
-		}
-		object, ok := value.(map[string]any)
-		if !ok {
-			return c.errorf(source, "<< can only merge a mapping or a list of mappings")
-		}
-		maps.Copy(into, object)
+		c.out.CloseList()
+	case isText(node):
+		c.out.Text(node.Value)
+	default:
+		value, err := c.scalar(node)
+		c.out.Scalar(value)
+		return err
 	}
 	return nil
 }
 
-func (c converter) key(written *yaml.Node) (string, error) {
+func (c *converter) mapping(node *yaml.Node, depth int) error {
+	start := len(c.fields)
+	hasMerge, err := c.pushFields(node)
+	if err != nil {
+		return err
+	}
+	fields := c.fields[start:]
+	if hasMerge {
+		// As in Kubernetes, a merge overwrites the keys above it, and is overwritten by those below.
+		slices.Reverse(fields)
+		slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(a.key, b.key) })
+		fields = slices.CompactFunc(fields, func(a, b field) bool { return a.key == b.key })
+	}
+	c.out.OpenObject()
+	for _, f := range fields {
+		c.out.Text(f.key)
+		if err := c.value(f.value, depth); err != nil {
+			return err
+		}
+	}
+	c.out.CloseObject()
+	c.fields = c.fields[:start]
+	return nil
+}
+
+// pushFields adds a mapping's fields to the stack, with those of the mappings that it merges in the place of each "<<".
+func (c *converter) pushFields(mapping *yaml.Node) (hasMerge bool, err error) {
+	previous, isSorted := "", true
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if c.isMerge(pair[0]) {
+			if err := c.pushMerged(pair[1]); err != nil {
+				return false, err
+			}
+			hasMerge = true
+			continue
+		}
+		key, err := c.key(pair[0])
+		if err != nil {
+			return false, err
+		}
+		c.fields, previous, isSorted = append(c.fields, field{key, pair[1]}), key, isSorted && previous < key
+	}
+	// kubectl sorts its keys, and sorted keys cannot hold a duplicate.
+	if !isSorted {
+		err = c.checkDuplicates(mapping)
+	}
+	return hasMerge, err
+}
+
+func (c *converter) isMerge(key *yaml.Node) bool { return !c.piece.parser.literalKeys && isMerge(key) }
+
+func (c *converter) pushMerged(from *yaml.Node) error {
+	for _, source := range slices.Backward(mergeSources(from)) {
+		if resolve(source).Kind != yaml.MappingNode {
+			return c.errorf(source, "<< can only merge a mapping or a list of mappings")
+		}
+		if _, err := c.pushFields(resolve(source)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *converter) checkDuplicates(mapping *yaml.Node) error {
+	lines := make(map[string]int, len(mapping.Content)/2)
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if c.isMerge(pair[0]) {
+			continue
+		}
+		key, _ := c.key(pair[0]) // pushFields has checked it.
+		if line, ok := lines[key]; ok {
+			return c.errorf(pair[0], "duplicate key %q: it is already set on line %d", key, c.piece.position(line, 0).Line)
+		}
+		lines[key] = pair[0].Line
+	}
+	return nil
+}
+
+func (c *converter) key(written *yaml.Node) (string, error) {
 	node := resolve(written)
 	if node.Kind != yaml.ScalarNode {
 		return "", c.errorf(written, "a key must be text; if this is a value that starts with {{, quote it")
@@ -113,7 +157,7 @@ func (c converter) key(written *yaml.Node) (string, error) {
 	if node.Style == 0 && !c.piece.parser.literalKeys && strings.HasPrefix(strings.TrimPrefix(node.Value, "-"), noBreakSpace) {
 		return "", c.errorf(written, noBreakSpaceMessage)
 	}
-	if _, isBool := asYAML11Bool(node); node.Tag == "!!str" && !isBool {
+	if isText(node) {
 		return node.Value, nil
 	}
 	value, err := c.scalar(node)
@@ -131,12 +175,10 @@ func (c converter) key(written *yaml.Node) (string, error) {
 	return fmt.Sprint(value), nil
 }
 
-func (c converter) scalar(node *yaml.Node) (any, error) {
+// scalar reads a scalar that is not plain text.
+func (c *converter) scalar(node *yaml.Node) (any, error) {
 	if value, isBool := asYAML11Bool(node); isBool {
 		return value, nil
-	}
-	if node.Tag == "!!str" || node.Tag == "!!timestamp" {
-		return node.Value, nil
 	}
 	var value any
 	if err := node.Decode(&value); err != nil {
@@ -153,6 +195,11 @@ func (c converter) scalar(node *yaml.Node) (any, error) {
 		}
 	}
 	return value, nil
+}
+
+func isText(node *yaml.Node) bool {
+	_, isBool := asYAML11Bool(node)
+	return !isBool && (node.Tag == "!!str" || node.Tag == "!!timestamp")
 }
 
 // asYAML11Bool reads the words that are booleans in YAML 1.1, but text in 1.2.
