@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 func TestConvert(t *testing.T) {
@@ -184,6 +186,9 @@ func theOldPatchingDiffersAsTheManualSays(s *scenario) {
 	}, map[string]string{
 		"text spec.ping": "1", "text spec.optional": "monday", "text spec.merged.hour": "early", "required spec.ping": "0", "xr Synced": "False",
 	}, map[string]string{"text spec.ping": "2", "xr Synced": "False"})
+	if _, err := s.resource(testAPI, s.composed).Get(s.t.Context(), "fixed", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		s.t.Errorf("the old patching used the name in a base (error: %v)", err)
+	}
 	old.set("spec.maintenance", map[string]any{"hour": "late"})
 	old.expectFields(map[string]string{"xr spec.maintenance.hour": "late"})
 

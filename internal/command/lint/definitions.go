@@ -2,11 +2,13 @@ package lint
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
@@ -81,20 +83,36 @@ func (d *definitions) nearest(to *manifest.Document, apiVersion, kind string) (d
 	return slices.MaxFunc(clashing, func(a, b *schema.Definition) int { return shared(a) - shared(b) }), true
 }
 
-// checkXR warns of what an XR's own XRD refuses.
+// checkXR warns of what an XR's own XRD refuses. Of several XRDs for its kind, it goes by the one that fits best.
 func (c *collector) checkXR(xr *fleet.XR, definitions *definitions) {
-	definition, _ := definitions.nearest(xr.Document, xr.APIVersion, xr.Kind)
+	candidates := definitions.clashes[groupKind{xr.Group(), xr.Kind}]
+	if len(candidates) == 0 {
+		candidates = []*schema.Definition{definitions.fleet.Definition(xr.APIVersion, xr.Kind)}
+	}
+	var refusals []problem.List
+	for _, definition := range candidates {
+		refusals = append(refusals, refusalsOf(xr, definition))
+	}
+	for _, p := range slices.MinFunc(refusals, func(a, b problem.List) int { return len(a) - len(b) }) {
+		c.add(xr.Document, Warning, invalidXR, p.Path, fmt.Sprintf("%s does not fit its XRD: %s", cmp.Or(xr.Claim, xr.Document), p.Message))
+	}
+}
+
+func refusalsOf(xr *fleet.XR, definition *schema.Definition) problem.List {
 	if definition == nil {
-		return
+		return nil
 	}
 	s, hasVersion := definition.Schema(xr.APIVersion)
 	if !hasVersion {
-		c.add(xr.Document, Warning, invalidXR, nil, fmt.Sprintf("%s: its XRD has no version %s", xr.Document, xr.APIVersion))
+		return problem.List{{Message: "that has no version " + xr.APIVersion}}
 	}
 	object := xr.Map()
 	delete(object, "status") // Applying an XR does not set that.
 	s.ApplyDefaults(object)
-	for _, p := range append(s.CheckObject(object), s.Validate(object, nil)...) {
-		c.add(xr.Document, Warning, invalidXR, p.Path, fmt.Sprintf("%s does not fit its XRD: %s", xr.Document, p.Message))
-	}
+	refusals := s.Validate(object, nil)
+	// A value of the wrong type is reported once, and not again for each of its fields.
+	unknown := slices.DeleteFunc(s.CheckObject(object), func(p problem.Problem) bool {
+		return slices.ContainsFunc(refusals, func(r problem.Problem) bool { return r.Kind == schema.WrongType && r.Path.MayOverlap(p.Path) })
+	})
+	return append(refusals, unknown...)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/decode"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/filter"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
@@ -44,7 +43,7 @@ func (l *linter) checkRollout(step *fleet.Step, choice steps.Choice) {
 			warnf(unreachableWave, at.Field("waves").Index(i), "this wave has no XRs, because waves[%d] admits all of them first", earlier)
 		}
 	}
-	if left := l.xrsInNoWave(choice, written); len(left) > 0 && len(choice.Problems) == 0 {
+	if left := l.xrsInNoWave(choice); len(left) > 0 && len(choice.Problems) == 0 {
 		warnf(xrInNoWave, at.Field("waves"), "no wave admits %s, which will never move: end with a wave that has no include or percent",
 			terminal.Few(left))
 	}
@@ -73,8 +72,8 @@ func covers(earlier, later v1beta1.Wave) bool {
 }
 
 // xrsInNoWave leaves out the XRs that the rollout excludes, and those that are pinned.
-func (l *linter) xrsInNoWave(choice steps.Choice, written v1beta1.Rollout) []string {
-	exclude, _ := filter.Compile(written.Exclude, nil)
+func (l *linter) xrsInNoWave(choice steps.Choice) []string {
+	plan := choice.Directives.Rollout
 	var titles []string
 	for _, xr := range l.Fleet.XRs {
 		if xr.Err != nil || xr.Composition != l.composition &&
@@ -83,8 +82,8 @@ func (l *linter) xrsInNoWave(choice steps.Choice, written v1beta1.Rollout) []str
 		}
 		object := composite.XR{Object: wire.Read(xr.Stored)}
 		_, isPinned := object.Pin()
-		_, admitted := choice.Directives.Rollout.WaveOf(object)
-		if !admitted && !isPinned && !exclude.Matches(filter.SubjectOf(object.Object)) {
+		_, admitted := plan.WaveOf(object)
+		if !admitted && !isPinned && !plan.Excludes(object) {
 			titles = append(titles, xr.Title)
 		}
 	}
