@@ -21,7 +21,7 @@ type Explanation struct {
 	XRs []ExplainedXR `json:"xrs"`
 }
 
-// An ExplainedXR is the account of one XR.
+// An ExplainedXR is the explanation for one XR.
 type ExplainedXR struct {
 	fleet.Ref
 	Composition string            `json:"composition,omitempty"`
@@ -32,7 +32,7 @@ type ExplainedXR struct {
 	title string
 }
 
-// A Step is the account of one of our steps.
+// A Step is the explanation for one of our steps.
 type Step struct {
 	Name    string  `json:"step"`
 	Version string  `json:"version"`
@@ -48,10 +48,10 @@ type Step struct {
 	Revision      string `json:"revision,omitempty"`
 }
 
-// A Field is one field of one object, with the patches aimed at it, in order.
+// A Field is one field of one object, with the patches that write to it, in order.
 type Field struct {
 	Object   patchtrace.Object `json:"object"`
-	Resource string            `json:"resource,omitempty"` // The key of a composed one.
+	Resource string            `json:"resource,omitempty"` // The key, if the object is a composed resource.
 	Path     string            `json:"path"`
 	Patches  []Patch           `json:"patches"`
 }
@@ -69,8 +69,7 @@ type Patch struct {
 // Previous is what a patch found in its field.
 type Previous struct {
 	Value any `json:"value"`
-	// Position is that of the patch that wrote it. Without one it came from the
-	// base or an earlier step.
+	// Position is that of the patch that wrote the value. It is nil if the value came from the base or an earlier step.
 	Position *manifest.Position `json:"position,omitempty"`
 }
 
@@ -132,7 +131,7 @@ func findEdition(runner *pipeline.Runner, e *decision.EditionReport) (*fleet.Com
 type trace struct {
 	composition *fleet.Composition
 	step        *fleet.Step
-	inputAt     fieldpath.Path // Where the version's input lies in the step's.
+	inputAt     fieldpath.Path // The path of the version's input inside the step's input.
 	outcome     *pipeline.Outcome
 }
 

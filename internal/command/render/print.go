@@ -53,7 +53,7 @@ func (s Step) print(p *terminal.Printer) {
 		}
 		p.Linef("    %s", cmp.Or(field.Path, "(the whole template)"))
 		for _, patch := range field.Patches {
-			p.Linef("      %s  %s", line(patch.Position), patch.account())
+			p.Linef("      %s  %s", withoutColumn(patch.Position), patch.describe())
 		}
 	}
 }
@@ -69,28 +69,28 @@ func (f Field) heading() string {
 	}
 }
 
-func (p Patch) account() string {
+func (p Patch) describe() string {
 	switch {
 	case p.Outcome == patchtrace.Skipped:
 		return "skipped: " + p.Why
 	case p.Outcome == patchtrace.Kept && p.Previous != nil:
-		return fmt.Sprintf("lost with %s to %s: %s", terminal.Value(p.Value), p.Previous.account(), p.Why)
+		return fmt.Sprintf("lost with %s to %s: %s", terminal.Value(p.Value), p.Previous.describe(), p.Why)
 	case p.Outcome == patchtrace.Kept:
 		return fmt.Sprintf("lost with %s: %s", terminal.Value(p.Value), p.Why)
 	case p.Previous != nil:
-		return fmt.Sprintf("wrote %s over %s", terminal.Value(p.Value), p.Previous.account())
+		return fmt.Sprintf("wrote %s over %s", terminal.Value(p.Value), p.Previous.describe())
 	}
 	return "wrote " + terminal.Value(p.Value)
 }
 
-func (p *Previous) account() string {
+func (p *Previous) describe() string {
 	if p.Position == nil {
 		return terminal.Value(p.Value) + " from the base or an earlier step"
 	}
 	return fmt.Sprintf("%s from line %d", terminal.Value(p.Value), p.Position.Line)
 }
 
-func line(position manifest.Position) manifest.Position {
+func withoutColumn(position manifest.Position) manifest.Position {
 	position.Column = 0
 	return position
 }

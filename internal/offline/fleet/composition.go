@@ -17,7 +17,7 @@ import (
 // compositionNameLabel names the Composition that a revision was made from.
 const compositionNameLabel = "crossplane.io/composition-name"
 
-// A Composition is a Composition or one of its revisions, as a pipeline.
+// A Composition is a Composition or a CompositionRevision. Whatever its mode, it is read as a pipeline.
 type Composition struct {
 	*manifest.Document
 
@@ -45,7 +45,7 @@ type Step struct {
 	} `json:"requirements"`
 
 	Input *structpb.Struct `json:"-"`
-	// At and InputAt lead from the top of the Composition to the step and its input.
+	// At and InputAt are the paths of the step and of its input in the Composition.
 	At, InputAt fieldpath.Path `json:"-"`
 }
 
@@ -58,7 +58,7 @@ type Credential struct {
 	} `json:"secretRef"`
 }
 
-// A RequiredResource selects what a step is given without asking.
+// A RequiredResource selects resources that a step needs. The Composition may declare it, or the function may ask for it.
 type RequiredResource struct {
 	Key         string            `json:"requirementName"`
 	APIVersion  string            `json:"apiVersion"`
@@ -68,7 +68,7 @@ type RequiredResource struct {
 	MatchLabels map[string]string `json:"matchLabels"`
 }
 
-// A RequiredSchema names a kind whose schema a step is given without asking.
+// A RequiredSchema is a kind whose schema the Composition declares that a step needs.
 type RequiredSchema struct {
 	Key        string `json:"requirementName"`
 	APIVersion string `json:"apiVersion"`
@@ -128,22 +128,22 @@ func (c *Composition) readPipeline() error {
 	return nil
 }
 
-// readResources makes one step of a "mode: Resources" Composition. Its fields
-// lie below spec just as they do below an input.
+// readResources reads a Composition with "mode: Resources" as one step. Its spec has the same fields as our input.
 func (c *Composition) readResources() error {
 	input := oldmode.Input(c.Document)
 	input["apiVersion"], input["kind"] = v1beta1.APIVersion, v1beta1.Kind
 	return c.addStep(&Step{Name: "resources", At: specPath(), InputAt: specPath()}, input)
 }
 
-// readEnvironment makes spec.environment the step that has since replaced it.
+// readEnvironment reads spec.environment as a step of function-environment-configs, which has replaced that field.
 func (c *Composition) readEnvironment() error {
 	spec := c.Map("spec", "environment")
 	if delete(spec, "patches"); len(spec) == 0 {
 		return nil
 	}
 	at := specPath().Field("environment")
-	return c.addStep(&Step{Name: "spec.environment", At: at, InputAt: at}, map[string]any{"apiVersion": envconfig.Group + "/v1beta1", "spec": spec})
+	input := map[string]any{"apiVersion": envconfig.Group + "/v1beta1", "spec": spec}
+	return c.addStep(&Step{Name: "spec.environment", At: at, InputAt: at}, input)
 }
 
 func (c *Composition) addStep(step *Step, input map[string]any) (err error) {
@@ -185,7 +185,7 @@ func (c *Composition) selectsEnvironment() bool {
 	})
 }
 
-// InputPosition returns the place of a field in a step's input.
+// InputPosition returns the position of a field in a step's input.
 func (c *Composition) InputPosition(step *Step, path fieldpath.Path) manifest.Position {
 	return c.Locate(slices.Concat(step.InputAt, path))
 }

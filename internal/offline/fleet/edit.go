@@ -132,6 +132,6 @@ func (e *Edit) replacementFor(x *XR) (*Composition, string) {
 		names := firstFew(added, func(c *Composition) string { return c.Name })
 		return nil, fmt.Sprintf("a Composition with a new name (%s) replaces nothing, so the XR stays on %s", names, name)
 	}
-	return added[0], fmt.Sprintf("%s is assumed to replace %s, since the XR refers to no Composition. One that exists in a cluster keeps its own",
-		added[0], name)
+	const assumed = "%s is assumed to replace %s, since the XR refers to no Composition. An XR in a cluster keeps the one that it has"
+	return added[0], fmt.Sprintf(assumed, added[0], name)
 }

@@ -191,9 +191,9 @@ func TestANestedXRIsRunOnlyIfItsCompositionIsGiven(t *testing.T) {
 }
 
 func TestLater(t *testing.T) {
-	files := composition("Composition", "c", "", 0)
+	files := []string{composition("Composition", "c", "", 0)}
 	for i, channel := range []string{"stable", "trial", "stable", "stable", "trial"} {
-		files += composition(revisionKind, fmt.Sprint("r", i), compositionNameLabel+": c, channel: "+channel, i+1)
+		files = append(files, composition(revisionKind, fmt.Sprint("r", i), compositionNameLabel+": c, channel: "+channel, i+1))
 	}
 	for spec, want := range map[string]string{
 		"compositionRevisionRef: {name: r2}": "r3 r4",
@@ -201,7 +201,7 @@ func TestLater(t *testing.T) {
 		"compositionRevisionRef: {name: r2}, compositionRevisionSelector: {matchLabels: {channel: stable}}": "r3",
 		"compositionRevisionRef: {name: r0}, compositionRevisionSelector: {matchLabels: {channel: trial}}":  "r1 r4",
 	} {
-		f := load(t, files+app("name: a", spec))
+		f := load(t, strings.Join(files, "")+app("name: a", spec))
 		var got []string
 		for _, revision := range f.XRs[0].Later(f.History("c")) {
 			got = append(got, revision.Name)

@@ -166,7 +166,8 @@ func (x *XR) useComposition(c *Composition) (err error) {
 	}
 	x.Composition = c
 	if !x.isCompatible(c) {
-		return fmt.Errorf("%s composes %s, but Crossplane accepts only the XRD's referenceable version, %s", c, c.XRAPIVersion, x.xrd.Referenceable)
+		return fmt.Errorf("%s composes %s, but Crossplane accepts only the XRD's referenceable version, %s",
+			c, c.XRAPIVersion, x.xrd.Referenceable)
 	}
 	set := func(value any, keys ...string) {
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -105,25 +106,26 @@ func TestErrorsHaveAPlace(t *testing.T) {
 		text, says string
 		line       int
 	}{
-		"DuplicateKey":        {"a: 1\n---\nb: 1\nc: 2\nb: 3\n", `duplicate key "b": it is already set on line 3`, 5},
-		"DuplicateInList":     {"kind: List\nitems:\n- a: 1\n- b: 1\n  b: 2\n", "duplicate key", 5},
-		"DuplicateInJSON":     {"{\n\"a\": 1,\n\"a\": 2}", "duplicate key", 3},
-		"DuplicateAsBoolean":  {"on: 1\nyes: 2\n", `duplicate key "true"`, 2},
-		"Tab":                 {"a: 1\n---\nb:\n\tc: 1\n", "indented with a tab", 4},
-		"TabAfterAValue":      {"b:\n  c: 1\n\n\td: 1\n", "indented with a tab", 4},
-		"TabInABlock":         {"b: |\n  text\n\tmore\n", "indented with a tab", 3},
-		"HarmlessTab":         {"a: |\n  x\n  \ty\nb: c: d\n", "mapping values", 4},
-		"NoBreakIndentation":  {"a:\n\u00a0\u00a0b: 1\n", "no-break space", 2},
-		"NoBreakAfterColon":   {"a: 1\nb:\u00a02\nc: 3\n", "no-break space", 2},
-		"NoBreakAfterDash":    {"a:\n-\u00a0b: 2\n  c: 3\n", "no-break space", 2},
-		"HarmlessNoBreak":     {"a: 'x:\u00a0y'\nb: c: d\n", "mapping values", 2},
-		"DuplicateInJSONList": {"{\"kind\": \"List\", \"items\": [\n{\"a\": 1,\n\"a\": 2}]}", "duplicate key", 3},
-		"UnknownAnchor":       {"a: 1\n---\nb: 1\nc: *d\n", "unknown anchor", 4},
-		"Template":            {"a: 1\nb: {{ x }}\n", "quote it", 2},
-		"Latin1":              {"a: 1\nb: caf\xe9\n", "not UTF-8", 2},
-		"NotANumber":          {"a: .nan\n", "quote it", 1},
-		"AnchorInItself":      {"a: &a [*a]\n", "contains itself", 1},
-		"AliasBomb":           {strings.Join(bomb, "\n"), "aliases expand", 2},
+		"DuplicateKey":          {"a: 1\n---\nb: 1\nc: 2\nb: 3\n", `duplicate key "b": it is already set on line 3`, 5},
+		"DuplicateInList":       {"kind: List\nitems:\n- a: 1\n- b: 1\n  b: 2\n", "duplicate key", 5},
+		"DuplicateInJSON":       {"{\n\"a\": 1,\n\"a\": 2}", "duplicate key", 3},
+		"DuplicateAsBoolean":    {"on: 1\nyes: 2\n", `duplicate key "true"`, 2},
+		"Tab":                   {"a: 1\n---\nb:\n\tc: 1\n", "indented with a tab", 4},
+		"TabAfterAValue":        {"b:\n  c: 1\n\n\td: 1\n", "indented with a tab", 4},
+		"TabInABlock":           {"b: |\n  text\n\tmore\n", "indented with a tab", 3},
+		"HarmlessTab":           {"a: |\n  x\n  \ty\nb: c: d\n", "mapping values", 4},
+		"NoBreakIndentation":    {"a:\n\u00a0\u00a0b: 1\n", "no-break space", 2},
+		"NoBreakAfterColon":     {"a: 1\nb:\u00a02\nc: 3\n", "no-break space", 2},
+		"NoBreakAfterDash":      {"a:\n-\u00a0b: 2\n  c: 3\n", "no-break space", 2},
+		"NoBreakInTheOnlyField": {"a:\n  b:\u00a02\n", "no-break space", 2},
+		"HarmlessNoBreak":       {"a: 'x:\u00a0y'\nb: c: d\n", "mapping values", 2},
+		"DuplicateInJSONList":   {"{\"kind\": \"List\", \"items\": [\n{\"a\": 1,\n\"a\": 2}]}", "duplicate key", 3},
+		"UnknownAnchor":         {"a: 1\n---\nb: 1\nc: *d\n", "unknown anchor", 4},
+		"Template":              {"a: 1\nb: {{ x }}\n", "quote it", 2},
+		"Latin1":                {"a: 1\nb: caf\xe9\n", "not UTF-8", 2},
+		"NotANumber":            {"a: .nan\n", "quote it", 1},
+		"AnchorInItself":        {"a: &a [*a]\n", "contains itself", 1},
+		"AliasBomb":             {strings.Join(bomb, "\n"), "aliases expand", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Parse("f.yaml", []byte(tc.text))
@@ -169,11 +171,13 @@ func TestAListIsParsedAnItemAtATime(t *testing.T) {
 	}
 }
 
+var notComparable = regexp.MustCompile(`[!{]|---|List|0_*o_*[+-]`)
+
 // isOneObject reports whether a text is one mapping in block style, which is all that Kubernetes' library can be compared on. It
-// leaves out explicit tags, on which the two YAML libraries differ.
+// leaves out explicit tags and octals with a sign inside, such as 0o+1, on which the two YAML libraries differ.
 func isOneObject(text string, documents []*Document) bool {
 	return len(documents) == 1 && len(documents[0].path) == 1 && documents[0].Object != nil && documents[0].piece != nil &&
-		!strings.ContainsAny(text, "!{") && !strings.Contains(text, "---") && !strings.Contains(text, "List")
+		!notComparable.MatchString(text)
 }
 
 // FuzzParse checks that values are those that Kubernetes reads, and that cutting a file into pieces never changes them.

@@ -93,10 +93,11 @@ func TestHelmTemplates(t *testing.T) {
 
 func TestAliasesHaveOneBudgetForAllFiles(t *testing.T) {
 	// Each of these expands to about 7 MiB.
-	text := "a0: &a0 " + strings.Repeat("x", 1000) + "\n"
+	lines := []string{"a0: &a0 " + strings.Repeat("x", 1000) + "\n"}
 	for i := range 4 {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9))
+		lines = append(lines, fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9)))
 	}
+	text := strings.Join(lines, "")
 	inFolder(t, map[string]string{"a.yaml": text, "b.yaml": text + "---\n" + text, "large.yaml": "# " + strings.Repeat("x", 1<<20)})
 	for paths, wantErr := range map[string]bool{"b.yaml": false, "a.yaml b.yaml": true, "large.yaml a.yaml b.yaml": false} {
 		documents, err := NewReader(nil).Read(strings.Fields(paths)...)

@@ -19,6 +19,7 @@ var (
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 
 	tabInIndentation = regexp.MustCompile(`^[ -]*\t`)
+	startsLikeABlock = regexp.MustCompile(`^(-|[\w./-]+:)\x{a0}`)
 	// A no-break space in the indentation, or after a colon or a dash.
 	noBreakSpaceInSyntax = regexp.MustCompile(`^[ -]*\x{a0}|[:,]\x{a0}|: *[|>][-+]? *\x{a0}`)
 )

@@ -110,6 +110,10 @@ func (c *converter) pushFields(mapping *yaml.Node) (hasMerge bool, err error) {
 		if err != nil {
 			return false, err
 		}
+		// With a no-break space after its colon or dash, the only line of a block is valid YAML: it is read as text.
+		if value := pair[1]; value.Line > pair[0].Line && value.Style == 0 && startsLikeABlock.MatchString(value.Value) {
+			return false, c.errorf(value, noBreakSpaceMessage)
+		}
 		c.fields, previous, isSorted = append(c.fields, field{key, pair[1]}), key, isSorted && previous < key
 	}
 	// kubectl sorts its keys, and sorted keys cannot hold a duplicate.

@@ -15,8 +15,12 @@ func TestNestedXRs(t *testing.T) {
 	nesting := func(kind, more string) string {
 		return "{name: child, base: " + object(kind, "spec: {size: 2}") + more + "}"
 	}
-	app, leaf := object("App", "metadata: {name: a}, spec: {size: 3}"), composition("Disk", composing("{name: r, base: "+object("Thing", "spec: {}")+"}"))
+	app := object("App", "metadata: {name: a}, spec: {size: 3}")
+	leaf := composition("Disk", composing("{name: r, base: "+object("Thing", "spec: {}")+"}"))
 	const childOfA = "annotations: {crossplane.io/composition-resource-name: child}, ownerReferences: [{kind: App, name: a}]"
+	disk := func(name string) string {
+		return object("Disk", "metadata: {name: "+name+", "+childOfA+"}, spec: {size: 1}")
+	}
 	const claimable = "{apiVersion: apiextensions.crossplane.io/v1, kind: CompositeResourceDefinition, " +
 		"spec: {group: example.org, names: {kind: Disk}, claimNames: {kind: DiskClaim}}}"
 	for name, tc := range map[string]struct {
@@ -31,12 +35,12 @@ func TestNestedXRs(t *testing.T) {
 		},
 		"Existing": {
 			reason: "It is run once, with what its parent would apply, and keeps its place in the order.",
-			files:  []string{composition("App", composing(nesting("Disk", ""))), leaf, object("Disk", "metadata: {name: 0d, "+childOfA+"}, spec: {size: 1}")},
+			files:  []string{composition("App", composing(nesting("Disk", ""))), leaf, disk("0d")},
 			want:   []string{"0d: 2", "a: 3"},
 		},
 		"ParentFails": {
 			reason: "Crossplane then applies nothing, so the nested XR stays as it is.",
-			files:  []string{composition("App", composing("{misspelt: 1}")), leaf, object("Disk", "metadata: {name: d, "+childOfA+"}, spec: {size: 1}")},
+			files:  []string{composition("App", composing("{misspelt: 1}")), leaf, disk("d")},
 			want:   []string{"a: 3", "d: 1"},
 		},
 		"ThroughAClaim": {
