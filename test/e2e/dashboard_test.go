@@ -40,10 +40,10 @@ func shippedQueries(t *testing.T) (queries []string) {
 	for _, panel := range dashboard.list("panels") {
 		for _, target := range panel.list("targets") {
 			query := variables.Replace(target.text("expr"))
-			// Each query is narrowed to the series that have a label which the legend shows.
+			queries = append(queries, query)
+			// The legend's labels must be there too. vector(0) has none, so it matches the series that lack one.
 			for _, label := range found(`{{(\w+)}}`, target.text("legendFormat")) {
-				queries = append(queries, fmt.Sprintf(`label_replace(%s, "has", "yes", %q, ".+") and on (has) label_replace(vector(1), "has", "yes", "", "")`,
-					query, label))
+				queries = append(queries, fmt.Sprintf(`count by (%s) (%s) unless on (%[1]s) vector(0)`, label, query))
 			}
 		}
 	}

@@ -215,7 +215,8 @@ func (u onCall) thePolicyAllowsOnlyOurWrites(a *app) {
 				return err
 			}
 			err := patch("operator", tc.target, tc.body)
-			if isRefused := err != nil && strings.Contains(err.Error(), "denied request: the role"); tc.allowed == (err == nil) && tc.allowed != isRefused {
+			isRefused := err != nil && strings.Contains(err.Error(), "denied request: the role")
+			if tc.allowed && err == nil || !tc.allowed && isRefused {
 				return nil
 			}
 			return fmt.Errorf("allowed should be %v, but the error is %w", tc.allowed, err)

@@ -112,7 +112,8 @@ func (a abort) wayBack(ctx context.Context, xr *fleet.XR) wayBack {
 	present, previous := now.Edition.Present, now.Edition.Previous.Name
 	switch {
 	case present != a.Target && hasForeignPin && pin == string(a.Target):
-		return wayBack{why: "someone has pinned it to " + pin + ", so it moves despite the pause", fix: a.annotate(xr, annotation.Pin, string(present))}
+		why := "someone has pinned it to " + pin + ", so it moves despite the pause"
+		return wayBack{why: why, fix: a.annotate(xr, annotation.Pin, string(present))}
 	case present != a.Target:
 		return wayBack{}
 	case previous == "":

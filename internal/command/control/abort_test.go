@@ -91,7 +91,10 @@ func TestTheNamedAnnotationFreesABlockedXR(t *testing.T) {
 	x.Annotations = simulated.Object{annotation.AllowDeletions: "cache"}
 	f.Wait(time.Minute)
 
-	want := []string{"Pause " + f.Latest, "Pin dev-a " + good, "dev-a: " + annotate + "dev-a -n shop " + annotation.AllowDeletions + "=cache,replica"}
+	want := []string{
+		"Pause " + f.Latest, "Pin dev-a " + good,
+		"dev-a: " + annotate + "dev-a -n shop " + annotation.AllowDeletions + "=cache,replica",
+	}
 	if diff := cmp.Diff(want, abort(t, f)); diff != "" {
 		t.Fatal(diff)
 	}

@@ -82,7 +82,8 @@ func Reasons() []string {
 	return []string{
 		string(Failing), string(rollout.Blocked), unhealthy, progressing, healthy,
 		string(rollout.RolledOut), string(rollout.Pinned), string(rollout.Paused), string(rollout.Excluded), reasonManual,
-		string(rollout.AwaitingWave), string(rollout.AwaitingWindow), string(rollout.AwaitingHealth), string(rollout.AwaitingRecord), reasonAwaitingRevision,
+		string(rollout.AwaitingWave), string(rollout.AwaitingWindow), string(rollout.AwaitingHealth),
+		string(rollout.AwaitingRecord), reasonAwaitingRevision,
 		string(decision.ByInput), string(decision.ByRevision), string(decision.ByDefault), string(decision.Passthrough),
 	}
 }
