@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -88,7 +89,7 @@ func as(kubeconfig string, args ...string) *exec.Cmd {
 func (u onCall) abortABadEdit(s *scenario) {
 	s.installOurs()
 	s.startProvider()
-	edit := func(mark string) { s.publish(s.builtInInput(mark) + s.gatedRollout(time.Second)) }
+	edit := func(mark string) { s.publish(s.builtInInput(mark) + s.gatedRollout(time.Hour)) }
 	status := func(wantStatus int, args ...string) string {
 		s.t.Helper()
 		return string(run(s.t, wantStatus, as(u.reader, append([]string{"status", "--cluster", "--composition", s.name}, args...)...)))
@@ -157,6 +158,9 @@ func (a *app) editionOf() string {
 	return edition
 }
 
+// position matches where an object was read from, which is all that may differ between a dump and the cluster.
+var position = regexp.MustCompile(`(?m)^ *"(file|line|column)": .*$`)
+
 // theClusterIsLikeItsDump compares each command's output, under the role for reading, with that for an administrator's dump.
 func (u onCall) theClusterIsLikeItsDump(s *scenario) {
 	s.t.Helper()
@@ -170,7 +174,8 @@ func (u onCall) theClusterIsLikeItsDump(s *scenario) {
 			dump := as(u.reader, append(args, file)...)
 			want, _ := dump.Output()
 			got, err := output(dump.ProcessState.ExitCode(), as(u.reader, append(args, "--cluster")...))
-			if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" || len(want) == 0 {
+			diff := cmp.Diff(position.ReplaceAllString(string(want), ""), position.ReplaceAllString(string(got), ""))
+			if err != nil || diff != "" || len(want) == 0 {
 				return fmt.Errorf("-dump +cluster:\n%s (error: %w)", diff, err)
 			}
 			return nil

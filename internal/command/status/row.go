@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
@@ -142,7 +143,11 @@ func newRowBuilder(runner *pipeline.Runner, xrs []*fleet.XR) rowBuilder {
 
 // rows returns a row for each of our steps, even those that the pipeline did not reach.
 func (b rowBuilder) rows(xr *fleet.XR, outcome *pipeline.Outcome) []Row {
-	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, b.At, outcome.Secrets.Message)}
+	mask := strings.Clone // No secret is known for an XR that could not be run.
+	if outcome.Secrets != nil {
+		mask = outcome.Secrets.Message
+	}
+	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, b.At, mask)}
 	base.Health = healthOf(xr, b.At, base.Problems)
 	var rows []Row
 	if xr.Composition == nil {
