@@ -65,7 +65,7 @@ func (f *Fleet) xrNamedBy(claim *manifest.Document) *XR {
 // xrObject returns the XR that Crossplane would make of a claim.
 func (f *Fleet) xrObject(claim *manifest.Document) map[string]any {
 	xr, namespace := f.xrID(claim), claimID(claim).namespace
-	metadata := map[string]any{"name": xr.name, "generateName": claim.Name + "-"}
+	metadata := map[string]any{"name": xr.name}
 	labels := withoutKubernetesKeys(claim.Map("metadata", "labels"))
 	labels[claimNameLabel], labels[claimNamespaceLabel] = claim.Name, namespace
 	metadata["labels"] = labels

@@ -32,7 +32,6 @@ apiVersion: example.org/v1
 kind: App
 metadata:
   name: a-85851
-  generateName: a-
   uid: &uid `+x.uid()+`
   labels: {team: x, crossplane.io/claim-name: a, crossplane.io/claim-namespace: shop, crossplane.io/composite: a-85851}
   annotations: {crossplane.io/external-name: e}
