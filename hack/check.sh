@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Runs the project's checks, installing what they need.
 #
-#   hack/check.sh [build] [generated] [lint] [api] [alerts] [test] [race] [differential] [e2e] [old-core]
+#   hack/check.sh [CHECK...]
 #
-# With no argument it runs all but old-core, which first has to compile a second Crossplane.
+# With no argument it runs the checks in the list at the end of this file. CONTRIBUTING.md describes those, and the slow ones.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

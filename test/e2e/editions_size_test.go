@@ -104,7 +104,7 @@ func hugeCanariesFailThoseWhoWatchThem(s *scenario) {
 		canary.set("spec.maintenance.padding", strings.Repeat("x", 1<<20))
 	}
 	tooLarge := func() error {
-		if message := prod.xr().condition("Synced").text("message"); !strings.Contains(message, "larger than max") {
+		if message := prod.xr().condition("Synced").text("message"); !strings.Contains(message, "code = ResourceExhausted") {
 			return fmt.Errorf("its Synced condition says %q", message)
 		}
 		return nil
