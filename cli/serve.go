@@ -13,7 +13,7 @@ import (
 // heapFloor is allocated and never touched. Without it the live heap is so small
 // that the garbage collector would run every few calls. Raising GOGC instead would
 // multiply the memory that a full cache takes.
-const heapFloor = 4 << 20
+const heapFloor = 8 << 20
 
 type serveCommand struct {
 	Server server.Options `embed:""`

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -144,7 +145,18 @@ func compareWithStock(t *testing.T, b []byte) {
 			compareViews(t, pair[0].AsMap(), Read(pair[1]))
 			compareViews(t, pair[0].AsMap(), new(Reader).Read(pair[1]))
 			compareEdits(t, pair[0], pair[1])
+			comparePacking(t, pair[0].AsMap())
 		}
+	}
+}
+
+// comparePacking checks that the standard decoder reads what Pack writes.
+func comparePacking(t *testing.T, want map[string]any) {
+	t.Helper()
+	packed, err := Pack(want)
+	back := &structpb.Struct{}
+	if err != nil || copyByEncoding(packed, back) != nil || !reflect.DeepEqual(want, back.AsMap()) {
+		t.Fatalf("packed as %v (%v), want %v", back, err, want)
 	}
 }
 
@@ -266,6 +278,20 @@ func TestShallowCopyKeepsEveryField(t *testing.T) {
 	for _, m := range []proto.Message{req, rsp, req.GetDesired(), req.GetDesired().GetComposite(), req.GetMeta()} {
 		if got := ShallowCopy(m); got == m || !proto.Equal(got, m) {
 			t.Errorf("the copy of %v is %v", m, got)
+		}
+	}
+}
+
+// The check has a short cut for entries of under 128 bytes. Damage each byte of entries on both sides of that.
+func TestEveryByteIsChecked(t *testing.T) {
+	for _, length := range []int{0, 3, 112, 119, 120, 121, 130} {
+		long := text(strings.Repeat("x", length))
+		whole := field(requestInput, entry("a", long), entry("b", field(5, entry("é", long), entry("", field(5)))), entry("c", field(6, field(1, long))))
+		for i, was := range whole {
+			for _, whole[i] = range []byte{0, was + 1, was - 1, was ^ 0x80, 0xff} {
+				compareWithStock(t, whole)
+			}
+			whole[i] = was
 		}
 	}
 }
