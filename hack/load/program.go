@@ -33,7 +33,7 @@ func (p program) serve(ctx context.Context, use func(pid int, conn *grpc.ClientC
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, p.command[0], append(p.command[1:], "--insecure", "--address", address)...) //nolint:gosec // The user names it.
+	cmd := exec.CommandContext(ctx, p.command[0], append(p.command[1:], "--insecure", "--address", address)...)
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start %s: %w", p.title, err)
 	}
@@ -44,7 +44,7 @@ func (p program) serve(ctx context.Context, use func(pid int, conn *grpc.ClientC
 	if err != nil {
 		return err
 	}
-	defer conn.Close() //nolint:errcheck // The process is about to be killed.
+	defer conn.Close()
 	patient, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	first, err := fnv1.NewFunctionRunnerServiceClient(conn).RunFunction(patient, p.request, grpc.WaitForReady(true))

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
@@ -17,8 +17,9 @@ func (c measureCommand) programs(resources int) []program {
 	programs := []program{{"This function, on the same input", ours, versiontest.Workload(resources)}}
 	for _, version := range c.Versions {
 		req := versiontest.Workload(resources)
-		own := map[string]any{"apiVersion": "versioned.fn.crossplane.io/v1beta1", "logicVersion": version}
-		maps.Copy(req.GetInput().GetFields(), versiontest.Struct(own).GetFields())
+		input := wire.Read(req.GetInput()).DecodeObject()
+		input["apiVersion"], input["logicVersion"] = "versioned.fn.crossplane.io/v1beta1", version
+		req.Input = versiontest.Struct(input)
 		programs = append(programs, program{"This function, `logicVersion: " + version + "`", ours, req})
 	}
 	if c.Incumbent != "" {
@@ -80,9 +81,9 @@ func (p program) checkAnswer(ctx context.Context, want *fnv1.RunFunctionResponse
 		return err
 	}
 	compared := func(rsp *fnv1.RunFunctionResponse) map[string]any {
-		parts := map[string]any{"the XR": rsp.GetDesired().GetComposite().GetResource().AsMap()["status"]}
+		parts := map[string]any{"the XR": wire.Read(rsp.GetDesired().GetComposite().GetResource()).At("status").Decode()}
 		for key, r := range rsp.GetDesired().GetResources() {
-			parts[key] = r.GetResource().AsMap()["spec"]
+			parts[key] = wire.Read(r.GetResource()).At("spec").Decode()
 		}
 		return parts
 	}

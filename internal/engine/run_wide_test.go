@@ -24,7 +24,12 @@ func TestRememberedSizesStayExact(t *testing.T) {
 		for step := range 30 {
 			key := fmt.Sprint("k", random.IntN(4))
 			values := []any{
-				nil, key, []any{wide}, []any{key}, map[string]any{key: wide}, map[string]any{key: nil},
+				nil,
+				key,
+				[]any{wide},
+				[]any{key},
+				map[string]any{key: wide},
+				map[string]any{key: nil},
 				map[string]any{"b": map[string]any{key: wide}, "l": []any{key}},
 			}
 			path, _ := fieldpath.Parse(paths[random.IntN(len(paths))])

@@ -76,16 +76,23 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 	if err != nil || len(path) == 0 {
 		return err
 	}
-	tracked := r.tracksConflicts || r.trace != nil
 	if doc.bodySize > 0 && path[0].Key != "metadata" {
 		before := doc.sizeAlong(path)
 		defer func() { doc.bodySize += doc.sizeAlong(path) - before }()
 	}
 	field := doc.forget(path)
-	if !c.policy.Merge && !tracked {
+	if !c.policy.Merge && !r.keepsLedger() {
 		return r.rules.Paths.Set(doc.open(), path, v, &r.budget)
 	}
+	return r.putOverOld(c, doc, field, v)
+}
 
+// keepsLedger reports whether the run must know which patch wrote each field.
+func (r *run) keepsLedger() bool { return r.tracksConflicts || r.trace != nil }
+
+// putOverOld writes the normalized value v when the field's old value matters, for a merge or for the ledger.
+func (r *run) putOverOld(c *pendingWrite, doc *document, field wideField, v any) error {
+	path := field.path
 	old, err := r.rules.Paths.Get(doc.open(), path)
 	hadOld := err == nil
 	if c.policy.Merge && !hadOld && !fieldpath.IsMissing(err) {
@@ -112,7 +119,7 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 	if w.New, err = r.merge(c, w.Old, v); err != nil {
 		return err
 	}
-	if tracked {
+	if r.keepsLedger() {
 		var writes bool
 		if w.New, writes, err = r.settleConflicts(c, doc, w, v, hadOld); !writes {
 			return err
