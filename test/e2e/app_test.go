@@ -78,19 +78,24 @@ func (a *app) xr() (xr object) {
 func (a *app) reconcile() {
 	a.t.Helper()
 	a.pings++
-	ping, revision := strconv.Itoa(a.pings), a.revision
-	if a.held != "" {
-		revision = a.held
-	}
+	ping := strconv.Itoa(a.pings)
 	a.set("spec.ping", ping)
 	eventually(a.t, a.appName+" to be reconciled", func() error {
 		a.checkProtected()
-		xr := a.xr()
-		if xr.text("status.ping") != ping || xr.text("status.revision") != revision {
-			return fmt.Errorf("want ping %s on revision %s, got %v", ping, revision, xr.at("status"))
-		}
-		return errors.Join(xr.is("Synced"), xr.is("Ready"))
+		return a.hasAnswered(a.xr(), ping)
 	})
+}
+
+// hasAnswered returns an error unless the app's XR was reconciled after a ping, on the revision that it should have.
+func (a *app) hasAnswered(xr object, ping string) error {
+	revision := a.revision
+	if a.held != "" {
+		revision = a.held
+	}
+	if xr.text("status.ping") != ping || xr.text("status.revision") != revision {
+		return fmt.Errorf("want ping %s on revision %s, got %v", ping, revision, xr.at("status"))
+	}
+	return errors.Join(xr.is("Synced"), xr.is("Ready"))
 }
 
 // A part holds the fields of a composed resource that the tests look at.

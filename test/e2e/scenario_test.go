@@ -125,7 +125,7 @@ spec:
 func (s *scenario) awaitNewRevision() {
 	s.t.Helper()
 	eventually(s.t, "a new revision", func() error {
-		revisions, err := s.list(s.t, compositionAPI, "CompositionRevision", "scenario="+s.name)
+		revisions, err := s.list(s.t, compositionAPI, "CompositionRevision", "crossplane.io/composition-name="+s.name)
 		if len(revisions) == 0 {
 			return fmt.Errorf("there is none (error: %w)", err)
 		}

@@ -25,3 +25,4 @@ spec:
             properties:
               ping: {type: string}
               revision: {type: string}
+              summary: {type: string}
