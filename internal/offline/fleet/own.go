@@ -32,16 +32,20 @@ func (f *Fleet) assignResources() {
 		if key == "" {
 			continue
 		}
-		x := owners.ownerOf(d)
-		// If an XR lists its resources and this is not among them, it may have been deleted or replaced.
-		if x == nil || (x.setting("resourceRefs").Exists() && (x.Resources[key] != nil || d.At().IsBeingDeleted())) {
-			continue
+		if x := owners.ownerOf(d); x != nil && !x.hasLetGoOf(d, key) {
+			f.own(x, d)
 		}
-		f.own(x, d)
 	}
 	for _, x := range f.XRs {
 		x.noteMissingResources()
 	}
+}
+
+// hasLetGoOf reports whether a resource that is not in the XR's resourceRefs is no longer the XR's. If both came from a cluster,
+// the list is complete: the resource may be one that Crossplane left running when its key changed its kind.
+func (x *XR) hasLetGoOf(d *manifest.Document, key string) bool {
+	areFromCluster := x.At("metadata", "resourceVersion").Exists() && d.At("metadata", "resourceVersion").Exists()
+	return x.setting("resourceRefs").Exists() && (areFromCluster || x.Resources[key] != nil || d.At().IsBeingDeleted())
 }
 
 func (x *XR) noteMissingResources() {
