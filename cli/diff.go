@@ -12,7 +12,7 @@ import (
 )
 
 type ignoreFlag struct {
-	Paths []compare.Ignore `help:"A field path whose differences do not count, nor those below it. It may hold *. Repeatable." name:"ignore" placeholder:"PATH" sep:"none"`
+	Paths []compare.Ignore `help:"Ignore differences at or below a path, which may hold *. Repeatable." name:"ignore" placeholder:"PATH" sep:"none"`
 }
 
 type diffCommand struct {
@@ -61,7 +61,7 @@ func (c *diffCommand) format(result *diff.Report) report {
 }
 
 // propose returns the XRs to compare and what to compare them with. An edit may
-// bring this function to a pipeline, so it bears on all XRs.
+// add this function to a pipeline, so all XRs are compared with it.
 func (c *diffCommand) propose(s *session) ([]*fleet.XR, diff.Proposal, error) {
 	proposal := diff.Proposal{Version: c.To, Ignore: c.Ignore.Paths}
 	if err := checkVersion(s.Dispatcher, "--to", c.To); err != nil {

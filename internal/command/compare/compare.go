@@ -46,7 +46,7 @@ func (c Change) Subject() string {
 	return fmt.Sprintf("%s (%s)", c.Resource, c.Kind)
 }
 
-// An Ignore is a field path whose differences do not count, nor those below it.
+// An Ignore is a field path. Differences at or below it are not reported.
 // A "*" in it stands for any key or index.
 type Ignore fieldpath.Path
 

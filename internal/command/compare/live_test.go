@@ -1,11 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -39,17 +40,26 @@ func TestLive(t *testing.T) {
 			after: "status: {a: 1}, metadata: {name: a, labels: {crossplane.io/composite: a, b: a}}",
 			live:  "status: {a: 2}, metadata: {name: b, labels: {crossplane.io/composite: b, b: b}}", want: []string{"metadata.labels.b: b to a"},
 		},
-		"Ignored":        {after: "ignored: {a: 1}", live: "ignored: {a: 2}"},
-		"BeingDeleted":   {after: "a: 1", live: "metadata: {deletionTimestamp: '2027-01-01T00:00:00Z'}, a: 2"},
-		"EmptyValues":    {kind: builtIn, after: "a: false, b: '', c: 0, d: [], e: {}", live: whole},
-		"Quantities":     {kind: builtIn, after: "a: 0.5, b: 1024Mi, c: 2, d: 1Gi", live: "a: 500m, b: 1Gi, c: '2', d: 2Gi", want: []string{"d: 2Gi to 1Gi"}},
-		"NamedItems":     {kind: builtIn, after: "a: [{name: b, c: 1}]", live: "a: [{name: a}, {name: b, c: 2}]", want: []string{"a[0].c: 2 to 1"}},
-		"StringData":     {kind: secret, after: "stringData: {a: b, c: d}", live: "data: {a: Yg==, c: eA==}", want: []string{"stringData.c: (sensitive) to (sensitive)"}},
+		"Ignored":      {after: "ignored: {a: 1}", live: "ignored: {a: 2}"},
+		"BeingDeleted": {after: "a: 1", live: "metadata: {deletionTimestamp: '2027-01-01T00:00:00Z'}, a: 2"},
+		"EmptyValues":  {kind: builtIn, after: "a: false, b: '', c: 0, d: [], e: {}", live: whole},
+		"Quantities": {
+			kind: builtIn, after: "a: 0.5, b: 1024Mi, c: 2, d: 1Gi", live: "a: 500m, b: 1Gi, c: '2', d: 2Gi",
+			want: []string{"d: 2Gi to 1Gi"},
+		},
+		"NamedItems": {
+			kind: builtIn, after: "a: [{name: b, c: 1}]", live: "a: [{name: a}, {name: b, c: 2}]",
+			want: []string{"a[0].c: 2 to 1"},
+		},
+		"StringData": {
+			kind: secret, after: "stringData: {a: b, c: d}", live: "data: {a: Yg==, c: eA==}",
+			want: []string{"stringData.c: (sensitive) to (sensitive)"},
+		},
 		"AnOlderSecret":  {after: "a: " + digest, live: "a: old", want: []string{"a: (sensitive) to (sensitive)"}},
 		"NoLongerSecret": {before: "a: " + digest, after: "a: b", live: "a: old", want: []string{"a: (sensitive) to b"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			object := func(fields string) string { return "{" + firstOf(tc.kind, custom) + ", " + fields + "}" }
+			object := func(fields string) string { return "{" + cmp.Or(tc.kind, custom) + ", " + fields + "}" }
 			secrets := mask.NewEvidence("").Secrets()
 			answer := func(fields string) *Answer {
 				var a Answer
@@ -65,19 +75,12 @@ func TestLive(t *testing.T) {
 			xr := &fleet.XR{Document: documents[0], Resources: map[string]*manifest.Document{"db": documents[1]}}
 
 			var got []string
-			for _, c := range Live(xr, answer(firstOf(tc.before, tc.after)), answer(tc.after), []Ignore{{{Key: "ignored"}}}) {
+			for _, c := range Live(xr, answer(cmp.Or(tc.before, tc.after)), answer(tc.after), []Ignore{{{Key: "ignored"}}}) {
 				got = append(got, fmt.Sprintf("%s: %v to %v", c.Path, c.Before, c.After))
 			}
-			if diff := cmp.Diff(tc.want, got); diff != "" {
+			if diff := gocmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
 		})
 	}
-}
-
-func firstOf(text, fallback string) string {
-	if text == "" {
-		return fallback
-	}
-	return text
 }
