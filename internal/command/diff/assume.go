@@ -14,13 +14,25 @@ import (
 func (c *comparer) assumeResources(
 	ctx context.Context, first *pipeline.Outcome, xr, edited *fleet.XR,
 ) (before *pipeline.Outcome, _ *fleet.XR, isAssumed bool) {
-	composed := first
+	composer, composed := xr, first
 	if c.rollsOutEdits(xr.Composition) {
 		// The records on the resources must name a revision, from which the XR can get its old input.
-		composed = c.today(ctx, xr.OnImpliedRevision())
+		composer = xr.OnImpliedRevision()
+		composed = c.today(ctx, composer)
 	}
-	resources := asDocuments(xr, composed)
-	if composed.Err != nil || len(resources) == 0 {
+	areReady := usesDependsOn(xr.Composition) || usesDependsOn(edited.Composition)
+	resources := asDocuments(xr, composed, areReady)
+	// Each round creates what waited for the round before. Otherwise neither run would have those resources.
+	for round := 0; areReady && round < maxRounds; round++ {
+		next := *composer
+		next.Resources = resources
+		more := asDocuments(xr, c.today(ctx, &next), areReady)
+		if len(more) <= len(resources) {
+			break
+		}
+		resources = more
+	}
+	if len(resources) == 0 {
 		return first, edited, false
 	}
 	existing, editedExisting := *xr, *edited
@@ -33,13 +45,33 @@ func (c *comparer) assumeResources(
 	return before, &editedExisting, true
 }
 
+// maxRounds is more than any real chain of dependsOn needs. It stops logic that composes more each time.
+const maxRounds = 50
+
+func usesDependsOn(composition *fleet.Composition) bool {
+	for _, step := range composition.Steps {
+		for template := range step.InputField("resources").Items() {
+			if template.At("dependsOn").IsSet() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // asDocuments returns the composed resources by key, or none if Crossplane could not create them.
-func asDocuments(xr *fleet.XR, outcome *pipeline.Outcome) map[string]*manifest.Document {
+func asDocuments(xr *fleet.XR, outcome *pipeline.Outcome, areReady bool) map[string]*manifest.Document {
+	if outcome.Err != nil {
+		return nil
+	}
 	documents := map[string]*manifest.Document{}
 	for key, desired := range outcome.Desired.GetResources() {
 		resource, err := xr.Composed(key, desired.GetResource())
 		if err != nil {
 			return nil
+		}
+		if areReady {
+			resource.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Ready", "status": "True"}}}
 		}
 		if documents[key], err = manifest.FromObject("the resources of "+xr.Title, resource.Object); err != nil {
 			return nil
