@@ -119,11 +119,8 @@ func hugeCanariesFailThoseWhoWatchThem(s *scenario) {
 			xr.condition("Synced").text("observedGeneration") != xr.text("metadata.generation") {
 			return fmt.Errorf("it has %v", xr.at("status.conditions"))
 		}
-		return nil
+		return tooLarge()
 	})
-	if err := tooLarge(); err != nil {
-		s.t.Errorf("the manual says that a pause is no cure, but %v", err)
-	}
 
 	for _, canary := range canaries[1:] {
 		canary.set("metadata.labels.stage", nil)
