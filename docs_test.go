@@ -150,7 +150,8 @@ func checkYAML(t *testing.T, text string) {
 }
 
 func TestLinks(t *testing.T) {
-	link, heading, unwanted := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	link, heading, unwanted := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`),
+		regexp.MustCompile(`[^\w -]`)
 	texts := pages(t)
 	for name, text := range texts {
 		for _, l := range link.FindAllStringSubmatch(fence.ReplaceAllString(text, ""), -1) {

@@ -101,7 +101,9 @@ func TestRunFunction(t *testing.T) {
 func runStep(t *testing.T, req *fnv1.RunFunctionRequest, revision map[string]any) *fnv1.RunFunctionResponse {
 	t.Helper()
 	version := dispatch.Version{Function: function(t)}
-	req.Meta = &fnv1.RequestMeta{Capabilities: []fnv1.Capability{fnv1.Capability_CAPABILITY_CAPABILITIES, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES}}
+	req.Meta = &fnv1.RequestMeta{
+		Capabilities: []fnv1.Capability{fnv1.Capability_CAPABILITY_CAPABILITIES, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES},
+	}
 	rsp := versiontest.Run(t, version, req)
 	for key := range rsp.GetRequirements().GetResources() {
 		req.RequiredResources = map[string]*fnv1.Resources{key: {Items: []*fnv1.Resource{{Resource: versiontest.Struct(revision)}}}}

@@ -116,7 +116,8 @@ func serveRelease() {
 	greeting, network, address := flag.String("greeting", "", ""), flag.String("network", "", ""), flag.String("address", "", "")
 	insecure := flag.Bool("insecure", false, "")
 	flag.Parse()
-	panic(function.Serve(&greeter{greeting: *greeting}, function.Listen(*network, *address), function.Insecure(*insecure), function.WithMetricsServer("")))
+	panic(function.Serve(&greeter{greeting: *greeting}, function.Listen(*network, *address), function.Insecure(*insecure),
+		function.WithMetricsServer("")))
 }
 
 // A greeter composes a ConfigMap. It uses whatever a request can carry, so that

@@ -17,14 +17,18 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) examples() []string {
-	return []string{"verify fleet.yaml --snapshot snapshots --record", "verify fleet.yaml --snapshot snapshots --ignore 'metadata.annotations[example.org/built-at]'"}
+	return []string{
+		"verify fleet.yaml --snapshot snapshots --record",
+		"verify fleet.yaml --snapshot snapshots --ignore 'metadata.annotations[example.org/built-at]'",
+	}
 }
 
 func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 	if c.Snapshot == "" {
 		return exitUsage, errors.New("--snapshot needs a folder")
 	}
-	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Format.Output, snapshots: c.Snapshot, do: func(s *session) (report, exitStatus, error) {
+	t := task{fleetFlags: c.Fleet, output: c.Format.Output, snapshots: c.Snapshot}
+	t.do = func(s *session) (report, exitStatus, error) {
 		xrs, err := s.ourXRs()
 		defer s.noteRun(xrs)
 		if err != nil {
@@ -40,5 +44,6 @@ func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error)
 		}
 		// Finding a changed answer is the purpose of verify, so that status wins over a failure.
 		return result, statusOf(result.Failed() && !result.Changed(), result.Changed()), nil
-	}})
+	}
+	return p.perform(ctx, t)
 }

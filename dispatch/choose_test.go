@@ -156,10 +156,12 @@ func TestXRChangesRevision(t *testing.T) {
 			d := bundle(t, threeVersions())
 			c.cluster = revisions()
 			c.reconcile(t, d, request("", onRevision("two"), nil))
-			expect(t, "The old revision, sent ahead, must not choose.", ran("v3", "Revision"), c.reconcile(t, d, request("", onRevision("three"), nil)))
+			expect(t, "The old revision, sent ahead, must not choose.", ran("v3", "Revision"),
+				c.reconcile(t, d, request("", onRevision("three"), nil)))
 
 			c.cluster = revisions()[:1]
-			expect(t, "That the old revision is gone says nothing of the new.", ran("v2", "Revision"), c.reconcile(t, d, request("", onRevision("two"), nil)))
+			expect(t, "That the old revision is gone says nothing of the new.", ran("v2", "Revision"),
+				c.reconcile(t, d, request("", onRevision("two"), nil)))
 		})
 	}
 }
@@ -217,10 +219,14 @@ func TestBetaService(t *testing.T) {
 		input, xr string
 		want      outcome
 	}{
-		"Revision": {"Such a core may take the answer that asks as final, and delete everything.", "", onRevision("two"), outcome{Fatal: "1.17"}},
-		"Input":    {"The input needs nothing fetched.", "logicVersion: v3", onRevision("two"), moved("v3", "Input")},
-		"Render":   {"No revision is named, or to be had.", "", "spec: {compositionRef: {name: labelled}}", ran("v1", "Default")},
-		"Trial":    {"A move that cannot be tried does not happen.", "{logicVersion: v2, rollout: {from: v1}}", "", waits("v1", "Blocked").warns("1.17")},
+		"Revision": {
+			"Such a core may take the answer that asks as final, and delete everything.", "", onRevision("two"), outcome{Fatal: "1.17"},
+		},
+		"Input":  {"The input needs nothing fetched.", "logicVersion: v3", onRevision("two"), moved("v3", "Input")},
+		"Render": {"No revision is named, or to be had.", "", "spec: {compositionRef: {name: labelled}}", ran("v1", "Default")},
+		"Trial": {
+			"A move that cannot be tried does not happen.", "{logicVersion: v2, rollout: {from: v1}}", "", waits("v1", "Blocked").warns("1.17"),
+		},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {

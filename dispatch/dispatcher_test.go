@@ -79,7 +79,8 @@ func TestAllElsePassesThrough(t *testing.T) {
 	const unrecorded = "{apiVersion: example.org/v1, kind: Thing, metadata: null}"
 	question := func(input string) *fnv1.RunFunctionRequest {
 		req := request(input, "metadata: {name: a}", on("v1"))
-		req.Meta, req.Context, req.Desired = &fnv1.RequestMeta{Tag: "tag"}, object("from: earlier"), state(map[string]string{"earlier": "kind: Other"})
+		req.Meta, req.Context, req.Desired = &fnv1.RequestMeta{Tag: "tag"}, object("from: earlier"),
+			state(map[string]string{"earlier": "kind: Other"})
 		req.Credentials = map[string]*fnv1.Credentials{"cloud": {}}
 		req.RequiredResources = map[string]*fnv1.Resources{"declared": {Items: []*fnv1.Resource{{Resource: object("kind: Declared")}}}}
 		return req
@@ -101,7 +102,8 @@ func TestAllElsePassesThrough(t *testing.T) {
 					clear(req.GetContext().GetFields())
 					return shared, nil
 				})
-				got, err := bundle(t, []dispatch.Version{{Name: "v1", Function: vandal}, {Name: "v2", Function: vandal}}).RunFunction(t.Context(), req)
+				got, err := bundle(t,
+					[]dispatch.Version{{Name: "v1", Function: vandal}, {Name: "v2", Function: vandal}}).RunFunction(t.Context(), req)
 				if err != nil || wire.UnpackResponse(got) != nil {
 					t.Fatal(err)
 				}
@@ -212,7 +214,8 @@ func TestMistakesAreReportedTogether(t *testing.T) {
 
 func TestMetrics(t *testing.T) {
 	d := bundle(t, []dispatch.Version{fake("v1"), fake("v2", fails)})
-	for _, input := range []string{"logicVersion: v1", "logicVersion: v1", "logicVersion: v2", "logicVersion: v9", "{logicVersion: v2, rollout: {from: v1}}"} {
+	for _, input := range []string{"logicVersion: v1", "logicVersion: v1", "logicVersion: v2", "logicVersion: v9",
+		"{logicVersion: v2, rollout: {from: v1}}"} {
 		call(t, d, request(input, "", on("v1")))
 	}
 	call(t, d, request("{logicVersion: v2, rollout: {from: v1, paused: true}}", "", on("retired")))
@@ -254,7 +257,8 @@ func TestMetrics(t *testing.T) {
 
 func TestConcurrentCallsShareARequest(t *testing.T) {
 	d := bundle(t, threeVersions())
-	req := packed(t, request("{logicVersion: v2, rollout: {from: v1, window: {fromFieldPaths: [spec], duration: 1h}}}", "spec: {timeOfDay: '12:00'}", on("v1")))
+	req := packed(t, request("{logicVersion: v2, rollout: {from: v1, window: {fromFieldPaths: [spec], duration: 1h}}}",
+		"spec: {timeOfDay: '12:00'}", on("v1")))
 	req.Context = &structpb.Struct{}
 	var calls sync.WaitGroup
 	for range 8 {

@@ -156,7 +156,9 @@ func (c *call) setHealth(rsp *fnv1.RunFunctionResponse, condition *fnv1.Conditio
 		return
 	}
 	// A version that is itself a bundle sees no rollout, and reports the condition as Disabled.
-	others := slices.DeleteFunc(slices.Clone(rsp.GetConditions()), func(other *fnv1.Condition) bool { return other.GetType() == condition.GetType() })
+	others := slices.DeleteFunc(slices.Clone(rsp.GetConditions()), func(other *fnv1.Condition) bool {
+		return other.GetType() == condition.GetType()
+	})
 	rsp.Conditions = append(others, condition) //nolint:gocritic // It replaces the list, of which others is a copy.
 }
 

@@ -161,7 +161,8 @@ func TestSimulationOfEditionsCatchesBugs(t *testing.T) {
 		"IgnoresTheCountOfMoves": {editBug{before: func(w *editWorld, req *fnv1.RunFunctionRequest) {
 			misreadingRecords(func(_ *fnv1.RunFunctionRequest, record map[string]any) { record["moves"] = 0 }).before(w, req)
 			// Without a pause the XR would simply move again, as it is still in its window.
-			if resources := req.GetObserved().GetResources(); text(resources["db"].GetResource(), "spec", "size") != text(resources["disk"].GetResource(), "spec", "size") {
+			if resources := req.GetObserved().GetResources(); text(resources["db"].GetResource(), "spec",
+				"size") != text(resources["disk"].GetResource(), "spec", "size") {
 				fields(req.GetInput(), "rollout")["paused"] = structpb.NewBoolValue(true)
 			}
 		}}, ruleNoFlaps},

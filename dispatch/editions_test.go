@@ -157,7 +157,9 @@ func TestGoingBack(t *testing.T) {
 		"AnOutageOfTheFunctionIsNoReasonToHurry": func(f *fleet) {
 			expedited(f, `size: "2"`)
 			f.edit(`size: "1"`)
-			f.xr("a").Conditions["Synced"] = simulated.Condition{Status: "False", Message: `cannot run Composition pipeline step "main": rpc error`}
+			f.xr("a").Conditions["Synced"] = simulated.Condition{
+				Status: "False", Message: `cannot run Composition pipeline step "main": rpc error`,
+			}
 			f.touch("a")
 			f.wait(time.Minute)
 			f.want("a", "2 AwaitingWindow Healthy")

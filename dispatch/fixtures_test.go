@@ -90,14 +90,15 @@ type edit func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse)
 
 // fake returns a version that composes the Thing "db", whose spec.logic names it.
 func fake(name string, edits ...edit) dispatch.Version {
-	return dispatch.Version{Name: name, Function: dispatch.FunctionFunc(func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-		rsp := response.To(req, versionTTL)
-		compose(rsp, "db", "example.org/v1", "Thing", name)
-		for _, e := range edits {
-			e(req, rsp)
-		}
-		return rsp, nil
-	})}
+	return dispatch.Version{Name: name,
+		Function: dispatch.FunctionFunc(func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+			rsp := response.To(req, versionTTL)
+			compose(rsp, "db", "example.org/v1", "Thing", name)
+			for _, e := range edits {
+				e(req, rsp)
+			}
+			return rsp, nil
+		})}
 }
 
 func compose(rsp *fnv1.RunFunctionResponse, key, apiVersion, kind, logic string) {
@@ -206,7 +207,8 @@ func expect(t *testing.T, reason string, want outcome, rsp *fnv1.RunFunctionResp
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s\n-want +got:\n%s", reason, diff)
 	}
-	if c := condition(rsp); c != nil && (!strings.HasPrefix(c.GetMessage(), got.Ran) || c.GetTarget() != fnv1.Target_TARGET_COMPOSITE_AND_CLAIM) {
+	if c := condition(rsp); c != nil &&
+		(!strings.HasPrefix(c.GetMessage(), got.Ran) || c.GetTarget() != fnv1.Target_TARGET_COMPOSITE_AND_CLAIM) {
 		t.Errorf("the condition must start with %s and reach the claim: %v", got.Ran, c)
 	}
 }

@@ -87,7 +87,8 @@ func TestACanaryThatFailsLaterHaltsThoseStillWaiting(t *testing.T) {
 func TestTooManyCanariesKeepTheGateShut(t *testing.T) {
 	f := newFleet(t, "waves: ["+canaries+", {after: {wave: canary, minXRs: 0}}]", "prod")
 	for i := range 101 {
-		f.Others = append(f.Others, object(fmt.Sprintf("{apiVersion: example.org/v1, kind: XApp, metadata: {name: x%d, labels: {stage: dev}}}", i)))
+		f.Others = append(f.Others,
+			object(fmt.Sprintf("{apiVersion: example.org/v1, kind: XApp, metadata: {name: x%d, labels: {stage: dev}}}", i)))
 	}
 	f.edit(`size: "2"`)
 	f.want("prod", "1 AwaitingHealth Healthy")
@@ -106,16 +107,23 @@ func TestWhenAnXRMoves(t *testing.T) {
 		// With edits, and in a rollout of a version. Empty means never, and "-" that the rollout needs edits.
 		edits, version string
 	}{
-		"SkipWindow":          {rollout: "waves: [{skipWindow: true}], " + nightly, edits: "Jan 11 12:01", version: "Jan 11 12:01"},
-		"SpreadFromTheEdit":   {rollout: "waves: [{spread: 100m}]", edits: "Jan 11 13:33", version: "Jan 11 13:33"},
-		"SpreadFromTheWave":   {rollout: "waves: [{spread: 100m, notBefore: '2027-01-12T00:00:00Z'}]", edits: "Jan 12 01:32", version: "Jan 12 01:32"},
+		"SkipWindow":        {rollout: "waves: [{skipWindow: true}], " + nightly, edits: "Jan 11 12:01", version: "Jan 11 12:01"},
+		"SpreadFromTheEdit": {rollout: "waves: [{spread: 100m}]", edits: "Jan 11 13:33", version: "Jan 11 13:33"},
+		"SpreadFromTheWave": {
+			rollout: "waves: [{spread: 100m, notBefore: '2027-01-12T00:00:00Z'}]", edits: "Jan 12 01:32", version: "Jan 12 01:32",
+		},
 		"SpreadFromTheWindow": {rollout: "waves: [{spread: 100m}], " + nightly, edits: "Jan 12 03:32", version: "Jan 12 03:32"},
 		"SpreadFitsTheWindow": {rollout: "waves: [{spread: 100h}], " + nightly, edits: "Jan 12 03:39", version: "Jan 12 03:39"},
-		"SpreadFromTheGate":   {rollout: "waves: [" + canaries + ", {spread: 100m, after: {wave: canary, healthyFor: 1h}}]", edits: "Jan 11 14:33", version: "-"},
-		"WeekOfMonth": {
-			rollout: "window: {weekOfMonth: last, dayOfWeek: sunday, timeOfDay: '02:00', duration: 1h}", edits: "Jan 31 02:00", version: "Jan 31 02:00",
+		"SpreadFromTheGate": {
+			rollout: "waves: [" + canaries + ", {spread: 100m, after: {wave: canary, healthyFor: 1h}}]", edits: "Jan 11 14:33", version: "-",
 		},
-		"OwnWeekOfMonth": {rollout: own, window: simulated.Object{"weekOfMonth": 3, "dayOfWeek": "thursday"}, edits: "Jan 20 19:00", version: "Jan 13 19:00"},
+		"WeekOfMonth": {
+			rollout: "window: {weekOfMonth: last, dayOfWeek: sunday, timeOfDay: '02:00', duration: 1h}", edits: "Jan 31 02:00",
+			version: "Jan 31 02:00",
+		},
+		"OwnWeekOfMonth": {
+			rollout: own, window: simulated.Object{"weekOfMonth": 3, "dayOfWeek": "thursday"}, edits: "Jan 20 19:00", version: "Jan 13 19:00",
+		},
 		"OwnSeven":       {rollout: own, window: simulated.Object{"cron": "0 9 * * 7"}, edits: "Jan 17 00:00"},
 		"OwnWeeklyRange": {rollout: own, window: "wed:03:00-wed:05:00", edits: "Jan 13 03:00"},
 		"OwnDailyRange":  {rollout: own, window: "03:00-05:00", edits: "Jan 12 03:00"},
@@ -128,7 +136,8 @@ func TestWhenAnXRMoves(t *testing.T) {
 			t.Run(name+"/"+mode, func(t *testing.T) {
 				f := newFleet(t, tc.rollout)
 				apply := func(version string) {
-					f.Apply(simulated.Step{Name: "main", Input: object(fmt.Sprintf("{logicVersion: %s, rollout: {%s, %s}}", version, mode, tc.rollout))})
+					f.Apply(simulated.Step{Name: "main",
+						Input: object(fmt.Sprintf("{logicVersion: %s, rollout: {%s, %s}}", version, mode, tc.rollout))})
 				}
 				f.Now = monday
 				apply("v1")

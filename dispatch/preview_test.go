@@ -44,7 +44,8 @@ func TestPreview(t *testing.T) {
 		want    decision.Report
 	}{
 		"Waiting": {"v3", decision.Options{}, decision.Report{
-			Version: "v1", Target: "v3", Rule: "Input", Reason: "AwaitingWindow", InRollout: true, NextWindow: night, Needs: all, Patches: by("v1"),
+			Version: "v1", Target: "v3", Rule: "Input", Reason: "AwaitingWindow", InRollout: true, NextWindow: night, Needs: all,
+			Patches: by("v1"),
 		}},
 		"At": {"v3", decision.Options{At: night}, decision.Report{
 			Version: "v3", Target: "v3", Rule: "Input", Reason: "RolledOut", InRollout: true, Needs: all, Patches: by("v3"),

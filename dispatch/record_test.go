@@ -51,10 +51,14 @@ func TestWhatAnXRRuns(t *testing.T) {
 
 		"NoResources":     {"The condition decides.", plain + onV2, nil, "v2"},
 		"ErasedCondition": {"Nothing says what the XR ran.", plain + twoRefs + erased, nil, "v1"},
-		"BeingDeleted":    {"The record counts until a live one does.", plain + erased, map[string]string{"db": fmt.Sprintf(deleting, "v2")}, "v2"},
-		"DeletedByMove":   {"The condition is newer than that record.", plain + onV2, map[string]string{"db": fmt.Sprintf(deleting, "v1")}, "v2"},
-		"OneIsMissing":    {"The step's own resource is gone for a moment.", plain + twoRefs + onV2, unrecorded, "v2"},
-		"StaleCondition":  {"The step has since run with no record.", plain + onV2, unrecorded, "v1"},
+		"BeingDeleted": {
+			"The record counts until a live one does.", plain + erased, map[string]string{"db": fmt.Sprintf(deleting, "v2")}, "v2",
+		},
+		"DeletedByMove": {
+			"The condition is newer than that record.", plain + onV2, map[string]string{"db": fmt.Sprintf(deleting, "v1")}, "v2",
+		},
+		"OneIsMissing":   {"The step's own resource is gone for a moment.", plain + twoRefs + onV2, unrecorded, "v2"},
+		"StaleCondition": {"The step has since run with no record.", plain + onV2, unrecorded, "v1"},
 		"ComposedNothing": {
 			"The live resources are a later step's.",
 			plain + says("RolledOut", `v2 is running. Records: logic-version="v2" (on no resource)`), unrecorded, "v2",

@@ -26,7 +26,9 @@ func configMaps(names ...string) []*structpb.Struct {
 }
 
 func selector(key, name string) map[string]*fnv1.ResourceSelector {
-	return map[string]*fnv1.ResourceSelector{key: {ApiVersion: "v1", Kind: "ConfigMap", Match: &fnv1.ResourceSelector_MatchName{MatchName: name}}}
+	return map[string]*fnv1.ResourceSelector{
+		key: {ApiVersion: "v1", Kind: "ConfigMap", Match: &fnv1.ResourceSelector_MatchName{MatchName: name}},
+	}
 }
 
 // fetched returns the name of what came under key, in either spelling.
@@ -85,7 +87,8 @@ func (tc trialCase) check(t *testing.T, c core, input string) {
 		}
 	}
 	if tc.want.Moved {
-		expect(t, "Nothing of the trial may upset the new version.", ran("v2", "Input"), c.reconcile(t, d, request("logicVersion: v2", "", on("v2"))))
+		expect(t, "Nothing of the trial may upset the new version.", ran("v2", "Input"),
+			c.reconcile(t, d, request("logicVersion: v2", "", on("v2"))))
 	}
 }
 
@@ -161,7 +164,9 @@ func TestTrialIsJudgedOnWhatTheCoreCanFetch(t *testing.T) {
 		answered func(*core) bool
 	}{
 		"NewSpelling": {&fnv1.Requirements{Resources: selector("it", "two")}, func(c *core) bool { return c.KnowsResources }},
-		"Schema":      {&fnv1.Requirements{Schemas: map[string]*fnv1.SchemaSelector{"it": {Kind: "Thing"}}}, func(c *core) bool { return c.Advertises }},
+		"Schema": {
+			&fnv1.Requirements{Schemas: map[string]*fnv1.SchemaSelector{"it": {Kind: "Thing"}}}, func(c *core) bool { return c.Advertises },
+		},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -177,7 +182,8 @@ func TestTrialIsJudgedOnWhatTheCoreCanFetch(t *testing.T) {
 					if tc.answered(&c) {
 						want = moved("v2", "RolledOut")
 					}
-					expect(t, "The trial must show what the version would do on this core.", want, c.reconcile(t, d, request(toV2, "", on("v1"))))
+					expect(t, "The trial must show what the version would do on this core.", want,
+						c.reconcile(t, d, request(toV2, "", on("v1"))))
 				})
 			}
 		})
@@ -207,7 +213,8 @@ func TestVersionAloneKeepsItsKeys(t *testing.T) {
 					t.Errorf("the version got the dispatcher's requirement: %v", req)
 				}
 			}
-			rsp := c.reconcile(t, bundle(t, []dispatch.Version{fake("v2", requires("two"), seesNoneOfOurs)}), request("", onRevision("two"), nil))
+			rsp := c.reconcile(t, bundle(t, []dispatch.Version{fake("v2", requires("two"), seesNoneOfOurs)}),
+				request("", onRevision("two"), nil))
 			expect(t, "Both the dispatcher and the version are answered.", ran("v2", "Revision"), rsp)
 			if rsp.GetRequirements().GetResources()["settings"] == nil {
 				t.Errorf("the version's key was changed: %v", rsp.GetRequirements())

@@ -167,7 +167,8 @@ func (v verdict) condition() *fnv1.Condition {
 		status = fnv1.Status_STATUS_CONDITION_TRUE
 	}
 	return &fnv1.Condition{
-		Type: record.ConditionType, Status: status, Reason: v.reason, Message: new(v.message), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
+		Type: record.ConditionType, Status: status, Reason: v.reason, Message: new(v.message),
+		Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
 	}
 }
 

@@ -65,35 +65,59 @@ func TestRollout(t *testing.T) {
 
 		"RecordBeatsFrom":     {rollout: closed, observed: on("v3"), want: waits("v3", "AwaitingWindow")},
 		"HalfAppliedFinishes": {rollout: closed, observed: map[string]string{"db": thing("v3"), "b": thing("v2")}, want: ran("v2", "RolledOut")},
-		"LatestRecordWins":    {rollout: closed, observed: map[string]string{"db": thing("v1"), "b": thing("v3"), "c": thing("zz")}, want: waits("v3", "AwaitingWindow")},
-		"DeletingIsNoRecord":  {rollout: closed, observed: map[string]string{"db": thing("v1"), "b": deleting}, want: waits("v1", "AwaitingWindow")},
-		"RetiredCannotWait":   {rollout: closed, observed: on("v0"), want: outcome{Fatal: "v1, v2, v3"}},
-		"RetiredCanMove":      {observed: on("v0"), want: moved("v2", "RolledOut")},
+		"LatestRecordWins": {
+			rollout: closed, observed: map[string]string{"db": thing("v1"), "b": thing("v3"), "c": thing("zz")},
+			want: waits("v3", "AwaitingWindow"),
+		},
+		"DeletingIsNoRecord": {
+			rollout: closed, observed: map[string]string{"db": thing("v1"), "b": deleting}, want: waits("v1", "AwaitingWindow"),
+		},
+		"RetiredCannotWait": {rollout: closed, observed: on("v0"), want: outcome{Fatal: "v1, v2, v3"}},
+		"RetiredCanMove":    {observed: on("v0"), want: moved("v2", "RolledOut")},
 
 		"BucketBelowPercent": {rollout: percent(billingBucket + 1), want: moved("v2", "RolledOut")},
 		"BucketAtPercent":    {rollout: percent(billingBucket), want: waits("v1", "AwaitingWave")},
 		"IncludeAndPercent":  {rollout: "waves: [{include: {names: [billing]}, percent: 0}]", want: waits("v1", "AwaitingWave")},
-		"FirstWaveIsItsWave": {rollout: "waves: [{include: {names: [billing]}, notBefore: '2030-01-01T00:00:00Z'}, {}]", want: waits("v1", "AwaitingWave")},
+		"FirstWaveIsItsWave": {
+			rollout: "waves: [{include: {names: [billing]}, notBefore: '2030-01-01T00:00:00Z'}, {}]", want: waits("v1", "AwaitingWave"),
+		},
 		"WavesAreIndependent": {
-			rollout: "waves: [{include: {names: [other]}, notBefore: '2030-01-01T00:00:00Z'}, {notBefore: '2027-01-11T13:00:00+01:00'}]", want: moved("v2", "RolledOut"),
+			rollout: "waves: [{include: {names: [other]}, notBefore: '2030-01-01T00:00:00Z'}, {notBefore: '2027-01-11T13:00:00+01:00'}]",
+			want:    moved("v2", "RolledOut"),
 		},
 		"RevisionOldEnough": {rollout: "waves: [{minAge: 24h}]", xr: onRevision("plain"), want: moved("v2", "RolledOut")},
-		"RevisionTooYoung":  {rollout: "waves: [{minAge: 24h1s, notBefore: '2020-01-01T00:00:00Z'}]", xr: onRevision("plain"), want: waits("v1", "AwaitingWave")},
-		"RevisionOfNoAge":   {rollout: "waves: [{minAge: 1s}]", want: waits("v1", "AwaitingWave")},
-		"RevisionMissing":   {rollout: "waves: [{minAge: 1s}]", xr: onRevision("gone"), want: outcome{Fatal: "gone"}},
+		"RevisionTooYoung": {
+			rollout: "waves: [{minAge: 24h1s, notBefore: '2020-01-01T00:00:00Z'}]", xr: onRevision("plain"), want: waits("v1", "AwaitingWave"),
+		},
+		"RevisionOfNoAge": {rollout: "waves: [{minAge: 1s}]", want: waits("v1", "AwaitingWave")},
+		"RevisionMissing": {rollout: "waves: [{minAge: 1s}]", xr: onRevision("gone"), want: outcome{Fatal: "gone"}},
 
-		"OwnDay":            {rollout: own, xr: "spec: {first: {dayOfWeek: Monday, unrelated: 1}}", want: moved("v2", "RolledOut")},
-		"OwnTimeKeepsDay":   {rollout: own, xr: "spec: {first: {timeOfDay: '11:30:00'}}", want: waits("v1", "AwaitingWindow")},
-		"OwnCronDropsDay":   {rollout: own, xr: "spec: {first: {cron: '0 11 * * *'}}", want: moved("v2", "RolledOut")},
-		"OwnDuration":       {rollout: own, xr: "spec: {first: {cron: '0 11 * * *', duration: 1h}}", want: waits("v1", "AwaitingWindow")},
-		"OwnZone":           {rollout: own, xr: "spec: {first: {cron: '0 21 * * *', timeZone: Asia/Tokyo}}", want: moved("v2", "RolledOut")},
-		"OwnTimeDropsCron":  {rollout: "window: {fromFieldPaths: [spec], cron: '0 0 * * 0', duration: 1h}", xr: "spec: {timeOfDay: '12:00'}", want: moved("v2", "RolledOut")},
-		"FirstPathWins":     {rollout: own, xr: "spec: {first: {dayOfWeek: friday}, list: [{dayOfWeek: monday}]}", want: waits("v1", "AwaitingWindow")},
-		"PathNeedsAStart":   {rollout: own, xr: "spec: {first: {duration: bad, cron: null}, list: [{dayOfWeek: monday}]}", want: moved("v2", "RolledOut")},
-		"NoOwnWindow":       {rollout: own, want: waits("v1", "AwaitingWindow")},
-		"BadOwnDay":         {rollout: own, xr: "spec: {first: {dayOfWeek: someday}}", want: waits("v1", "AwaitingWindow").warns("spec.first.dayOfWeek")},
-		"OwnTimeIsANumber":  {rollout: own, xr: "spec: {first: {timeOfDay: 720}}", want: waits("v1", "AwaitingWindow").warns("spec.first.timeOfDay")},
-		"OwnStartTwice":     {rollout: own, xr: "spec: {first: {cron: '* * * * *', dayOfWeek: monday}}", want: waits("v1", "AwaitingWindow").warns("spec.first.cron")},
+		"OwnDay":          {rollout: own, xr: "spec: {first: {dayOfWeek: Monday, unrelated: 1}}", want: moved("v2", "RolledOut")},
+		"OwnTimeKeepsDay": {rollout: own, xr: "spec: {first: {timeOfDay: '11:30:00'}}", want: waits("v1", "AwaitingWindow")},
+		"OwnCronDropsDay": {rollout: own, xr: "spec: {first: {cron: '0 11 * * *'}}", want: moved("v2", "RolledOut")},
+		"OwnDuration":     {rollout: own, xr: "spec: {first: {cron: '0 11 * * *', duration: 1h}}", want: waits("v1", "AwaitingWindow")},
+		"OwnZone":         {rollout: own, xr: "spec: {first: {cron: '0 21 * * *', timeZone: Asia/Tokyo}}", want: moved("v2", "RolledOut")},
+		"OwnTimeDropsCron": {
+			rollout: "window: {fromFieldPaths: [spec], cron: '0 0 * * 0', duration: 1h}", xr: "spec: {timeOfDay: '12:00'}",
+			want: moved("v2", "RolledOut"),
+		},
+		"FirstPathWins": {
+			rollout: own, xr: "spec: {first: {dayOfWeek: friday}, list: [{dayOfWeek: monday}]}", want: waits("v1", "AwaitingWindow"),
+		},
+		"PathNeedsAStart": {
+			rollout: own, xr: "spec: {first: {duration: bad, cron: null}, list: [{dayOfWeek: monday}]}", want: moved("v2", "RolledOut"),
+		},
+		"NoOwnWindow": {rollout: own, want: waits("v1", "AwaitingWindow")},
+		"BadOwnDay": {
+			rollout: own, xr: "spec: {first: {dayOfWeek: someday}}", want: waits("v1", "AwaitingWindow").warns("spec.first.dayOfWeek"),
+		},
+		"OwnTimeIsANumber": {
+			rollout: own, xr: "spec: {first: {timeOfDay: 720}}", want: waits("v1", "AwaitingWindow").warns("spec.first.timeOfDay"),
+		},
+		"OwnStartTwice": {
+			rollout: own, xr: "spec: {first: {cron: '* * * * *', dayOfWeek: monday}}",
+			want: waits("v1", "AwaitingWindow").warns("spec.first.cron"),
+		},
 		"MissingStart":      {rollout: ownAll, want: waits("v1", "AwaitingWindow").warns("spec.first")},
 		"MissingTime":       {rollout: ownAll, xr: "spec: {first: {dayOfWeek: monday}}", want: waits("v1", "AwaitingWindow").warns("timeOfDay")},
 		"ArrivedNeedsNoOwn": {rollout: ownAll, observed: on("v2"), want: ran("v2", "RolledOut")},
@@ -103,10 +127,14 @@ func TestRollout(t *testing.T) {
 		"NewObeysExclusion": {rollout: frozen, observed: none, want: waits("v1", "Excluded")},
 		"NewObeysWaves":     {rollout: late, observed: none, want: waits("v1", "AwaitingWave")},
 		"EmptyRefsAreNew":   {rollout: closed, xr: "spec: {resourceRefs: []}", observed: none, want: ran("v2", "RolledOut")},
-		"RefsAreNotNew":     {rollout: closed, xr: "spec: {crossplane: {resourceRefs: [{name: a}]}}", observed: none, want: waits("v1", "AwaitingWindow")},
-		"LegacyRefs":        {rollout: closed, xr: "spec: {resourceRefs: [{name: a}]}", observed: none, want: waits("v1", "AwaitingWindow")},
+		"RefsAreNotNew": {
+			rollout: closed, xr: "spec: {crossplane: {resourceRefs: [{name: a}]}}", observed: none, want: waits("v1", "AwaitingWindow"),
+		},
+		"LegacyRefs": {rollout: closed, xr: "spec: {resourceRefs: [{name: a}]}", observed: none, want: waits("v1", "AwaitingWindow")},
 
-		"PinMoves":        {rollout: paused + "," + frozen + "," + late + "," + closed, xr: pinned("v2"), observed: unrecorded, want: moved("v2", "Pinned")},
+		"PinMoves": {
+			rollout: paused + "," + frozen + "," + late + "," + closed, xr: pinned("v2"), observed: unrecorded, want: moved("v2", "Pinned"),
+		},
 		"PinHolds":        {xr: pinned("v1"), want: ran("v1", "Pinned")},
 		"PinMovesBack":    {rollout: closed, xr: pinned("v1"), observed: on("v2"), want: moved("v1", "Pinned")},
 		"PinToPresent":    {xr: pinned("v3"), observed: on("v3"), want: ran("v3", "Pinned")},
@@ -143,10 +171,12 @@ func TestTrial(t *testing.T) {
 		v1, v2      []edit
 		want        outcome
 	}{
-		"Deletes":           {want: deletes},
-		"PinIsTriedToo":     {xr: pinned("v2"), want: deletes},
-		"Fatal":             {v2: []edit{cache, fails}, want: blocked.warns("out of order")},
-		"Panics":            {v2: []edit{func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse) { panic(1) }}, want: blocked.warns("panicked")},
+		"Deletes":       {want: deletes},
+		"PinIsTriedToo": {xr: pinned("v2"), want: deletes},
+		"Fatal":         {v2: []edit{cache, fails}, want: blocked.warns("out of order")},
+		"Panics": {
+			v2: []edit{func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse) { panic(1) }}, want: blocked.warns("panicked"),
+		},
 		"FatalIsNotAllowed": {rollout: "allowDeletions: ['*']", v2: []edit{fails}, want: blocked.warns("out of order")},
 		"ChangesKind":       {v2: []edit{also("cache", "example.org/v1", "Other")}, want: blocked.warns("Other.example.org")},
 		"ChangesGroup":      {v2: []edit{also("cache", "other.org/v1", "Thing")}, want: blocked.warns("Thing.other.org")},
@@ -164,16 +194,20 @@ func TestTrial(t *testing.T) {
 		"AllowedKindChange": {rollout: "allowDeletions: [cache]", v2: []edit{also("cache", "a/v1", "B")}, want: move},
 		"OthersAllowed":     {rollout: "allowDeletions: [cach, db]", xr: annotated(allowKey, ",,"), want: deletes},
 
-		"PresentFatalCanMove":       {v1: []edit{fails}, v2: []edit{cache}, want: move},
-		"PresentFatalKeepsRecorded": {v1: []edit{fails}, want: outcome{Ran: "v1", Reason: "Blocked", Waits: true, Warning: "cache", Fatal: "out of order"}},
+		"PresentFatalCanMove": {v1: []edit{fails}, v2: []edit{cache}, want: move},
+		"PresentFatalKeepsRecorded": {
+			v1: []edit{fails}, want: outcome{Ran: "v1", Reason: "Blocked", Waits: true, Warning: "cache", Fatal: "out of order"},
+		},
 		"PresentFatalIgnoresOthers": {v1: []edit{fails}, observed: withCache("kind: OfALaterStep"), want: move},
 		"PresentFatalWithNoRecord": {
 			v1: []edit{fails}, xr: pinned("v2"), observed: map[string]string{"cache": "kind: Thing"},
 			want: outcome{Ran: "v1", Reason: "Blocked", Waits: true, Warning: "cache", Fatal: "out of order"},
 		},
 
-		"NewAndFatal":         {rollout: closed, observed: map[string]string{}, v2: []edit{fails}, want: blocked.warns("out of order")},
-		"NewWithNoCarrier":    {rollout: closed, observed: map[string]string{}, v2: []edit{composesNothing}, want: waits("v1", "AwaitingWindow")},
+		"NewAndFatal": {rollout: closed, observed: map[string]string{}, v2: []edit{fails}, want: blocked.warns("out of order")},
+		"NewWithNoCarrier": {
+			rollout: closed, observed: map[string]string{}, v2: []edit{composesNothing}, want: waits("v1", "AwaitingWindow"),
+		},
 		"MoveWouldLoseRecord": {rollout: "allowDeletions: ['*']", v2: []edit{composesNothing}, want: waits("v1", "AwaitingRecord")},
 	}
 	for name, tc := range cases {
@@ -187,7 +221,8 @@ func TestTrial(t *testing.T) {
 			d := bundle(t, []dispatch.Version{fake("v1", tc.v1...), fake("v2", tc.v2...)})
 			rsp := call(t, d, request(rolloutTo("v2", tc.rollout), tc.xr, tc.observed))
 			expect(t, "", tc.want, rsp)
-			if i := slices.IndexFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fatal }); i >= 0 && i < len(rsp.GetResults())-1 {
+			if i := slices.IndexFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fatal }); i >= 0 &&
+				i < len(rsp.GetResults())-1 {
 				t.Errorf("Crossplane reads no result after a Fatal one: %v", rsp.GetResults())
 			}
 		})
@@ -244,7 +279,8 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
 		},
 		"BlockedWhereWindowsOverlap": {
-			rollout: "window: {cron: '1 * * * *', duration: 2h}", v1: []edit{also("cache", "example.org/v1", "Thing")}, ttl: 61 * time.Minute / 2,
+			rollout: "window: {cron: '1 * * * *', duration: 2h}", v1: []edit{also("cache", "example.org/v1", "Thing")},
+			ttl:     61 * time.Minute / 2,
 			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
 		},
 		"NearWindow": {

@@ -33,7 +33,8 @@ const (
 
 func (w *world) breach(rule string, x *instance, format string, args ...any) {
 	if w.broken[rule] == "" {
-		w.broken[rule] = fmt.Sprintf("%s (%v, pin %q) at %s: ", x.name, x.window.fields(), x.pin, w.now.Format(time.RFC3339)) + fmt.Sprintf(format, args...)
+		w.broken[rule] = fmt.Sprintf("%s (%v, pin %q) at %s: ", x.name, x.window.fields(), x.pin, w.now.Format(time.RFC3339)) +
+			fmt.Sprintf(format, args...)
 	}
 }
 

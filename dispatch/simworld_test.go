@@ -48,7 +48,8 @@ func (c composition) input(start time.Time) *structpb.Struct {
 	if c.from == "" {
 		return nil
 	}
-	doc := fmt.Sprintf(`from: %s, paused: %t, allowDeletions: [cache], window: {fromFieldPaths: [spec.maintenance], duration: 20m}`, c.from, c.paused)
+	doc := fmt.Sprintf(`from: %s, paused: %t, allowDeletions: [cache], window: {fromFieldPaths: [spec.maintenance], duration: 20m}`, c.from,
+		c.paused)
 	if c.excluded != "" {
 		doc += ", exclude: {selector: {matchLabels: {team: " + c.excluded + "}}}"
 	}

@@ -82,7 +82,8 @@ func (c measureCommand) compare(ctx context.Context, resources int) error {
 		}
 	}
 	for i, p := range programs {
-		fmt.Printf("| %d | %s | %.2f ms | %.1f | %.0f MiB |\n", resources, p.title, median(cpu[i]), median(cpu[i])/median(cpu[0]), median(memory[i]))
+		fmt.Printf("| %d | %s | %.2f ms | %.1f | %.0f MiB |\n", resources, p.title, median(cpu[i]), median(cpu[i])/median(cpu[0]),
+			median(memory[i]))
 	}
 	return nil
 }

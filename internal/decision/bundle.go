@@ -76,7 +76,8 @@ func (b *Bundle) CheckTarget(t Target) error {
 	switch {
 	case err != nil && t.Rule == ByDefault:
 		return fmt.Errorf("no logic version is chosen, and this build has no default: "+
-			"set the input's logicVersion, or the Composition's label %s, to one of %s", annotation.LogicVersion, strings.Join(b.Versions(), ", "))
+			"set the input's logicVersion, or the Composition's label %s, to one of %s", annotation.LogicVersion,
+			strings.Join(b.Versions(), ", "))
 	case err != nil && t.Rule == ByRevision:
 		return fmt.Errorf("cannot run the version %s: %w", t.Why, err)
 	}

@@ -31,15 +31,17 @@ func TestWeightIsAnUpperBound(t *testing.T) {
 	rules.Features.Enable(Expressions, Filters, FixedValues)
 	f := New(rules, 0)
 	for name, fields := range map[string]string{
-		"Text":        "patches: [{type: FromValue, toFieldPath: a, value: " + strings.Repeat("a", 1<<19) + "}]",
-		"Objects":     "patches: [{type: FromValue, toFieldPath: a, value: " + repeat(2000, "{a: {b: %d}}") + "}]",
-		"Base":        "base: {kind: Thing, list: " + repeat(2000, "{a: {b: %d}}") + "}",
-		"Patches":     "patches: " + repeat(1000, "{fromFieldPath: a%d}"),
-		"Paths":       "patches: " + repeat(200, "{fromFieldPath: '"+strings.Repeat("a.", 90)+"a%d[*]'}"),
-		"Variables":   "patches: [{type: CombineFromComposite, toFieldPath: a, combine: {strategy: string, string: {fmt: a}, variables: " + repeat(2000, "{fromFieldPath: a%d}") + "}}]",
-		"Details":     "connectionDetails: " + repeat(1000, "{name: a, fromFieldPath: a%d}"),
-		"Filters":     "patches: " + repeat(500, "{fromFieldPath: a, include: {names: [a], selector: {matchLabels: {a: a%d}}}}"),
-		"Regexps":     "patches: [{fromFieldPath: a, transforms: [{type: match, match: {patterns: " + repeat(200, `{type: regexp, regexp: '^\pL%d[a-z]{20}$'}`) + "}}]}]",
+		"Text":    "patches: [{type: FromValue, toFieldPath: a, value: " + strings.Repeat("a", 1<<19) + "}]",
+		"Objects": "patches: [{type: FromValue, toFieldPath: a, value: " + repeat(2000, "{a: {b: %d}}") + "}]",
+		"Base":    "base: {kind: Thing, list: " + repeat(2000, "{a: {b: %d}}") + "}",
+		"Patches": "patches: " + repeat(1000, "{fromFieldPath: a%d}"),
+		"Paths":   "patches: " + repeat(200, "{fromFieldPath: '"+strings.Repeat("a.", 90)+"a%d[*]'}"),
+		"Variables": "patches: [{type: CombineFromComposite, toFieldPath: a, combine: {strategy: string, string: {fmt: a}, variables: " +
+			repeat(2000, "{fromFieldPath: a%d}") + "}}]",
+		"Details": "connectionDetails: " + repeat(1000, "{name: a, fromFieldPath: a%d}"),
+		"Filters": "patches: " + repeat(500, "{fromFieldPath: a, include: {names: [a], selector: {matchLabels: {a: a%d}}}}"),
+		"Regexps": "patches: [{fromFieldPath: a, transforms: [{type: match, match: {patterns: " +
+			repeat(200, `{type: regexp, regexp: '^\pL%d[a-z]{20}$'}`) + "}}]}]",
 		"Expressions": "patches: " + repeat(50, "{fromFieldPath: a, condition: 'xr.a == %d'}"),
 		"LongCEL":     "patches: " + repeat(5, "{fromFieldPath: a, condition: '%d in ["+strings.Repeat("xr.a,", 500)+"]'}"),
 	} {

@@ -44,7 +44,8 @@ func TestNeitherPackingNorTracingChangesAnAnswer(t *testing.T) {
 			req := versiontest.Random(seed)
 			want := versiontest.Run(t, v, req)
 			got, err := v.Function.(patchtrace.Tracer).RunTraced(t.Context(), packed(t, req), &patchtrace.Trace{})
-			if err = errors.Join(err, wire.UnpackResponse(got)); err != nil || !proto.Equal(want, got) || !proto.Equal(req, versiontest.Random(seed)) {
+			if err = errors.Join(err, wire.UnpackResponse(got)); err != nil || !proto.Equal(want, got) ||
+				!proto.Equal(req, versiontest.Random(seed)) {
 				t.Fatalf("%s, seed %d: got %v (%v), want %v", v.Name, seed, got, err, want)
 			}
 		}
@@ -92,7 +93,8 @@ func TestConcurrentCallsShareAProgram(t *testing.T) {
 func TestACancelledCallStops(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if rsp, err := v2.New(time.Minute).Function.RunFunction(ctx, versiontest.Parse(t, looped(10, 10)).Request()); !errors.Is(err, context.Canceled) {
+	if rsp, err := v2.New(time.Minute).Function.RunFunction(ctx, versiontest.Parse(t, looped(10, 10)).Request()); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("got %v and %v, want the context's error", rsp, err)
 	}
 }
@@ -173,15 +175,20 @@ func checkAnswer(t *testing.T, c versiontest.Case) {
 		if versiontest.Fatal(rsp) != "" && !proto.Equal(rsp.GetDesired(), req.GetDesired()) {
 			t.Fatalf("%s is Fatal, yet changed the desired state: %v", v.Name, rsp)
 		}
-		if report := v.Function.(inputcheck.Checker).Check(c.Input); strings.HasPrefix(versiontest.Fatal(rsp), "invalid input") && len(report.Errors) == 0 {
+		if report := v.Function.(inputcheck.Checker).Check(c.Input); strings.HasPrefix(versiontest.Fatal(rsp), "invalid input") &&
+			len(report.Errors) == 0 {
 			t.Fatalf("%s refuses an input in which it finds no error: %v", v.Name, rsp)
 		}
 	}
 }
 
 func FuzzInput(f *testing.F) {
-	seeds := []map[string]any{versiontest.Parse(f, fmt.Sprintf(shared, 1)).Input, versiontest.Parse(f, doubled(3, "{fromFieldPath: spec, include: {names: [app]}}")).Input}
-	seeds = append(seeds, versiontest.Parse(f, "input: {moved: [{from: a, to: db}], resources: [{"+thing+", condition: has(environment.spec)}]}").Input)
+	seeds := []map[string]any{
+		versiontest.Parse(f, fmt.Sprintf(shared, 1)).Input,
+		versiontest.Parse(f, doubled(3, "{fromFieldPath: spec, include: {names: [app]}}")).Input,
+	}
+	seeds = append(seeds,
+		versiontest.Parse(f, "input: {moved: [{from: a, to: db}], resources: [{"+thing+", condition: has(environment.spec)}]}").Input)
 	for seed := range uint64(20) {
 		seeds = append(seeds, versiontest.Random(seed).GetInput().AsMap())
 	}
@@ -224,7 +231,8 @@ func FuzzTransforms(f *testing.F) {
 			{"type": "math", "math": o{"type": "ClampMax", "clampMax": len(setting)}},
 		} {
 			patch := o{"fromFieldPath": "spec", "transforms": []any{transform}}
-			checkAnswer(t, versiontest.Case{XR: o{"spec": v}, Input: o{"resources": []any{o{"name": "db", "base": o{"kind": "Thing"}, "patches": []any{patch}}}}})
+			checkAnswer(t, versiontest.Case{XR: o{"spec": v},
+				Input: o{"resources": []any{o{"name": "db", "base": o{"kind": "Thing"}, "patches": []any{patch}}}}})
 		}
 	})
 }

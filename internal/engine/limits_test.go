@@ -30,13 +30,16 @@ func multiplied(more int) string {
 func doubled(times int, innermost string) string {
 	sets := []string{"{name: s0, patches: [" + innermost + "]}"}
 	for i := range times {
-		sets = append(sets, fmt.Sprintf("{name: s%d, patches: [{type: PatchSet, patchSetName: s%d}, {type: PatchSet, patchSetName: s%[2]d}]}", i+1, i))
+		sets = append(sets, fmt.Sprintf("{name: s%d, patches: [{type: PatchSet, patchSetName: s%d}, {type: PatchSet, patchSetName: "+
+			"s%[2]d}]}", i+1, i))
 	}
-	return fmt.Sprintf("input: {patchSets: [%s], resources: [{%s, patches: [{type: PatchSet, patchSetName: s%d}]}]}", strings.Join(sets, ","), thing, times)
+	return fmt.Sprintf("input: {patchSets: [%s], resources: [{%s, patches: [{type: PatchSet, patchSetName: s%d}]}]}",
+		strings.Join(sets, ","), thing, times)
 }
 
 func looped(items, patches int) string {
-	return fmt.Sprintf(`input: {resources: [{%s, forEach: {expression: "lists.range(%d)"}, patches: [%s]}]}`, thing, items, strings.Repeat("{fromFieldPath: a},", patches))
+	return fmt.Sprintf(`input: {resources: [{%s, forEach: {expression: "lists.range(%d)"}, patches: [%s]}]}`, thing, items,
+		strings.Repeat("{fromFieldPath: a},", patches))
 }
 
 func repeated(test string) string {
@@ -44,7 +47,8 @@ func repeated(test string) string {
 }
 
 func padded(times int) string {
-	return patched(strings.Repeat(`{type: FromValue, value: "", toFieldPath: a, transforms: [{type: string, string: {fmt: "%1000000s"}}]},`, times))
+	return patched(strings.Repeat(`{type: FromValue, value: "", toFieldPath: a, transforms: [{type: string, string: {fmt: "%1000000s"}}]},`,
+		times))
 }
 
 func written(path string) string {
@@ -90,17 +94,24 @@ var limitCases = map[string]struct{ input, limit string }{
 	"CodeUnder":        {matched(4), ""},
 	"CodeOver":         {matched(5), "64 MiB"},
 
-	"SetsDouble":       {doubled(60, "{fromFieldPath: a}"), patchesLimit},
-	"EmptySetsDouble":  {doubled(60, ""), ""},
-	"WidthOverList":    {transformed("["+strings.Repeat("1,", 1000)+"]", `{type: string, string: {fmt: "%999999v"}}`), bytesLimit},
-	"RepeatedValue":    {transformed("a", megabyte+`{type: string, string: {fmt: "`+strings.Repeat("%[1]s", 1000)+`"}}`), bytesLimit},
-	"Replace":          {transformed("a", megabyte+`{type: string, string: {type: Replace, replace: {search: " ", replace: `+strings.Repeat("a", 1000)+`}}}`), bytesLimit},
+	"SetsDouble":      {doubled(60, "{fromFieldPath: a}"), patchesLimit},
+	"EmptySetsDouble": {doubled(60, ""), ""},
+	"WidthOverList":   {transformed("["+strings.Repeat("1,", 1000)+"]", `{type: string, string: {fmt: "%999999v"}}`), bytesLimit},
+	"RepeatedValue":   {transformed("a", megabyte+`{type: string, string: {fmt: "`+strings.Repeat("%[1]s", 1000)+`"}}`), bytesLimit},
+	"Replace": {
+		transformed("a", megabyte+`{type: string, string: {type: Replace, replace: {search: " ", replace: `+strings.Repeat("a", 1000)+
+			`}}}`), bytesLimit,
+	},
 	"Base64Grows":      {transformed("a", strings.Repeat("{type: string, string: {type: Convert, convert: ToBase64}},", 200)), bytesLimit},
 	"QuantityExponent": {transformed(`"1e-999999999"`, "{type: convert, convert: {toType: float64, format: quantity}}"), "within range"},
-	"NestedJSON":       {transformed(`"`+strings.Repeat("[", 5000)+strings.Repeat("]", 5000)+`"`, "{type: convert, convert: {toType: array, format: json}}"), "nest more than"},
+	"NestedJSON": {
+		transformed(`"`+strings.Repeat("[", 5000)+strings.Repeat("]", 5000)+`"`, "{type: convert, convert: {toType: array, format: json}}"),
+		"nest more than",
+	},
 	"NestedLoopsInCEL": {computed("lists.range(1000).all(a, lists.range(1000).all(b, lists.range(1000).all(c, true)))"), costLimit},
 	"CostOfAllItems": {
-		`input: {resources: [{` + thing + `, forEach: {expression: "lists.range(1000)"}, condition: "lists.range(5000).size() > item.value"}]}`, costLimit,
+		`input: {resources: [{` + thing +
+			`, forEach: {expression: "lists.range(1000)"}, condition: "lists.range(5000).size() > item.value"}]}`, costLimit,
 	},
 	"LongMapInCEL":     {computed("lists.range(50000).map(i, i).size()"), ""},
 	"SharedTextInCEL":  {computed("cel.bind(s, " + longText + ", lists.range(10000).map(i, s).join(''))"), bytesLimit},
@@ -117,7 +128,9 @@ var limitCases = map[string]struct{ input, limit string }{
 	"TimeZonesInCEL":   {computed(repeated("timestamp(0).getHours('Europe/Zurich') >= 0")), costLimit},
 	"TypesDoubleInCEL": {computed("[1]" + strings.Repeat(".map(x, {x: x})", 30) + " == 1"), "no matching overload"},
 	"TypesNestInCEL":   {computed(strings.Repeat("[", 90) + strings.Repeat("]", 90)), ""},
-	"SlowRegexp":       {transformed("a", `{type: string, string: {fmt: "%200000s"}}, {type: string, string: {type: Regexp, regexp: {match: "( ?){1000}x"}}}`), "200 million steps"},
+	"SlowRegexp": {
+		transformed("a", `{type: string, string: {fmt: "%200000s"}}, {type: string, string: {type: Regexp, regexp: {match: "( ?){1000}x"}}}`), "200 million steps",
+	},
 	"RehearsalsAreFree": {`
 observed: {writer: {}}
 input:

@@ -44,9 +44,10 @@ func withTemplates(c versiontest.Case, templates ...any) versiontest.Case {
 // shapes are inputs in which two things grow together, so that any pass over one for each of the other would show.
 var shapes = map[string]func(n int) versiontest.Case{
 	"ReadsOfOneMap": func(n int) versiontest.Case {
-		return withTemplates(versiontest.Case{XR: fields{"spec": mapOf[any](n, "k%d", 1)}}, template("a", "patches", listOf(n, func(key string) any {
-			return fields{"fromFieldPath": "spec." + key}
-		})))
+		return withTemplates(versiontest.Case{XR: fields{"spec": mapOf[any](n, "k%d", 1)}},
+			template("a", "patches", listOf(n, func(key string) any {
+				return fields{"fromFieldPath": "spec." + key}
+			})))
 	},
 	"MergesIntoOneMap": func(n int) versiontest.Case {
 		return withTemplates(versiontest.Case{}, template("a", "patches", listOf(n, func(key string) any {
@@ -60,7 +61,9 @@ var shapes = map[string]func(n int) versiontest.Case{
 			deep = fields{"a": deep}
 		}
 		return withTemplates(versiontest.Case{}, template("a", "patches", listOf(3, func(string) any {
-			return fields{"type": "FromValue", "value": deep, "toFieldPath": "spec", "policy": fields{"toFieldPath": "MergeObjects", "onConflict": "Keep"}}
+			return fields{
+				"type": "FromValue", "value": deep, "toFieldPath": "spec", "policy": fields{"toFieldPath": "MergeObjects", "onConflict": "Keep"},
+			}
 		})))
 	},
 	"AppendsToOneList": func(n int) versiontest.Case {
@@ -87,7 +90,9 @@ var shapes = map[string]func(n int) versiontest.Case{
 	},
 	"ReadsOfLaterWrites": func(n int) versiontest.Case {
 		return withTemplates(versiontest.Case{Observed: mapOf(1, "b%d", fields{})},
-			template("a", "patches", listOf(n, func(key string) any { return fields{"type": "FromEnvironmentFieldPath", "fromFieldPath": key} })),
+			template("a", "patches", listOf(n, func(key string) any {
+				return fields{"type": "FromEnvironmentFieldPath", "fromFieldPath": key}
+			})),
 			template("b0", "patches", listOf(n, func(key string) any {
 				return fields{"type": "ToEnvironmentFieldPath", "fromFieldPath": "kind", "toFieldPath": key}
 			})))

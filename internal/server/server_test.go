@@ -134,7 +134,8 @@ func TestRefusesToStart(t *testing.T) {
 			tc.change(&o)
 			ended, cancel := context.WithCancel(t.Context())
 			cancel()
-			if err := server.Serve(ended, functionFunc(echo), o, logging.NewNopLogger()); err == nil || !strings.Contains(err.Error(), tc.names) {
+			if err := server.Serve(ended, functionFunc(echo), o, logging.NewNopLogger()); err == nil ||
+				!strings.Contains(err.Error(), tc.names) {
 				t.Errorf("want an error that names %q, got %v", tc.names, err)
 			}
 		})

@@ -19,7 +19,8 @@ import (
 // dashboard, and the expression of every alert, must then find something.
 func TestDashboardAndAlerts(t *testing.T) {
 	r, prometheus, config := startReplica(t), newAddress(), filepath.Join(t.TempDir(), "prometheus.yaml")
-	write(t, config, fmt.Appendf(nil, `scrape_configs: [{job_name: test, scrape_interval: 500ms, static_configs: [{targets: [%q]}]}]`, r.metrics))
+	write(t, config, fmt.Appendf(nil, `scrape_configs: [{job_name: test, scrape_interval: 500ms, static_configs: [{targets: [%q]}]}]`,
+		r.metrics))
 	start(t, exec.Command(tool("prometheus"), "--config.file", config, "--storage.tsdb.path", t.TempDir(), "--web.listen-address", prometheus))
 
 	requests := troubledRequests(t, r)

@@ -76,7 +76,8 @@ func (s *scenario) awaitFleet(old string) (message string) {
 // sumOf adds up a metric's series.
 func sumOf(t *testing.T, address, metric string) (sum float64) {
 	t.Helper()
-	for _, series := range regexp.MustCompile(`(?m)^\w*`+metric+`(?:\{.*\})? (\S+)$`).FindAllStringSubmatch(replica{metrics: address}.scrape(t), -1) {
+	for _, series := range regexp.MustCompile(`(?m)^\w*`+metric+
+		`(?:\{.*\})? (\S+)$`).FindAllStringSubmatch(replica{metrics: address}.scrape(t), -1) {
 		value, err := strconv.ParseFloat(series[1], 64)
 		if err != nil {
 			t.Fatal(err)

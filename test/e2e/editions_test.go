@@ -55,7 +55,8 @@ func TestGoTemplating(t *testing.T) {
 		t.Fatal(err)
 	}
 	example := parseAll(t, string(run(t, 0, ours("render", filepath.Join(root, "example", "go-templating"), "--versions-dir", versions))))
-	if instance := example[len(example)-1]; instance.text("spec.forProvider.tier") != "large" || instance.text("metadata.annotations["+editionKey+"]") == "" {
+	if instance := example[len(example)-1]; instance.text("spec.forProvider.tier") != "large" ||
+		instance.text("metadata.annotations["+editionKey+"]") == "" {
 		t.Errorf("the example composes %v", instance)
 	}
 	for _, shape := range c.core.shapes {
@@ -159,7 +160,9 @@ func (s *scenario) labelRevision(name, value string) {
 // shows returns an error unless the app's part has the mark, and its owner sees these reasons in the two conditions.
 func (a *app) shows(mark, reason, health string) error {
 	seen, err := a.one(a.t, testAPI, a.requested, a.selector())
-	got := [3]string{a.parts()["db"].Spec.text("mark"), seen.condition("LogicVersion").text("reason"), seen.condition("RolloutHealthy").text("reason")}
+	got := [3]string{
+		a.parts()["db"].Spec.text("mark"), seen.condition("LogicVersion").text("reason"), seen.condition("RolloutHealthy").text("reason"),
+	}
 	if err != nil || got != [3]string{mark, reason, health} {
 		return fmt.Errorf("it shows %v, with %v (error: %w)", got, seen.at("status.conditions"), err)
 	}
@@ -169,7 +172,9 @@ func (a *app) shows(mark, reason, health string) error {
 // await edits nothing, so only a watch or the TTL can bring Crossplane back.
 func (a *app) await(mark, reason, health string) {
 	a.t.Helper()
-	eventually(a.t, fmt.Sprintf("%s to show %s, %s and %s", a.appName, mark, reason, health), func() error { return a.shows(mark, reason, health) })
+	eventually(a.t, fmt.Sprintf("%s to show %s, %s and %s", a.appName, mark, reason, health), func() error {
+		return a.shows(mark, reason, health)
+	})
 }
 
 func (a *app) movesAfterTheSoakOf(canary *app, mark string) {

@@ -57,7 +57,8 @@ func theCanaryPolicyReservesTheLabel(t *testing.T, c *cluster) {
 	guide := string(read(t, filepath.Join(root, "docs", "editions.md")))
 	policy := strings.Join(found("(?s)```yaml\n(apiVersion: admissionregistration.*?)```", guide), "")
 	apply := c.kubectl(t, "create", "--validate=strict", "-f", "-")
-	apply.Stdin = strings.NewReader(strings.NewReplacer("[platform.example.org]", `[""]`, `resources: ["*"]`, "resources: [configmaps]").Replace(policy))
+	apply.Stdin = strings.NewReader(strings.NewReplacer("[platform.example.org]", `[""]`, `resources: ["*"]`,
+		"resources: [configmaps]").Replace(policy))
 	run(t, 0, apply)
 
 	create := func(wantStatus int, labels, group string) error {

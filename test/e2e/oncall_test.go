@@ -49,7 +49,8 @@ rules: [{apiGroups: [test.example.org], resources: [parts, clusterparts], verbs:
 	apply := c.kubectl(t, "apply", "--validate=strict", "-f", filepath.Join(root, "deploy", "reader.yaml"), "-f", "-")
 	apply.Stdin = strings.NewReader(operator + "---" + provider)
 	run(t, 0, apply)
-	run(t, 0, c.kubectl(t, "create", "clusterrolebinding", "reader", "--clusterrole=function-versioned:reader", "--user=reader", "--user=operator"))
+	run(t, 0, c.kubectl(t, "create", "clusterrolebinding", "reader", "--clusterrole=function-versioned:reader", "--user=reader",
+		"--user=operator"))
 	run(t, 0, c.kubectl(t, "create", "clusterrolebinding", "operator", "--clusterrole=function-versioned:operator", "--user=operator"))
 	for _, shape := range c.core.shapes {
 		eventually(t, "the roles to be aggregated", func() error {

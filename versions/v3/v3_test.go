@@ -63,7 +63,8 @@ func TestLintWarnsOfOldBehaviours(t *testing.T) {
 		"mixed-arithmetic":    withExpression("xr.spec.a * 1.5"),
 		"empty-lists":         "resources: [{name: a, " + thing + ", " + appends + "}]",
 		"held-back-base":      "resources: [{name: a, " + thing + ", " + required + "}, {name: a}]",
-		"kept-secret":         "writeConnectionSecretToRef: {name: s}, resources: [{name: a, " + thing + ", connectionDetails: [{fromConnectionSecretKey: k}]}]",
+		"kept-secret": "writeConnectionSecretToRef: {name: s}, resources: [{name: a, " + thing +
+			", connectionDetails: [{fromConnectionSecretKey: k}]}]",
 	} {
 		in := versiontest.Parse(t, "input: {"+input+"}").Input
 		old := v2.New(time.Minute).Function.(inputcheck.Checker).Check(in)
@@ -99,7 +100,9 @@ func TestEachResourceIsCreatedAsSoonAsItsDependenciesAreReady(t *testing.T) {
 		c, status := versiontest.Case{Input: object{"resources": templates}, Observed: map[string]object{}}, map[any]string{}
 		for len(c.Observed) < len(names) {
 			c.Keys = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-				return c.Observed[name] == nil && slices.ContainsFunc(dependencies[name], func(other any) bool { return status[other] != "True" })
+				return c.Observed[name] == nil && slices.ContainsFunc(dependencies[name], func(other any) bool {
+					return status[other] != "True"
+				})
 			})
 			c.Want, c.Warns = object{"ready.xr": "READY_UNSPECIFIED"}, nil
 			if len(c.Keys) < len(names) {
@@ -157,8 +160,10 @@ func TestANamedStepBeforeAnAnonymousOne(t *testing.T) {
 		pipeline           []any // That of the revision. If it is nil, the revision is not found.
 		wantFatal          bool
 	}{
-		"Inserted":       {"The revision shows whose the resource is.", onRevision, "Thing", []any{named, anonymous}, false},
-		"Claim":          {"An older XR names its revision elsewhere.", "{compositionRevisionRef: {name: r}}", "Thing", []any{named, anonymous}, false},
+		"Inserted": {"The revision shows whose the resource is.", onRevision, "Thing", []any{named, anonymous}, false},
+		"Claim": {
+			"An older XR names its revision elsewhere.", "{compositionRevisionRef: {name: r}}", "Thing", []any{named, anonymous}, false,
+		},
 		"Render":         {"A render names only the Composition.", "{compositionRef: {name: c}}", "Thing", []any{named, anonymous}, false},
 		"NamedAndEdited": {"No other step would keep the resource.", onRevision, "Other", []any{named}, true},
 		"NotFound":       {"With no revision, the same kind is a reason for doubt.", onRevision, "Thing", nil, true},

@@ -74,7 +74,8 @@ func (r *Rollout) checkResumes() error {
 	}
 	for _, c := range r.runner.Fleet.Compositions {
 		if c.Name == r.name && c.HasPauseLabel() {
-			return errors.New("the Composition itself has the label " + annotation.Paused + ", which each new revision gets too: first remove it there")
+			return errors.New("the Composition itself has the label " + annotation.Paused +
+				", which each new revision gets too: first remove it there")
 		}
 	}
 	return nil

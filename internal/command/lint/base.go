@@ -23,7 +23,8 @@ func (l *linter) checkBase(t *template, later []*template) {
 	for name := range t.Base {
 		// With a schema, the field has been reported as unknown.
 		if t.composed.schema == nil && slices.Contains(templateFields, name) {
-			l.warnInf(t, misplacedField, at.Field(name), "inside base, %s is taken for a field of the resource: it belongs to the template", name)
+			l.warnInf(t, misplacedField, at.Field(name), "inside base, %s is taken for a field of the resource: it belongs to the template",
+				name)
 		}
 	}
 	object := runtime.DeepCopyJSONValue(t.Base)

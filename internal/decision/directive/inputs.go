@@ -41,7 +41,8 @@ func (d Directives) RolloutVersions() []string {
 func (d Directives) CheckInputs(target string) problem.List {
 	var problems problem.List
 	if _, ok := d.inputs[target]; ok && !d.Forced {
-		problems.Addf(fieldpath.At(fieldRollout, fieldInputs, target), "%s is the target, which reads the input itself: remove this entry", target)
+		problems.Addf(fieldpath.At(fieldRollout, fieldInputs, target), "%s is the target, which reads the input itself: remove this entry",
+			target)
 	}
 	return problems
 }

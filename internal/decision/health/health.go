@@ -86,7 +86,8 @@ func WasSyncedOnItsLastRevision(xr composite.XR) bool {
 	}
 	// That failure has overwritten Synced, but it leaves other conditions as the last real reconcile left them.
 	for condition := range xr.Object.At("status", "conditions").Items() {
-		if reason := condition.At("reason").Text(); IsConditionType(condition.At("type").Text()) && (reason == "FatalError" || reason == string(Unhealthy)) {
+		if reason := condition.At("reason").Text(); IsConditionType(condition.At("type").Text()) &&
+			(reason == "FatalError" || reason == string(Unhealthy)) {
 			return false
 		}
 	}

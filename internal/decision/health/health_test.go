@@ -43,19 +43,23 @@ func TestJudge(t *testing.T) {
 		"RejectedLater":            {resource: conditions(synced + `, {type: LastAsyncOperation, status: "False"}`), want: Unhealthy},
 		"Stalled":                  {resource: conditions(`{type: Stalled, status: "True"}`), want: Unhealthy},
 		"NotStalled":               {resource: conditions(`{type: Stalled, status: "False"}`), want: Healthy},
-		"DeadlineExceeded":         {resource: conditions(`{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}`), want: Unhealthy},
-		"UnhealthyNestedXR":        {resource: conditions(`{type: RolloutHealthy.net, status: "False", reason: Unhealthy}`), want: Unhealthy},
-		"ProgressingNestedXR":      {resource: conditions(`{type: RolloutHealthy, status: "False", reason: Progressing}`), want: Healthy},
-		"BeingDeleted":             {resource: "metadata: {deletionTimestamp: now}, " + conditions(rejected), lacksRecord: true, want: Healthy},
-		"ALaterStepsFails":         {resource: conditions(rejected), laterSteps: true, lacksRecord: true, want: Unhealthy},
-		"ALaterStepsHasNoRecord":   {laterSteps: true, lacksRecord: true, want: Healthy},
-		"NoRecordYet":              {lacksRecord: true, want: Progressing},
-		"NeverApplied":             {xr: ready, lacksRecord: true, want: Unhealthy},
-		"StatusIsBehind":           {resource: second + "status: {observedGeneration: 1}", want: Progressing},
-		"OldFailureIsBehind":       {resource: second + conditions(`{type: Synced, status: "False", observedGeneration: 1}`), want: Progressing},
-		"ReadyIsBehind":            {resource: second + conditions(`{type: Ready, observedGeneration: 1}`), want: Progressing},
-		"SyncedHasCaughtUp":        {resource: second + conditions(`{type: Synced, observedGeneration: 2}, {type: Ready, observedGeneration: 1}`), want: Healthy},
-		"NoStamp":                  {resource: second + conditions(synced), want: Healthy},
+		"DeadlineExceeded": {
+			resource: conditions(`{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}`), want: Unhealthy,
+		},
+		"UnhealthyNestedXR":      {resource: conditions(`{type: RolloutHealthy.net, status: "False", reason: Unhealthy}`), want: Unhealthy},
+		"ProgressingNestedXR":    {resource: conditions(`{type: RolloutHealthy, status: "False", reason: Progressing}`), want: Healthy},
+		"BeingDeleted":           {resource: "metadata: {deletionTimestamp: now}, " + conditions(rejected), lacksRecord: true, want: Healthy},
+		"ALaterStepsFails":       {resource: conditions(rejected), laterSteps: true, lacksRecord: true, want: Unhealthy},
+		"ALaterStepsHasNoRecord": {laterSteps: true, lacksRecord: true, want: Healthy},
+		"NoRecordYet":            {lacksRecord: true, want: Progressing},
+		"NeverApplied":           {xr: ready, lacksRecord: true, want: Unhealthy},
+		"StatusIsBehind":         {resource: second + "status: {observedGeneration: 1}", want: Progressing},
+		"OldFailureIsBehind":     {resource: second + conditions(`{type: Synced, status: "False", observedGeneration: 1}`), want: Progressing},
+		"ReadyIsBehind":          {resource: second + conditions(`{type: Ready, observedGeneration: 1}`), want: Progressing},
+		"SyncedHasCaughtUp": {
+			resource: second + conditions(`{type: Synced, observedGeneration: 2}, {type: Ready, observedGeneration: 1}`), want: Healthy,
+		},
+		"NoStamp": {resource: second + conditions(synced), want: Healthy},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if tc.xr == "" {
@@ -69,7 +73,8 @@ func TestJudge(t *testing.T) {
 			if !tc.lacksRecord {
 				lacking = nil
 			}
-			if got := Judge(composite.XR{Object: wire.Read(object(t, conditions(tc.xr))), Resources: all}, composed, lacking); got.Reason != tc.want {
+			if got := Judge(composite.XR{Object: wire.Read(object(t, conditions(tc.xr))), Resources: all}, composed,
+				lacking); got.Reason != tc.want {
 				t.Errorf("want %s, got %+v", tc.want, got)
 			}
 		})

@@ -121,7 +121,8 @@ func (s Step) addEarlierRecords(notes map[string]note) {
 		for key, version := range annotations.Fields() {
 			// A nested XR's own annotation may have been copied, unless a step has noted that it wrote the record.
 			suffix, isRecord := strings.CutPrefix(key, annotation.LogicVersion)
-			if isRecord && (version.Text() != s.xr.Object.Annotation(key) || s.isOurWriter(annotations.At(annotation.RecordedBy+suffix).Text())) {
+			if isRecord && (version.Text() != s.xr.Object.Annotation(key) ||
+				s.isOurWriter(annotations.At(annotation.RecordedBy+suffix).Text())) {
 				notes[shortKey(key)] = note{version: version.Text()}
 			}
 		}

@@ -35,19 +35,26 @@ func TestPending(t *testing.T) {
 	}{
 		"NothingRequired": {"A response that requires nothing is final.", `{}`, `{}`, false},
 		"NotFetched":      {"Crossplane will fetch it and call again.", `{}`, `{"resources": ` + byName + `}`, true},
-		"Fetched":         {"A response that only repeats its requirements is final.", holding(`{"name": "a"}`), `{"resources": ` + byName + `}`, false},
-		"NotFound":        {"A key with no items is an answer too.", `{"requiredResources": {"db": {}}}`, `{"resources": ` + byName + `}`, false},
+		"Fetched": {
+			"A response that only repeats its requirements is final.", holding(`{"name": "a"}`), `{"resources": ` + byName + `}`, false,
+		},
+		"NotFound": {
+			"A key with no items is an answer too.", `{"requiredResources": {"db": {}}}`, `{"resources": ` + byName + `}`, false,
+		},
 		"AskedInBothFields": {
 			"Crossplane 1.x answers only in the old field.",
 			`{"extraResources": {"db": {}}}`, `{"resources": ` + byName + `, "extraResources": ` + byName + `}`, false,
 		},
-		"OtherName":             {"The object answers an earlier question under that key.", holding(`{"name": "b"}`), `{"resources": ` + byName + `}`, true},
+		"OtherName": {
+			"The object answers an earlier question under that key.", holding(`{"name": "b"}`), `{"resources": ` + byName + `}`, true,
+		},
 		"OtherLabels":           {"So does this one.", holding(`{"labels": {"team": "red"}}`), `{"resources": ` + byLabel + `}`, true},
 		"Schema":                {"Schemas are fetched too.", `{"meta": {"capabilities": ["CAPABILITY_REQUIRED_SCHEMAS"]}}`, schemas, true},
 		"SchemaOnOldCrossplane": {"It will never fetch one.", `{}`, schemas, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := Pending(parse(t, &fnv1.RunFunctionRequest{}, tc.request), parse(t, &fnv1.Requirements{}, tc.requirements)); got != tc.want {
+			if got := Pending(parse(t, &fnv1.RunFunctionRequest{}, tc.request),
+				parse(t, &fnv1.Requirements{}, tc.requirements)); got != tc.want {
 				t.Errorf("%s Want %t.", tc.reason, tc.want)
 			}
 		})

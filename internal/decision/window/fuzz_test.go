@@ -61,7 +61,10 @@ func FuzzAgainstWallClock(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, zoneIndex, day uint8, start, length uint16, minutes uint32, shift int16) {
 		day, start, length = day%8, start%1440, length%3000+1
-		spec := Spec{TimeOfDay: fmt.Sprintf("%02d:%02d", start/60, start%60), Duration: fmt.Sprintf("%dm", length), TimeZone: zones[int(zoneIndex)%len(zones)]}
+		spec := Spec{
+			TimeOfDay: fmt.Sprintf("%02d:%02d", start/60, start%60), Duration: fmt.Sprintf("%dm", length),
+			TimeZone: zones[int(zoneIndex)%len(zones)],
+		}
 		if day < 7 {
 			spec.DayOfWeek = time.Weekday(day).String()
 		}

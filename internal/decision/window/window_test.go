@@ -52,8 +52,9 @@ func TestStarts(t *testing.T) {
 		},
 		"FirstSunday": {
 			reason: "A week of the month counts that weekday's occurrences, in the window's zone.",
-			spec:   Spec{WeekOfMonth: "1", DayOfWeek: "sunday", TimeOfDay: "00:30", Duration: "1h", TimeZone: zurich}, at: "2027-07-05T00:00:00Z",
-			want: []string{"2027-07-31T22:30:00Z", "2027-09-04T22:30:00Z"},
+			spec:   Spec{WeekOfMonth: "1", DayOfWeek: "sunday", TimeOfDay: "00:30", Duration: "1h", TimeZone: zurich},
+			at:     "2027-07-05T00:00:00Z",
+			want:   []string{"2027-07-31T22:30:00Z", "2027-09-04T22:30:00Z"},
 		},
 		"FourthIsNotLast": {
 			reason: "January 2027 has five Sundays.",
@@ -62,8 +63,9 @@ func TestStarts(t *testing.T) {
 		},
 		"LastSunday": {
 			reason: "The last is the fourth or the fifth, and the clocks may change on it.",
-			spec:   Spec{WeekOfMonth: "last", DayOfWeek: "sunday", TimeOfDay: "02:30", Duration: "1h", TimeZone: zurich}, at: "2027-01-01T00:00:00Z",
-			want: []string{"2027-01-31T01:30:00Z", "2027-02-28T01:30:00Z", "2027-03-28T01:30:00Z"},
+			spec:   Spec{WeekOfMonth: "last", DayOfWeek: "sunday", TimeOfDay: "02:30", Duration: "1h", TimeZone: zurich},
+			at:     "2027-01-01T00:00:00Z",
+			want:   []string{"2027-01-31T01:30:00Z", "2027-02-28T01:30:00Z", "2027-03-28T01:30:00Z"},
 		},
 		"Seven": {
 			reason: "7 is Sunday.",

@@ -56,7 +56,8 @@ func TestTraps(t *testing.T) {
 		expression.ObservedReady:   {"observed.composite.ready", "observed.resources[item.key].ready", "observed.?resources.?a.ready"},
 		expression.FieldWithDouble: {"xr.spec.a * 1.5", "0.5 + xr.spec.a"},
 		0: {
-			"xr.spec.?a == optional.none()", "xr.spec.?a == xr.spec.tags[?'b']", "xr.spec.?a.orValue(null) == null", "xr.spec.?a.hasValue() == true",
+			"xr.spec.?a == optional.none()", "xr.spec.?a == xr.spec.tags[?'b']", "xr.spec.?a.orValue(null) == null",
+			"xr.spec.?a.hasValue() == true",
 			"xr.spec.tags[?'a'].orValue('') == 'x'", "xr.spec.tags[?'a'].value() == 'x'", "has(xr.spec.?a.b) == false", "'a' in [?xr.spec.?a]",
 			"xr.spec.?a in [optional.none()]", "xr.spec.a == null", "xr.spec.?a.optMap(a, a == null)",
 			"desired.resources.a.ready", "observed.resources.a.resource.status.ready", "double(xr.spec.a) * 1.5", "xr.spec.a * 2",

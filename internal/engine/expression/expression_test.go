@@ -65,7 +65,9 @@ func TestEvaluate(t *testing.T) {
 		"AbsentIndex":   {reason: "An index past the end of a list is a missing field.", source: "xr.spec.zones[2]", outcome: missing},
 		"EmptyOptional": {reason: "So is an optional with no value.", source: "xr.spec.?size", outcome: missing},
 		"Default":       {reason: "An optional can supply a default.", source: "xr.spec.?size.orValue('small')", want: "small"},
-		"AbsentEntry":   {reason: "A key that a map literal lacks is the author's mistake.", source: "{'us': 1}[environment.region]", outcome: failed},
+		"AbsentEntry": {
+			reason: "A key that a map literal lacks is the author's mistake.", source: "{'us': 1}[environment.region]", outcome: failed,
+		},
 
 		"Syntax":          {reason: "Syntax is checked before any call.", source: "1 +", outcome: rejected},
 		"UnknownVariable": {reason: "So are the names of variables.", source: "composite.spec", outcome: rejected},

@@ -40,7 +40,8 @@ func mapBuilders(tree *ast.AST) map[int64]bool {
 	nodes := map[int64]bool{}
 	ast.PreOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		isMerge := e.Kind() == ast.CallKind && e.AsCall().FunctionName() == mergeName
-		isTransform := e.Kind() == ast.ComprehensionKind && e.AsComprehension().HasIterVar2() && e.AsComprehension().AccuInit().Kind() == ast.MapKind
+		isTransform := e.Kind() == ast.ComprehensionKind && e.AsComprehension().HasIterVar2() &&
+			e.AsComprehension().AccuInit().Kind() == ast.MapKind
 		if isMerge || isTransform {
 			nodes[e.ID()] = true
 		}

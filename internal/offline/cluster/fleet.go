@@ -156,7 +156,8 @@ func (r *Reader) readXRs(xrds []*manifest.Document, selection fleet.Selection) [
 	})
 	for i, err := range errs {
 		if kind := definedKind(xrds[i]); err != nil {
-			r.unlisted = append(r.unlisted, UnlistedKind{kind.group, kind.kind, fmt.Errorf("XRs of the kind %s are left out: %w", kind.kind, err)})
+			r.unlisted = append(r.unlisted,
+				UnlistedKind{kind.group, kind.kind, fmt.Errorf("XRs of the kind %s are left out: %w", kind.kind, err)})
 		}
 	}
 	return slices.DeleteFunc(slices.Concat(lists...), func(xr *manifest.Document) bool { return !selection.Matches(xr) })

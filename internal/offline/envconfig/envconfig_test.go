@@ -56,7 +56,8 @@ func TestResolve(t *testing.T) {
 			"stage: prod, db: {size: 3}",
 		},
 		"RequiredLabelNeedsAnEarlierStep": {
-			"environmentConfigs: [{ref: {name: pointer}}, " + selecting("type: FromEnvironmentFieldPath, key: stage, valueFromFieldPath: stage") + "]",
+			"environmentConfigs: [{ref: {name: pointer}}, " +
+				selecting("type: FromEnvironmentFieldPath, key: stage, valueFromFieldPath: stage") + "]",
 			"",
 		},
 		"SingleMatchesTwo": {"environmentConfigs: [{type: Selector, selector: {" + base + "}}]", ""},

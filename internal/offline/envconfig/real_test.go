@@ -197,7 +197,8 @@ func (g generator) label() any {
 func (g generator) source() any {
 	source := object{"toFieldPath": g.rarely(3, absent{}, "net", "net", "a.b", "[x.y]", "", "items[1]")}
 	if g.IntN(2) == 0 {
-		source["type"], source["ref"] = g.rarely(20, g.pick("Reference", absent{}), "Other"), object{"name": g.rarely(10, g.pick("a", "b", "c"), "z")}
+		source["type"], source["ref"] = g.rarely(20, g.pick("Reference", absent{}), "Other"),
+			object{"name": g.rarely(10, g.pick("a", "b", "c"), "z")}
 		return with(source)
 	}
 	source["type"], source["selector"] = "Selector", with(object{
@@ -225,7 +226,8 @@ func (g generator) request(t *testing.T) (envconfig.Request, string) {
 		"policy": g.pick(policy, absent{}), "other": g.rarely(60, absent{}, 1),
 	})
 	input := with(object{"apiVersion": envconfig.Group + "/v1beta1", "kind": "Input", "spec": spec, "ttl": g.rarely(10, absent{}, "5m")})
-	text, err := json.Marshal(append([]any{with(object{"input": input, "xr": object{"spec": g.data(0)}, "earlier": g.pick(g.data(1), absent{})})},
+	text, err := json.Marshal(append([]any{with(object{"input": input, "xr": object{"spec": g.data(0)},
+		"earlier": g.pick(g.data(1), absent{})})},
 		configs...))
 	if err != nil {
 		t.Fatal(err)

@@ -59,8 +59,10 @@ func TestWhichClaimsAreRun(t *testing.T) {
 		"BesideTheXRThatItNames": {xrd("") + claim("name: a", resourceRef) + app("name: a-xyz", ""), []string{"a-xyz"}},
 		"BoundWithoutItsXR":      {claim("name: a, namespace: shop", resourceRef), []string{"shop/a"}},
 		"BesideAnotherClaimsXR":  {claim("name: b", "") + app("name: a-xyz", claimRef), []string{"a-xyz", "b"}},
-		"BesideRenderedOutput":   {xrd("") + claim("name: a, namespace: shop", "") + app("name: a-85851", "resourceRefs: []"), []string{"shop/a"}},
-		"WithNoXRD":              {claim("name: a, namespace: shop", ""), nil},
+		"BesideRenderedOutput": {
+			xrd("") + claim("name: a, namespace: shop", "") + app("name: a-85851", "resourceRefs: []"), []string{"shop/a"},
+		},
+		"WithNoXRD": {claim("name: a, namespace: shop", ""), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string

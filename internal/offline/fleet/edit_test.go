@@ -31,9 +31,11 @@ func TestEdit(t *testing.T) {
 		"OtherSelector": {
 			spec: onFirst + ", compositionRevisionSelector: {matchLabels: {try: never}}", edit: edited, note: "compositionRevisionSelector",
 		},
-		"NewName":              {spec: onFirst, edit: composition("Composition", "d", "", 0), note: "stays on c"},
-		"NewNameBesideDefault": {files: xrd("defaultCompositionRef: {name: c}"), edit: composition("Composition", "d", "", 0), note: "stays on c"},
-		"NewNameForAnExample":  {edit: composition("Composition", "d", "", 0), want: "d-next", note: "assumed to replace c"},
+		"NewName": {spec: onFirst, edit: composition("Composition", "d", "", 0), note: "stays on c"},
+		"NewNameBesideDefault": {
+			files: xrd("defaultCompositionRef: {name: c}"), edit: composition("Composition", "d", "", 0), note: "stays on c",
+		},
+		"NewNameForAnExample": {edit: composition("Composition", "d", "", 0), want: "d-next", note: "assumed to replace c"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := load(t, present+tc.files+app("name: a", tc.spec))

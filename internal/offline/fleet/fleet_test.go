@@ -65,7 +65,9 @@ func TestChoice(t *testing.T) {
 		"NotReferenceable":      {small + onlyV2, "", ""},
 		"Referenceable":         {small + largeV2 + onlyV2, "", "large"},
 		"DefaultSelector":       {small + revisions + xrd("defaultCompositionRevisionSelector: "+stable), "", "small-1"},
-		"DefaultManual":         {revisions + xrd("defaultCompositionUpdatePolicy: Manual"), "compositionRevisionSelector: " + stable, "small-2"},
+		"DefaultManual": {
+			revisions + xrd("defaultCompositionUpdatePolicy: Manual"), "compositionRevisionSelector: " + stable, "small-2",
+		},
 		"TwoOfItsName":          {small + composition("Composition", "small", "", 0), "", ""},
 		"TwoOfAnotherName":      {small + large + composition("Composition", "small", "", 0), "compositionRef: {name: large}", "large"},
 		"TwoXRDs":               {small + xrd("") + xrd("scope: Cluster"), "", ""},
@@ -186,7 +188,8 @@ func TestANestedXRIsRunOnlyIfItsCompositionIsGiven(t *testing.T) {
 	}
 	f = load(t, parent+"- {apiVersion: example.org/v1, kind: Queue, metadata: {name: b, "+annotations+"}, spec: {crossplane: {}}}")
 	if len(f.XRs) != 1 || f.XRs[0].Resources["child"] == nil || len(f.XRs[0].Notes) != 1 {
-		t.Errorf("got %d XRs, resources %v and notes %q, want the child as a resource, with a note", len(f.XRs), f.XRs[0].Resources, f.XRs[0].Notes)
+		t.Errorf("got %d XRs, resources %v and notes %q, want the child as a resource, with a note", len(f.XRs), f.XRs[0].Resources,
+			f.XRs[0].Notes)
 	}
 }
 

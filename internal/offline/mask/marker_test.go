@@ -105,7 +105,8 @@ func TestAMarkerIsNeverShown(t *testing.T) {
 			before := *s
 			before.steps = [][]string{s.steps[0][:2]}
 			answers := compare.Of(run(t, newRunner(t, before.files(), function)), outcome)
-			shown["diff"] = asJSON(t, [][]compare.Change{compare.Compare(answers[0], answers[1], nil), compare.Compare(answers[1], answers[0], nil)})
+			shown["diff"] = asJSON(t,
+				[][]compare.Change{compare.Compare(answers[0], answers[1], nil), compare.Compare(answers[1], answers[0], nil)})
 		}
 		for where, text := range shown {
 			if showsMarker(text) {

@@ -23,11 +23,16 @@ func TestSecrets(t *testing.T) {
 		return value
 	}
 	for name, tc := range map[string]struct{ value, want string }{
-		"Secret":    {"{kind: Secret, type: Opaque, data: {a: Yg==}, stringData: {c: 1}}", "{kind: Secret, type: Opaque, data: {a: (sensitive)}, stringData: {c: (sensitive)}}"},
+		"Secret": {
+			"{kind: Secret, type: Opaque, data: {a: Yg==}, stringData: {c: 1}}",
+			"{kind: Secret, type: Opaque, data: {a: (sensitive)}, stringData: {c: (sensitive)}}",
+		},
 		"Embedded":  {"{manifests: [{kind: Secret, data: {a: Yg==}}]}", "{manifests: [{kind: Secret, data: {a: (sensitive)}}]}"},
 		"ConfigMap": {"{kind: ConfigMap, data: {a: b, c: ''}}", "{kind: ConfigMap, data: {a: b, c: ''}}"},
-		"Keys":      {"{user-hunter2!: a, '42': b, aHVudGVyMiE=: b, '1420': c}", "{user-(sensitive): a, (sensitive): b, (sensitive) 2: b, '1420': c}"},
-		"Copies":    {"['db://app:hunter2!@host', aHVudGVyMiE=, '42', '1420']", "[(sensitive), (sensitive), (sensitive), '1420']"},
+		"Keys": {
+			"{user-hunter2!: a, '42': b, aHVudGVyMiE=: b, '1420': c}", "{user-(sensitive): a, (sensitive): b, (sensitive) 2: b, '1420': c}",
+		},
+		"Copies": {"['db://app:hunter2!@host', aHVudGVyMiE=, '42', '1420']", "[(sensitive), (sensitive), (sensitive), '1420']"},
 	} {
 		if diff := cmp.Diff(read(tc.want), WithoutDigests(secrets("xr").Value(read(tc.value), flow.Resource("a")))); diff != "" {
 			t.Errorf("%s: -want +got:\n%s", name, diff)
@@ -37,7 +42,8 @@ func TestSecrets(t *testing.T) {
 
 func TestDigestsShowOnlyThatAValueChanged(t *testing.T) {
 	digest := secrets("xr").Digest("a")
-	if digest != secrets("xr").Digest("a") || digest != secrets("xr").Digest(digest) || digest == secrets("xr").Digest("b") || digest == secrets("other").Digest("a") {
+	if digest != secrets("xr").Digest("a") || digest != secrets("xr").Digest(digest) || digest == secrets("xr").Digest("b") ||
+		digest == secrets("other").Digest("a") {
 		t.Errorf("%v must depend on the value and the XR alone", digest)
 	}
 }

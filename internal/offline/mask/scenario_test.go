@@ -117,12 +117,14 @@ func (s *scenario) carry() {
 func (s *scenario) expose() {
 	s.beyondTheServer = s.beyondTheServer || s.at == "xr.spec.password"
 	asKey := func(v, policy string) string {
-		return fmt.Sprintf("{type: FromExpression, expression: %q, toFieldPath: spec.tokens, policy: {%s}}", "{"+s.at+".upperAscii(): "+v+"}", policy)
+		return fmt.Sprintf("{type: FromExpression, expression: %q, toFieldPath: spec.tokens, policy: {%s}}",
+			"{"+s.at+".upperAscii(): "+v+"}", policy)
 	}
 	loop := fmt.Sprintf("forEach: {expression: %q}", fmt.Sprintf(pick(s, "[%s]", "{%s: 1}", "{%s: 1}.map(k, k)"), s.changed()))
 	switch s.IntN(19) {
 	case 0, 1:
-		s.add("patches: [{%s, toFieldPath: spec.value}, {type: FromValue, value: later, toFieldPath: spec.%s}]", s.read(), pick(s, "value", "other"))
+		s.add("patches: [{%s, toFieldPath: spec.value}, {type: FromValue, value: later, toFieldPath: spec.%s}]", s.read(),
+			pick(s, "value", "other"))
 	case 2:
 		s.add("patches: [%s, %s]", asKey("1", ""), asKey("2", "toFieldPath: ForceMergeObjects, onConflict: "+pick(s, "Warn", "Keep", "Fail")))
 	case 3:
@@ -149,7 +151,8 @@ func (s *scenario) expose() {
 		s.add("patches: [{%s, toFieldPath: spec.list, policy: {toFieldPath: Append}}]", s.read())
 	case 14:
 		s.add("patches: [{type: FromExpression, expression: %q, toFieldPath: spec.tokens}]",
-			fmt.Sprintf(pick(s, "{'a': 1}.merge({%s: 2})", "[%s].transformMapEntry(i, v, {v: i})", "[1, 2].transformMapEntry(i, v, {%s: i})"), s.changed()))
+			fmt.Sprintf(pick(s, "{'a': 1}.merge({%s: 2})", "[%s].transformMapEntry(i, v, {v: i})",
+				"[1, 2].transformMapEntry(i, v, {%s: i})"), s.changed()))
 	case 15:
 		s.add(`forEach: {expression: "[1, 2]"}, patches: [{%s, toFieldPath: metadata.name}]`, s.read())
 	case 16:
@@ -157,7 +160,8 @@ func (s *scenario) expose() {
 	case 17:
 		s.add("forEach: {expression: %q}, patches: [{type: FromValue, value: same, toFieldPath: metadata.name}]", "['a', "+s.changed()+"]")
 	default:
-		s.add("patches: [{type: FromExpression, expression: %q, toFieldPath: spec.a, transforms: [{type: convert, convert: {toType: object, format: json}}]}]",
+		s.add("patches: [{type: FromExpression, expression: %q, toFieldPath: spec.a, transforms: [{type: convert, convert: {toType: "+
+			"object, format: json}}]}]",
 			`'{"' + `+s.changed()+` + '": 1}'`)
 	}
 }
@@ -168,7 +172,8 @@ func (s *scenario) store() {
 	switch s.IntN(3) {
 	case 0:
 		last := &s.steps[len(s.steps)-1]
-		*last = append(*last, fmt.Sprintf("{name: stored, base: {apiVersion: v1, kind: Secret}, patches: [{%s, toFieldPath: stringData.a}]}", patch))
+		*last = append(*last,
+			fmt.Sprintf("{name: stored, base: {apiVersion: v1, kind: Secret}, patches: [{%s, toFieldPath: stringData.a}]}", patch))
 	case 1:
 		last := &s.steps[len(s.steps)-1]
 		*last = append(*last, fmt.Sprintf("{name: stored, base: {apiVersion: example.org/v1, kind: Object, spec: {manifest: {kind: Secret}}}, "+

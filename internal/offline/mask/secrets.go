@@ -100,7 +100,8 @@ func walk(v any, at flow.Location, visit func(v any, at flow.Location)) {
 // findCopy notes a field whose value or key holds a known secret.
 func (s *search) findCopy(v any, at flow.Location) {
 	key := at[len(at)-1].Key
-	if text, isText := v.(string); isText && !isTypeField(key) && s.holdsSecret(text) || key == lastApplied && isSecretCopy(v) || s.hideInKey(key) != key {
+	if text, isText := v.(string); isText && !isTypeField(key) && s.holdsSecret(text) || key == lastApplied && isSecretCopy(v) ||
+		s.hideInKey(key) != key {
 		s.graph.Copies = append(s.graph.Copies, slices.Clone(at))
 	}
 }

@@ -75,7 +75,8 @@ func object(kind, fields string) string {
 
 func composition(kind string, steps ...string) string {
 	return fmt.Sprintf("{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: %s}, "+
-		"spec: {compositeTypeRef: {apiVersion: example.org/v1, kind: %s}, pipeline: [%s]}}", strings.ToLower(kind), kind, strings.Join(steps, ", "))
+		"spec: {compositeTypeRef: {apiVersion: example.org/v1, kind: %s}, pipeline: [%s]}}", strings.ToLower(kind), kind,
+		strings.Join(steps, ", "))
 }
 
 // composing returns a step of ours with the given templates.
@@ -115,8 +116,10 @@ func TestRun(t *testing.T) {
 	}{
 		"StepsInOrder": {
 			reason: "Each step gets the desired state of the one before.",
-			steps:  []string{patched("{fromFieldPath: spec.size}"), composing("{name: r, patches: [{fromFieldPath: kind, toFieldPath: spec.of}]}")},
-			want:   "spec: {size: 1, of: App}",
+			steps: []string{
+				patched("{fromFieldPath: spec.size}"), composing("{name: r, patches: [{fromFieldPath: kind, toFieldPath: spec.of}]}"),
+			},
+			want: "spec: {size: 1, of: App}",
 		},
 		"Observed": {
 			reason: "The XR's resources among the files are its observed state.",
@@ -138,10 +141,12 @@ func TestRun(t *testing.T) {
 		},
 		"Requirements": {
 			reason: "A step gets what it declares and what it asks for, in each call.",
-			steps: []string{"{" + echoing + ", requirements: {requiredResources: [{requirementName: declared, apiVersion: v1, kind: Namespace}], " +
+			steps: []string{"{" + echoing +
+				", requirements: {requiredResources: [{requirementName: declared, apiVersion: v1, kind: Namespace}], " +
 				"requiredSchemas: [{requirementName: schema, " + thing + "}]}}"},
 			files: []string{
-				crd("Namespaced"), "{apiVersion: v1, kind: Namespace, metadata: {name: team}}", "{apiVersion: v1, kind: Namespace, metadata: {name: b}}",
+				crd("Namespaced"), "{apiVersion: v1, kind: Namespace, metadata: {name: team}}",
+				"{apiVersion: v1, kind: Namespace, metadata: {name: b}}",
 			},
 			want: "spec: {asked: 1, declared: 2, schema: things}",
 		},
@@ -173,8 +178,10 @@ func TestRun(t *testing.T) {
 		"InvalidGenerateName": {reason: "The generated name is checked too.", steps: named("generateName: A-"), err: "RFC 1123"},
 		"ColonInARole": {
 			reason: "RBAC allows it.",
-			steps:  []string{composing("{name: r, base: {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: 'a:b'}, spec: {}}}")},
-			want:   "name: 'a:b', spec: {}",
+			steps: []string{
+				composing("{name: r, base: {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: 'a:b'}, spec: {}}}"),
+			},
+			want: "name: 'a:b', spec: {}",
 		},
 		"AsAnswered": {
 			reason:  "A snapshot holds what a version answers, whatever Crossplane makes of it.",
@@ -182,7 +189,9 @@ func TestRun(t *testing.T) {
 			options: pipeline.Options{AsAnswered: true},
 			want:    "name: Not_Valid, spec: {}",
 		},
-		"ClusterScoped": {reason: "A namespaced XR cannot compose it.", steps: named(""), files: []string{crd("Cluster")}, err: "cluster-scoped"},
+		"ClusterScoped": {
+			reason: "A namespaced XR cannot compose it.", steps: named(""), files: []string{crd("Cluster")}, err: "cluster-scoped",
+		},
 		"BuiltInClusterScoped": {
 			reason: "The scope of Kubernetes' own kinds is known without a CRD.",
 			steps:  []string{composing("{name: r, base: {apiVersion: v1, kind: Namespace}}")},

@@ -93,12 +93,15 @@ func TestEdits(t *testing.T) {
 		edit       func(*Object)
 		text, want string
 	}{
-		"Boolean":    {"YAML would read a bare no as false.", set("no"), "a: {b: c}", `a: {b: "no"}`},
-		"Syntax":     {"Text stays text.", set("x\nc: #'"), "a:\n  b: 'c'", "a:\n  b: \"x\\nc: #'\""},
-		"Null":       {"An empty value has no space before it.", set("x"), "a:\n  b: # Why.\n", "a:\n  b: x # Why.\n"},
-		"Alias":      {"An alias is replaced, and its anchor left alone.", set("x"), "z: &z c\na: {b: *z}", "z: &z c\na: {b: x}"},
-		"EmptyJSON":  {"An empty object in JSON gets JSON.", set("x"), `{"a": {}}`, `{"a": {"b": "x"}}`},
-		"MixedEnds":  {"Each document keeps its line endings.", set("x"), "a:\n  c: d\n---\r\na:\r\n  c: d\r\n", "a:\n  b: x\n  c: d\n---\r\na:\r\n  b: x\r\n  c: d\r\n"},
+		"Boolean":   {"YAML would read a bare no as false.", set("no"), "a: {b: c}", `a: {b: "no"}`},
+		"Syntax":    {"Text stays text.", set("x\nc: #'"), "a:\n  b: 'c'", "a:\n  b: \"x\\nc: #'\""},
+		"Null":      {"An empty value has no space before it.", set("x"), "a:\n  b: # Why.\n", "a:\n  b: x # Why.\n"},
+		"Alias":     {"An alias is replaced, and its anchor left alone.", set("x"), "z: &z c\na: {b: *z}", "z: &z c\na: {b: x}"},
+		"EmptyJSON": {"An empty object in JSON gets JSON.", set("x"), `{"a": {}}`, `{"a": {"b": "x"}}`},
+		"MixedEnds": {
+			"Each document keeps its line endings.", set("x"), "a:\n  c: d\n---\r\na:\r\n  c: d\r\n",
+			"a:\n  b: x\n  c: d\n---\r\na:\r\n  b: x\r\n  c: d\r\n",
+		},
 		"Comments":   {"A removed field's comments stay.", remove, "a:\n  # One.\n  b: c # Two.\n  d: e\n", "a:\n  # One.\n  # Two.\n  d: e\n"},
 		"LastField":  {"A mapping with no fields is not null.", remove, "a:\n  b: c\n", "a:\n  {}\n"},
 		"LastInJSON": {"JSON has no trailing comma.", remove, `{"a": {"d": 1, "b": 2}}`, `{"a": {"d": 1}}`},

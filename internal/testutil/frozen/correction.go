@@ -100,7 +100,8 @@ func (a *archive) checkCorrections() error {
 		case len(unused) == len(c.answers):
 			errs = append(errs, fmt.Errorf("the correction %s changes no recorded answer", c.name))
 		case len(unused) > 0:
-			errs = append(errs, fmt.Errorf("the correction %s has %d answers that change no record, such as %s: run the command correct %[1]s again",
+			errs = append(errs, fmt.Errorf("the correction %s has %d answers that change no record, such as %s: "+
+				"run the command correct %[1]s again",
 				c.name, len(unused), slices.Min(slices.Collect(maps.Keys(unused)))))
 		}
 	}

@@ -97,7 +97,9 @@ func (f *editedFleet) create() {
 }
 
 func (f *editedFleet) edit() {
-	thing := object{"kind": "Thing", "metadata": object{"labels": object{"edit": fmt.Sprint(len(f.contents)), "quality": pick(f.world, "ok", "ok", "bad")}}}
+	thing := object{
+		"kind": "Thing", "metadata": object{"labels": object{"edit": fmt.Sprint(len(f.contents)), "quality": pick(f.world, "ok", "ok", "bad")}},
+	}
 	s := object{"ttl": "1h", "resources": pick(f.world, object{"a": thing, "b": thing}, object{"a": thing, "b": thing}, object{"a": thing})}
 	f.maybe(10, s, "failure", "fatal")
 	f.maybe(15, s, "requires", list{object{"key": "k", "name": "config", "field": "extraResources"}})
@@ -142,7 +144,9 @@ func (f *editedFleet) steer() {
 // tamper edits the input, and loses an XR's old revision or its records.
 func (f *editedFleet) tamper() {
 	x, old := pick(f.world, f.XRs...), f.Latest
-	if f.edit(); f.chance(50) && !slices.ContainsFunc(f.XRs, func(x *simulated.XR) bool { return x.Machinery["compositionUpdatePolicy"] != nil }) {
+	if f.edit(); f.chance(50) && !slices.ContainsFunc(f.XRs, func(x *simulated.XR) bool {
+		return x.Machinery["compositionUpdatePolicy"] != nil
+	}) {
 		delete(f.Revisions, old)
 		return
 	}

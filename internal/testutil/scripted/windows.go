@@ -49,7 +49,8 @@ func Windows(w *world) {
 		scripts["v2"] = script{Failure: "fatal"}
 	}
 	rollout := object{"from": "v1", "window": window}
-	w.maybe(12, rollout, "waves", list{object{"notBefore": w.setting.Now.Add(pick(w, time.Hour, 3*time.Hour, 30*time.Hour)).Format(time.RFC3339)}})
+	w.maybe(12, rollout, "waves",
+		list{object{"notBefore": w.setting.Now.Add(pick(w, time.Hour, 3*time.Hour, 30*time.Hour)).Format(time.RFC3339)}})
 	w.edit("", input("v2", rollout, scripts))
 	for range 5 {
 		if w.reconcile(); w.lastTTL == 0 {
@@ -61,7 +62,9 @@ func Windows(w *world) {
 
 func (w *world) anyStart() object {
 	if w.chance(40) {
-		return object{"cron": pick(w, "30 2 * * 0", "30 * * * *", "@hourly", "@weekly", "*/20 1-3 * * *", "0 2 1 * 0", "15 2 * * SAT,SUN", "0 0 29 2 *")}
+		return object{
+			"cron": pick(w, "30 2 * * 0", "30 * * * *", "@hourly", "@weekly", "*/20 1-3 * * *", "0 2 1 * 0", "15 2 * * SAT,SUN", "0 0 29 2 *"),
+		}
 	}
 	start := object{"timeOfDay": pick(w, "02:00", "02:30", "02:30", "02:15:30", "01:30", "01:45", "03:00", "23:30")}
 	w.maybe(50, start, "dayOfWeek", "sunday", "Sunday", "SATURDAY", "monday")

@@ -142,7 +142,8 @@ func (w *world) reconcile() {
 	rsp := &fnv1.RunFunctionResponse{Context: toStruct(object{"earlier": true})}
 	var conditions []*fnv1.Condition
 	for step, input := range w.steps {
-		rsp = w.runStep(step, &fnv1.RunFunctionRequest{Observed: observed, Desired: rsp.GetDesired(), Context: rsp.GetContext(), Input: toStruct(input)})
+		rsp = w.runStep(step,
+			&fnv1.RunFunctionRequest{Observed: observed, Desired: rsp.GetDesired(), Context: rsp.GetContext(), Input: toStruct(input)})
 		conditions = append(conditions, rsp.GetConditions()...)
 		if rsp == nil || isFatal(rsp) {
 			w.setConditions(conditions, true)

@@ -52,7 +52,9 @@ func (x *XR) setCondition(conditionType string, c Condition, now time.Time) {
 
 // store makes the XR's present state visible to functions.
 func (x *XR) store() {
-	machinery := Object{"compositionRef": Object{"name": Composition}, "compositionRevisionRef": Object{"name": x.Revision}, "resourceRefs": x.refs}
+	machinery := Object{
+		"compositionRef": Object{"name": Composition}, "compositionRevisionRef": Object{"name": x.Revision}, "resourceRefs": x.refs,
+	}
 	maps.Copy(machinery, x.Machinery)
 	labels := Object{}
 	maps.Copy(labels, x.Labels)
@@ -71,7 +73,8 @@ func (x *XR) store() {
 			"type": conditionType, "status": c.Status, "reason": c.Reason, "message": c.Message, "lastTransitionTime": stamp(c.Since),
 		})
 	}
-	x.stored = toStruct(Object{"apiVersion": APIVersion, "kind": Kind, "metadata": metadata, "spec": spec, "status": Object{"conditions": conditions}})
+	x.stored = toStruct(Object{"apiVersion": APIVersion, "kind": Kind, "metadata": metadata, "spec": spec,
+		"status": Object{"conditions": conditions}})
 }
 
 func (x *XR) coreFor(step int) *Core {

@@ -130,7 +130,9 @@ func checkMessage(tb testing.TB, kind, message string, parts []string) {
 func flatten(rsp *fnv1.RunFunctionResponse) object {
 	xr := rsp.GetDesired().GetComposite()
 	ready, details := object{"xr": xr.GetReady().String()}, object{}
-	answer := object{"xr": xr.GetResource().AsMap(), "environment": rsp.GetContext().AsMap()[fncontext.KeyEnvironment], "ready": ready, "details": details}
+	answer := object{
+		"xr": xr.GetResource().AsMap(), "environment": rsp.GetContext().AsMap()[fncontext.KeyEnvironment], "ready": ready, "details": details,
+	}
 	for key, r := range rsp.GetDesired().GetResources() {
 		answer[key], ready[key] = r.GetResource().AsMap(), r.GetReady().String()
 	}

@@ -30,5 +30,7 @@ func EdgeHistory(seed uint64) History {
 		"m": object{"*": 1, "a": 1, "l": list{1}}, "other": object{"a": 2, "b": 2, "l": list{2}},
 	}}, "XApp", "x")
 	plain := object{"resources": list{object{"name": "a", "base": typed(nil, "Thing", "")}}}
-	return History{newGenerator(seed, 8), []reconcile{{xr: xr, steps: []object{input}}, {xr: xr, steps: []object{plain}}, {xr: xr, steps: []object{input}}}}
+	return History{
+		newGenerator(seed, 8), []reconcile{{xr: xr, steps: []object{input}}, {xr: xr, steps: []object{plain}}, {xr: xr, steps: []object{input}}},
+	}
 }

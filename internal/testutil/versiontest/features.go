@@ -58,12 +58,16 @@ func (g generator) featureInput(names ...string) object {
 	plainPatch := func() any { return g.featurePatch(false) }
 	if hasSets {
 		in["patchSets"] = list{
-			object{"name": "outer", "patches": append(g.some(0, 1, plainPatch), g.limited(object{"type": "PatchSet", "patchSetName": "inner"}, false))},
+			object{
+				"name": "outer", "patches": append(g.some(0, 1, plainPatch),
+					g.limited(object{"type": "PatchSet", "patchSetName": "inner"}, false)),
+			},
 			object{"name": "inner", "patches": g.some(1, 2, plainPatch)},
 		}
 	}
 	constant := func(to string) any {
-		p := pick(g, object{"type": "FromValue", "value": "fixed"}, object{"type": "FromExpression", "expression": pick(g, "xr.metadata.name", "xr.spec.s")})
+		p := pick(g, object{"type": "FromValue", "value": "fixed"},
+			object{"type": "FromExpression", "expression": pick(g, "xr.metadata.name", "xr.spec.s")})
 		p["toFieldPath"] = to
 		return g.limited(p, false)
 	}
@@ -120,13 +124,21 @@ func (g generator) condition(inLoop bool) string {
 func (g generator) featurePatch(inLoop bool) object {
 	p := pick(g,
 		object{"type": "FromValue", "value": g.value(1)},
-		object{"type": "FromExpression", "expression": pick(g, "xr.spec.s + '-' + environment.region", "xr.spec.n * 2", "xr.spec.?m", "xr.spec.on",
-			"environment.shared", "environment.?shared.orValue('none')", "observed.resources.a.resource.status.id",
-			"string(observed.resources.a.connectionDetails.password)", "observed.resources.map(name, name)", "desired.resources.map(name, name)")},
+		object{"type": "FromExpression",
+			"expression": pick(g, "xr.spec.s + '-' + environment.region", "xr.spec.n * 2", "xr.spec.?m", "xr.spec.on",
+				"environment.shared", "environment.?shared.orValue('none')", "observed.resources.a.resource.status.id",
+				"string(observed.resources.a.connectionDetails.password)", "observed.resources.map(name, name)",
+				"desired.resources.map(name, name)")},
 		object{"fromFieldPath": pick(g, "spec.s", "spec.n", "spec.m", "spec.l")},
 		object{"type": "FromEnvironmentFieldPath", "fromFieldPath": pick(g, "shared", "shared", "second", "region")},
-		object{"type": "ToEnvironmentFieldPath", "fromFieldPath": pick(g, "status.id", "spec.s"), "toFieldPath": pick(g, "shared", "shared", "second", "on")},
-		object{"type": "ToCompositeFieldPath", "fromFieldPath": "status.id", "toFieldPath": pick(g, "status.id", "status.id", "status.id", "spec.id")},
+		object{
+			"type": "ToEnvironmentFieldPath", "fromFieldPath": pick(g, "status.id", "spec.s"),
+			"toFieldPath": pick(g, "shared", "shared", "second", "on"),
+		},
+		object{
+			"type": "ToCompositeFieldPath", "fromFieldPath": "status.id",
+			"toFieldPath": pick(g, "status.id", "status.id", "status.id", "spec.id"),
+		},
 		object{"type": "CombineFromEnvironment", "combine": object{
 			"strategy": "string", "string": object{"fmt": "%v/%v"},
 			"variables": list{object{"fromFieldPath": "region"}, object{"fromFieldPath": "shared"}},

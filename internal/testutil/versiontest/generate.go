@@ -71,7 +71,9 @@ func Random(seed uint64) *fnv1.RunFunctionRequest {
 		}
 		if g.chance(25) {
 			earlier = append(earlier, name)
-			req.Desired.Resources[name] = &fnv1.Resource{Resource: Struct(g.base()), Ready: ready(), ConnectionDetails: map[string][]byte{"k": {1}}}
+			req.Desired.Resources[name] = &fnv1.Resource{
+				Resource: Struct(g.base()), Ready: ready(), ConnectionDetails: map[string][]byte{"k": {1}},
+			}
 		}
 	}
 	if g.chance(30) {
@@ -142,7 +144,8 @@ func (g generator) fields() object {
 func (g generator) xr() object {
 	spec, metadata := g.fields(), object{"name": "x"}
 	g.maybe(50, spec, "crossplane", object{}, object{}, nil)
-	g.maybe(15, spec, "writeConnectionSecretToRef", object{"name": "own"}, object{"name": "own", "namespace": "its"}, object{}, object{"name": 1}, "text", nil)
+	g.maybe(15, spec, "writeConnectionSecretToRef", object{"name": "own"}, object{"name": "own", "namespace": "its"}, object{},
+		object{"name": 1}, "text", nil)
 	g.maybe(60, metadata, "namespace", "team")
 	return object{"apiVersion": "example.org/v1", "kind": "XApp", "metadata": metadata, "spec": spec}
 }

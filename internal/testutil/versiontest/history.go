@@ -66,7 +66,8 @@ func (g generator) apply(existing, desired map[string]*fnv1.Resource) map[string
 		if metadata := metadataOf(o); metadata["name"] == nil {
 			metadata["name"] = key + "-1"
 		}
-		g.maybe(80, o, "status", object{"id": key + "-id", "conditions": list{object{"type": "Ready", "status": pick(g, "True", "True", "False")}}})
+		g.maybe(80, o, "status",
+			object{"id": key + "-id", "conditions": list{object{"type": "Ready", "status": pick(g, "True", "True", "False")}}})
 		after[key] = &fnv1.Resource{Resource: Struct(o), ConnectionDetails: map[string][]byte{"password": []byte("hunter2")}}
 	}
 	return after
@@ -90,14 +91,18 @@ func ConflictHistory(seed uint64) History {
 		p["value"] = pick[any](g, 1, 2, "a", "", nil, list{1}, list{1, 2}, object{"a": 1}, object{"a": 2, "b": 1}, object{"l": list{3}})
 		switch {
 		case to == "spec.m" && g.chance(85):
-			p["value"] = pick(g, object{"a": 1}, object{"a": 2, "b": 1}, object{"l": list{3}}, object{"a": object{"x": 1}, "l": list{1}}, object{})
+			p["value"] = pick(g, object{"a": 1}, object{"a": 2, "b": 1}, object{"l": list{3}}, object{"a": object{"x": 1}, "l": list{1}},
+				object{})
 		case to == "spec.l" && g.chance(85):
 			p["value"] = pick(g, list{1}, list{2}, list{1, 2}, list{})
 		case to == "spec.r":
 			p["value"] = list{object{"a": 1}, object{"a": 3}}
 		}
 		if g.chance(12) {
-			p = object{"type": pick(g, "ToEnvironmentFieldPath", "ToCompositeFieldPath"), "fromFieldPath": pick(g, "kind", "apiVersion"), "toFieldPath": "status.out"}
+			p = object{
+				"type": pick(g, "ToEnvironmentFieldPath", "ToCompositeFieldPath"), "fromFieldPath": pick(g, "kind", "apiVersion"),
+				"toFieldPath": "status.out",
+			}
 		}
 		policy := object{}
 		g.maybe(65, policy, "onConflict", "Keep", "Keep", "Keep", "Warn", "Warn", "Fail", "Overwrite")

@@ -76,7 +76,8 @@ func (g generator) patch(types ...string) object {
 		p["fromFieldPath"] = from
 	}
 	g.maybe(55, p, "toFieldPath", g.path(), "spec.out", from)
-	g.maybe(10, p, "toFieldPath", "spec.r[*].a", "spec.r[*].a", "spec.l[*]", "spec.m[*]", pick(g, "spec.r[*].a[*]", "spec.z[*]", "spec.r[*].*", "spec.r[*][0]"))
+	g.maybe(10, p, "toFieldPath", "spec.r[*].a", "spec.r[*].a", "spec.l[*]", "spec.m[*]",
+		pick(g, "spec.r[*].a[*]", "spec.z[*]", "spec.r[*].*", "spec.r[*][0]"))
 	g.maybe(50, p, "transforms", g.transforms(from))
 	if g.chance(10) {
 		// Lists and objects that no request held, aimed at fields that have some.
@@ -93,7 +94,9 @@ func (g generator) patch(types ...string) object {
 }
 
 func (g generator) readinessCheck() any {
-	c := object{"type": pick(g, "None", "NonEmpty", "MatchString", "MatchInteger", "MatchTrue", "MatchFalse", "MatchCondition", "MatchCondition")}
+	c := object{
+		"type": pick(g, "None", "NonEmpty", "MatchString", "MatchInteger", "MatchTrue", "MatchFalse", "MatchCondition", "MatchCondition"),
+	}
 	g.maybe(99, c, "fieldPath", g.path())
 	g.maybe(99, c, "matchString", g.text())
 	g.maybe(99, c, "matchInteger", 0, 1, 20)

@@ -31,7 +31,9 @@ func (g generator) orderedInput() object {
 	names := []string{"a", "b", "c", "d"}
 	var templates list
 	for _, i := range g.Perm(len(names)) {
-		t := object{"name": names[i], "base": typed(object{"spec": object{"list": list{}}}, "Thing", ""), "patches": g.some(0, 2, g.orderedPatch)}
+		t := object{
+			"name": names[i], "base": typed(object{"spec": object{"list": list{}}}, "Thing", ""), "patches": g.some(0, 2, g.orderedPatch),
+		}
 		if i > 0 && g.chance(75) {
 			t["dependsOn"] = g.some(1, 2, func() any { return pick(g, names[:i]...) })
 		}

@@ -22,7 +22,9 @@ func Tame(seed uint64) *fnv1.RunFunctionRequest {
 		name := fmt.Sprint("t", i)
 		patches := g.some(0, 5, g.tamePatch)
 		if g.chance(60) {
-			c.Observed[name] = object{"spec": g.tameFields(), "status": object{"conditions": list{object{"type": "Ready", "status": pick(g, "True", "False")}}}}
+			c.Observed[name] = object{
+				"spec": g.tameFields(), "status": object{"conditions": list{object{"type": "Ready", "status": pick(g, "True", "False")}}},
+			}
 		} else if g.chance(30) {
 			patches = append(patches, object{"fromFieldPath": "spec.s", "policy": object{"fromFieldPath": "Required"}})
 		}
@@ -59,11 +61,16 @@ func (g generator) tamePatch() any {
 			stringTransform("Format", "fmt", "%s-%[1]q"), stringTransform("Convert", "convert", pick(g, "ToUpper", "ToBase64", "ToSha256")),
 			object{"type": "map", "map": object{"web": 1, "eu-1": list{2}, "": "blank"}},
 		},
-		"n": {g.math(), stringTransform("Format", "fmt", "%vGi"), object{"type": "convert", "convert": object{"toType": pick(g, "int", "string", "bool")}}},
+		"n": {
+			g.math(), stringTransform("Format", "fmt", "%vGi"), object{
+				"type": "convert", "convert": object{"toType": pick(g, "int", "string", "bool")},
+			},
+		},
 		"l": {stringTransform("Join", "join", object{"separator": ","})},
 	}[from]
 	if len(suitable) > 0 && g.chance(60) {
-		p["transforms"], p["toFieldPath"], p["policy"] = list{pick(g, suitable...)}, pick(g, "spec.out", "spec.r[*].a", "spec.deep[2].er"), object{}
+		p["transforms"], p["toFieldPath"], p["policy"] = list{pick(g, suitable...)}, pick(g, "spec.out", "spec.r[*].a", "spec.deep[2].er"),
+			object{}
 	}
 	if p["type"] == "ToCompositeFieldPath" {
 		p["toFieldPath"] = "status." + from

@@ -35,7 +35,8 @@ func (g generator) textTransform() object {
 		return stringTransform("Format", "fmt", pick(g, "%s", "%v", "%d", "%dGi", "%.1f", "%05d", "%q", "%x", "%t", "%T", "%8.3v|", "%+v", "%#v",
 			"fixed", "%s-%s", "%[1]v%[1]v", "100%%", "%", "%e", "%c", "%999999999d"))
 	case 3, 4:
-		return stringTransform("Convert", "convert", pick(g, "ToUpper", "ToLower", "ToBase64", "FromBase64", "ToJson", "ToSha1", "ToSha256", "ToSha512", "ToAdler32"))
+		return stringTransform("Convert", "convert",
+			pick(g, "ToUpper", "ToLower", "ToBase64", "FromBase64", "ToJson", "ToSha1", "ToSha256", "ToSha512", "ToAdler32"))
 	case 5:
 		return stringTransform(pick(g, "TrimPrefix", "TrimSuffix"), "trim", pick(g, "a", "1", "", "-1"))
 	case 6:
@@ -83,7 +84,11 @@ func (g generator) brokenTransform() object {
 		object{"type": pick(g, "", "unknown", "map", "match", "math", "string", "convert")},
 		object{"type": "map", "map": object{}},
 		object{"type": "match", "match": object{"fallbackValue": 1}},
-		object{"type": "match", "match": object{"patterns": list{object{"type": "literal", "literal": "a"}, object{"type": "regexp", "regexp": "("}}}},
+		object{
+			"type": "match", "match": object{
+				"patterns": list{object{"type": "literal", "literal": "a"}, object{"type": "regexp", "regexp": "("}},
+			},
+		},
 		object{"type": "math", "math": object{"type": "ClampMin", "multiply": 1}},
 		object{"type": "convert", "convert": object{"toType": pick(g, "string", "unknown"), "format": pick(g, "", "unknown")}},
 		stringTransform("Convert", "convert", "Unknown"),

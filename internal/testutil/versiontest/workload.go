@@ -10,10 +10,12 @@ import (
 // is about 5 kB as a provider leaves it, and has ten patches.
 func Workload(resources int) *fnv1.RunFunctionRequest {
 	c := Case{
-		XR:          object{"spec": object{"size": "large", "region": "eu", "weeks": 2, "tags": object{"team": "blue", "stage": "prod"}}},
-		Environment: object{"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment", "network": object{"id": "net-1", "groups": list{"a", "b"}}},
-		Observed:    map[string]map[string]any{},
-		Details:     map[string]string{"password": "example"},
+		XR: object{"spec": object{"size": "large", "region": "eu", "weeks": 2, "tags": object{"team": "blue", "stage": "prod"}}},
+		Environment: object{
+			"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment", "network": object{"id": "net-1", "groups": list{"a", "b"}},
+		},
+		Observed: map[string]map[string]any{},
+		Details:  map[string]string{"password": "example"},
 	}
 	templates := make(list, resources)
 	for i := range templates {
@@ -32,13 +34,15 @@ func workloadTemplate(name string) object {
 	merged["policy"] = object{"toFieldPath": "MergeObjects"}
 	return object{
 		"name": name,
-		"base": typed(object{"spec": object{"forProvider": object{"engine": "postgres", "public": false, "tags": object{"managed": "yes"}}}}, "Thing", ""),
+		"base": typed(object{"spec": object{"forProvider": object{"engine": "postgres", "public": false,
+			"tags": object{"managed": "yes"}}}}, "Thing", ""),
 		"patches": list{
 			merged,
 			patch("FromComposite", "spec.size", "spec.forProvider.class", object{"type": "map", "map": object{"small": "s.1", "large": "l.8"}}),
 			patch("FromComposite", "spec.region", "spec.forProvider.region"),
 			patch("FromComposite", "spec.region", "spec.forProvider.zone", stringTransform("Regexp", "regexp", object{"match": "^[a-z]+"})),
-			patch("FromComposite", "spec.weeks", "spec.forProvider.backup.days", object{"type": "math", "math": object{"type": "Multiply", "multiply": 7}}),
+			patch("FromComposite", "spec.weeks", "spec.forProvider.backup.days",
+				object{"type": "math", "math": object{"type": "Multiply", "multiply": 7}}),
 			patch("FromComposite", "metadata.name", "spec.secretRef.name", stringTransform("Format", "fmt", "%s-"+name)),
 			patch("FromComposite", "spec.tags.team", "metadata.labels[example.org/team]"),
 			patch("FromEnvironment", "network.id", "spec.forProvider.network"),
