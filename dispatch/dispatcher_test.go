@@ -214,8 +214,10 @@ func TestMistakesAreReportedTogether(t *testing.T) {
 
 func TestMetrics(t *testing.T) {
 	d := bundle(t, []dispatch.Version{fake("v1"), fake("v2", fails)})
-	for _, input := range []string{"logicVersion: v1", "logicVersion: v1", "logicVersion: v2", "logicVersion: v9",
-		"{logicVersion: v2, rollout: {from: v1}}"} {
+	for _, input := range []string{
+		"logicVersion: v1", "logicVersion: v1", "logicVersion: v2", "logicVersion: v9",
+		"{logicVersion: v2, rollout: {from: v1}}",
+	} {
 		call(t, d, request(input, "", on("v1")))
 	}
 	call(t, d, request("{logicVersion: v2, rollout: {from: v1, paused: true}}", "", on("retired")))

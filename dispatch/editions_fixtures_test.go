@@ -143,8 +143,10 @@ func (f *fleet) annotate(annotations simulated.Object) {
 func (f *fleet) want(name, want string) {
 	f.t.Helper()
 	x := f.xr(name)
-	got := strings.Join([]string{text(x.Resources["db"], "spec", "size"), x.Conditions["LogicVersion"].Reason,
-		x.Conditions["RolloutHealthy"].Reason}, " ")
+	got := strings.Join([]string{
+		text(x.Resources["db"], "spec", "size"), x.Conditions["LogicVersion"].Reason,
+		x.Conditions["RolloutHealthy"].Reason,
+	}, " ")
 	if len(results(x.Answer, fatal)) > 0 {
 		got += " Fatal"
 	}

@@ -90,7 +90,8 @@ type edit func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse)
 
 // fake returns a version that composes the Thing "db", whose spec.logic names it.
 func fake(name string, edits ...edit) dispatch.Version {
-	return dispatch.Version{Name: name,
+	return dispatch.Version{
+		Name: name,
 		Function: dispatch.FunctionFunc(func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 			rsp := response.To(req, versionTTL)
 			compose(rsp, "db", "example.org/v1", "Thing", name)
@@ -98,7 +99,8 @@ func fake(name string, edits ...edit) dispatch.Version {
 				e(req, rsp)
 			}
 			return rsp, nil
-		})}
+		}),
+	}
 }
 
 func compose(rsp *fnv1.RunFunctionResponse, key, apiVersion, kind, logic string) {

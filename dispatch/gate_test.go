@@ -136,8 +136,10 @@ func TestWhenAnXRMoves(t *testing.T) {
 			t.Run(name+"/"+mode, func(t *testing.T) {
 				f := newFleet(t, tc.rollout)
 				apply := func(version string) {
-					f.Apply(simulated.Step{Name: "main",
-						Input: object(fmt.Sprintf("{logicVersion: %s, rollout: {%s, %s}}", version, mode, tc.rollout))})
+					f.Apply(simulated.Step{
+						Name:  "main",
+						Input: object(fmt.Sprintf("{logicVersion: %s, rollout: {%s, %s}}", version, mode, tc.rollout)),
+					})
 				}
 				f.Now = monday
 				apply("v1")

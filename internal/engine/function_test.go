@@ -231,8 +231,10 @@ func FuzzTransforms(f *testing.F) {
 			{"type": "math", "math": o{"type": "ClampMax", "clampMax": len(setting)}},
 		} {
 			patch := o{"fromFieldPath": "spec", "transforms": []any{transform}}
-			checkAnswer(t, versiontest.Case{XR: o{"spec": v},
-				Input: o{"resources": []any{o{"name": "db", "base": o{"kind": "Thing"}, "patches": []any{patch}}}}})
+			checkAnswer(t, versiontest.Case{
+				XR:    o{"spec": v},
+				Input: o{"resources": []any{o{"name": "db", "base": o{"kind": "Thing"}, "patches": []any{patch}}}},
+			})
 		}
 	})
 }

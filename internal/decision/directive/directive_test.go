@@ -38,8 +38,10 @@ func TestMistakes(t *testing.T) {
 			"rollout.waves[2].percent", "rollout.waves[2].notBefore", "rollout.waves[2].minAge",
 		},
 		"rollout: {from: v1, window: {}}": {"rollout.window", "rollout.window.duration"},
-		"rollout: {from: v1, window: {cron: x, duration: 0s, timeZone: Mars}}": {"rollout.window.cron", "rollout.window.duration",
-			"rollout.window.timeZone"},
+		"rollout: {from: v1, window: {cron: x, duration: 0s, timeZone: Mars}}": {
+			"rollout.window.cron", "rollout.window.duration",
+			"rollout.window.timeZone",
+		},
 		"rollout: {from: v1, window: {fromFieldPaths: ['', 'a[', 'a[*]', a], dayOfWeek: someday}}": {
 			"rollout.window.fromFieldPaths[0]", "rollout.window.fromFieldPaths[1]", "rollout.window.fromFieldPaths[2]",
 			"rollout.window.dayOfWeek",

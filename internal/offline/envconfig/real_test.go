@@ -226,8 +226,10 @@ func (g generator) request(t *testing.T) (envconfig.Request, string) {
 		"policy": g.pick(policy, absent{}), "other": g.rarely(60, absent{}, 1),
 	})
 	input := with(object{"apiVersion": envconfig.Group + "/v1beta1", "kind": "Input", "spec": spec, "ttl": g.rarely(10, absent{}, "5m")})
-	text, err := json.Marshal(append([]any{with(object{"input": input, "xr": object{"spec": g.data(0)},
-		"earlier": g.pick(g.data(1), absent{})})},
+	text, err := json.Marshal(append([]any{with(object{
+		"input": input, "xr": object{"spec": g.data(0)},
+		"earlier": g.pick(g.data(1), absent{}),
+	})},
 		configs...))
 	if err != nil {
 		t.Fatal(err)

@@ -97,8 +97,10 @@ func (v version) compose(s script, req *fnv1.RunFunctionRequest) *fnv1.State {
 		desired.Resources[key] = &fnv1.Resource{Resource: toStruct(o)}
 	}
 	given := object{"version": string(v), "input": slices.Sorted(maps.Keys(req.GetInput().GetFields()))}
-	for field, answers := range map[string]map[string]*fnv1.Resources{"resources": req.GetRequiredResources(),
-		"extraResources": req.GetExtraResources()} {
+	for field, answers := range map[string]map[string]*fnv1.Resources{
+		"resources":      req.GetRequiredResources(),
+		"extraResources": req.GetExtraResources(),
+	} {
 		for key, found := range answers {
 			names := list{}
 			for _, item := range found.GetItems() {

@@ -73,8 +73,10 @@ func (x *XR) store() {
 			"type": conditionType, "status": c.Status, "reason": c.Reason, "message": c.Message, "lastTransitionTime": stamp(c.Since),
 		})
 	}
-	x.stored = toStruct(Object{"apiVersion": APIVersion, "kind": Kind, "metadata": metadata, "spec": spec,
-		"status": Object{"conditions": conditions}})
+	x.stored = toStruct(Object{
+		"apiVersion": APIVersion, "kind": Kind, "metadata": metadata, "spec": spec,
+		"status": Object{"conditions": conditions},
+	})
 }
 
 func (x *XR) coreFor(step int) *Core {

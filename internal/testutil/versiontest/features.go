@@ -124,11 +124,13 @@ func (g generator) condition(inLoop bool) string {
 func (g generator) featurePatch(inLoop bool) object {
 	p := pick(g,
 		object{"type": "FromValue", "value": g.value(1)},
-		object{"type": "FromExpression",
+		object{
+			"type": "FromExpression",
 			"expression": pick(g, "xr.spec.s + '-' + environment.region", "xr.spec.n * 2", "xr.spec.?m", "xr.spec.on",
 				"environment.shared", "environment.?shared.orValue('none')", "observed.resources.a.resource.status.id",
 				"string(observed.resources.a.connectionDetails.password)", "observed.resources.map(name, name)",
-				"desired.resources.map(name, name)")},
+				"desired.resources.map(name, name)"),
+		},
 		object{"fromFieldPath": pick(g, "spec.s", "spec.n", "spec.m", "spec.l")},
 		object{"type": "FromEnvironmentFieldPath", "fromFieldPath": pick(g, "shared", "shared", "second", "region")},
 		object{

@@ -7,7 +7,7 @@ func OrderHistory(seed uint64) History {
 	steps := []object{g.orderedInput()}
 	anonymous := object{"resources": list{object{"base": typed(nil, pick(g, "Thing", "Other"), "")}}}
 	h := History{g: g}
-	switch { //nolint:gocritic // Each case draws a new random number.
+	switch {
 	case g.chance(10):
 		h.reconciles = append(h.reconciles, reconcile{xr: typed(nil, "XApp", "x"), steps: []object{anonymous}})
 		steps = append(steps, anonymous)

@@ -34,8 +34,10 @@ func workloadTemplate(name string) object {
 	merged["policy"] = object{"toFieldPath": "MergeObjects"}
 	return object{
 		"name": name,
-		"base": typed(object{"spec": object{"forProvider": object{"engine": "postgres", "public": false,
-			"tags": object{"managed": "yes"}}}}, "Thing", ""),
+		"base": typed(object{"spec": object{"forProvider": object{
+			"engine": "postgres", "public": false,
+			"tags": object{"managed": "yes"},
+		}}}, "Thing", ""),
 		"patches": list{
 			merged,
 			patch("FromComposite", "spec.size", "spec.forProvider.class", object{"type": "map", "map": object{"small": "s.1", "large": "l.8"}}),
