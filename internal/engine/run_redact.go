@@ -43,6 +43,8 @@ func isInXR(at flow.Location) bool {
 	return len(at) > 1 && at[0] == flow.Composite()[0] && (at[1].Key == "spec" || at[1].Key == "metadata")
 }
 
+func isInXRSpec(at flow.Location) bool { return isInXR(at) && at[1].Key == "spec" }
+
 // mayShow reports whether a message may show what is read from these locations.
 func (c *call) mayShow(sources ...flow.Location) bool {
 	isElsewhere := func(at flow.Location) bool { return !isInXR(at) }
@@ -99,8 +101,13 @@ func (c *call) revealDetails(target *patchTarget, e *expression.Program, p *patc
 		text, isScalar := value.Text(v)
 		return isScalar && text == withheld.MissingKey
 	}
+	// The commands could not recognise what an expression made of a field that is a later step's secret.
+	isDisguised := func(text string) bool {
+		_, notAnIndex := strconv.ParseInt(text, 10, 8)
+		return notAnIndex != nil && !c.isInSpec(text) && !c.isPublicWord(text) && slices.ContainsFunc(sources, isInXRSpec)
+	}
 	// In environment.zones[xr.spec.region], the key that is missing can be shown although the environment cannot.
-	if c.mayShow(sources...) ||
+	if c.mayShow(sources...) && !slices.ContainsFunc(withheld.Values(), isDisguised) ||
 		withheld.MissingKey != "" && (slices.ContainsFunc(sources, isMissingKey) || c.isPublicItemKey(target, withheld.MissingKey)) {
 		withheld.Reveal()
 	}
@@ -116,9 +123,7 @@ func (c *call) mayShowKey(t *template, key string) bool {
 		return c.secrets().Touching(sources...) == flow.Nothing
 	}
 	// The commands could not recognise what an expression made of a field that is a later step's secret.
-	mayBeDisguised := t.loop.expression != nil && slices.ContainsFunc(sources, func(at flow.Location) bool {
-		return isInXR(at) && at[1].Key == "spec"
-	})
+	mayBeDisguised := t.loop.expression != nil && slices.ContainsFunc(sources, isInXRSpec)
 	return c.mayShow(sources...) && (!mayBeDisguised || c.isInSpec(key))
 }
 
@@ -186,14 +191,18 @@ func (c *call) redactPath(target *patchTarget, p *patch, path fieldpath.Path) fi
 		if isSpelt || s.IsIndex || s.Wildcard || c.isPublicItemKey(target, s.Key) {
 			continue
 		}
-		if c.publicWords == nil {
-			c.publicWords = flow.NewPublicWords(c.xr, wire.Read(c.req.GetInput()))
-		}
-		if !c.publicWords.Contain(s.Key) {
+		if !c.isPublicWord(s.Key) {
 			redacted[i].Key = "(sensitive)"
 		}
 	}
 	return redacted
+}
+
+func (c *call) isPublicWord(word string) bool {
+	if c.publicWords == nil {
+		c.publicWords = flow.NewPublicWords(c.xr, wire.Read(c.req.GetInput()))
+	}
+	return c.publicWords.Contain(word)
 }
 
 // redactPathError applies redactPath to the path in an error from expanding or writing a patch's target.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"cel.dev/cel-go/common/types"
@@ -87,6 +89,22 @@ type Details struct { //nolint:errname // Callers use it for the details, not as
 
 	text     string
 	revealed bool
+}
+
+var quoted = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`")
+
+// Values returns the values that CEL's words quote.
+func (d *Details) Values() []string {
+	if d.MissingKey != "" {
+		return []string{d.MissingKey}
+	}
+	values := quoted.FindAllString(d.text, -1)
+	for i, v := range values {
+		if unquoted, err := strconv.Unquote(v); err == nil {
+			values[i] = unquoted
+		}
+	}
+	return values
 }
 
 // Reveal makes Error return CEL's words. So do the errors of this package that wrap d.
