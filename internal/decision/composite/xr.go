@@ -18,11 +18,37 @@ type Resources = map[string]*fnv1.Resource
 type XR struct {
 	Object    wire.Value
 	Resources Resources
+
+	composed *[]Composed // Copies of the XR share it. It may be nil.
 }
 
 // Read returns the XR in a request's observed state.
 func Read(observed *fnv1.State) XR {
-	return XR{Object: wire.Read(observed.GetComposite().GetResource()), Resources: observed.GetResources()}
+	return XR{Object: wire.Read(observed.GetComposite().GetResource()), Resources: observed.GetResources(), composed: new([]Composed)}
+}
+
+// A Composed is an observed composed resource, with the parts that several decisions read.
+type Composed struct {
+	Key                           string
+	Object, Metadata, Annotations wire.Value
+	IsBeingDeleted                bool
+}
+
+// Composed returns the XR's resources, in no order. Their metadata is looked up only once for each request.
+func (x XR) Composed() []Composed {
+	if x.composed != nil && *x.composed != nil {
+		return *x.composed
+	}
+	all := make([]Composed, 0, len(x.Resources))
+	for key, r := range x.Resources {
+		object := wire.Read(r.GetResource())
+		metadata := object.At("metadata")
+		all = append(all, Composed{key, object, metadata, metadata.At("annotations"), !metadata.At("deletionTimestamp").IsText("")})
+	}
+	if x.composed != nil {
+		*x.composed = all
+	}
+	return all
 }
 
 // Kind returns the XR's kind.

@@ -41,21 +41,19 @@ type Status struct {
 func Judge(xr composite.XR, composed, lacking composite.Resources) Status {
 	var fault Status
 	isSynced := xr.IsSynced() || WasSyncedOnItsLastRevision(xr)
-	for key, r := range xr.Resources {
-		object := wire.Read(r.GetResource())
-		metadata := object.At("metadata")
-		if metadata.At("deletionTimestamp").Text() != "" {
+	for _, r := range xr.Composed() {
+		if r.IsBeingDeleted {
 			continue
 		}
-		status := readStatus(object.At("status"))
-		isBehind := status.generation > 0 && status.generation < metadata.At("generation").Number()
-		if isSynced && composed[key] != nil && (lacking[key] != nil || isBehind) {
+		status := readStatus(r.Object.At("status"))
+		isBehind := status.generation > 0 && status.generation < r.Metadata.At("generation").Number()
+		if isSynced && (isBehind || lacking[r.Key] != nil) && composed[r.Key] != nil {
 			return Status{Reason: Progressing}
 		}
 		// Of several faults, report the same one every time.
-		if status.fault != "" && (fault.Reason == "" || key < fault.Resource) {
-			why := fmt.Sprintf("a resource of kind %s %s", object.At("kind").Text(), status.fault)
-			fault = Status{Reason: Unhealthy, Why: why, Resource: key, Detail: status.detail}
+		if status.fault != "" && (fault.Reason == "" || r.Key < fault.Resource) {
+			why := fmt.Sprintf("a resource of kind %s %s", r.Object.At("kind").Text(), status.fault)
+			fault = Status{Reason: Unhealthy, Why: why, Resource: r.Key, Detail: status.detail}
 		}
 	}
 	switch ready := xr.Condition("Ready"); {
@@ -104,12 +102,16 @@ func readStatus(status wire.Value) resourceStatus {
 	var s resourceStatus
 	var stamped wire.Value
 	for condition := range status.At("conditions").Items() {
-		conditionType := condition.At("type").Text()
+		conditionType := condition.At("type")
 		// A provider stamps Synced on every reconcile, but Ready perhaps only when that changes.
-		if conditionType == "Synced" || conditionType == "Ready" && !stamped.Exists() {
+		if conditionType.IsText("Synced") || conditionType.IsText("Ready") && !stamped.Exists() {
 			stamped = condition
 		}
-		if fault := faultIn(conditionType, condition); fault != "" && s.fault == "" {
+		// Nearly every condition is one of these, so they are ruled out before any text is copied.
+		if conditionType.IsText("Ready") || conditionType.IsText("Synced") && condition.At("status").IsText("True") {
+			continue
+		}
+		if fault := faultIn(conditionType.Text(), condition); fault != "" && s.fault == "" {
 			s.fault, s.detail = fault, condition.At("message").Text()
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Source is an edition, and a CompositionRevision that has its input.
@@ -47,30 +46,30 @@ type Editions struct {
 
 // ReadEditions returns the step's edition records. The target only settles a tie, which takes an edited record.
 func (s Step) ReadEditions(target edition.Name) Editions {
+	type read struct {
+		resource string
+		record   *Edition
+	}
 	var found Editions
-	key, parsed := annotation.Edition+s.suffix, map[string]*Edition{}
-	names := make(map[string]edition.Name, len(s.xr.Resources))
-	for resource, r := range s.xr.Resources {
-		metadata := wire.Read(r.GetResource()).At("metadata")
-		text := metadata.At("annotations", key).Text()
-		record, ok := parsed[text]
-		if !ok {
+	key, live := annotation.Edition+s.suffix, make([]read, 0, len(s.xr.Resources))
+	// Nearly always every resource has the same text, which is then parsed once.
+	var text string
+	var record *Edition
+	for _, r := range s.xr.Composed() {
+		if value := r.Annotations.At(key); !value.IsText(text) {
+			text = value.Text()
 			record = s.parseEdition(text)
-			parsed[text] = record
 		}
-		if metadata.At("deletionTimestamp").Text() != "" {
+		if r.IsBeingDeleted {
 			found.Terminating = newer(found.Terminating, record, target)
-			continue
-		}
-		found.Live, names[resource] = newer(found.Live, record, target), ""
-		if record != nil {
-			names[resource] = record.Name
+		} else {
+			found.Live, live = newer(found.Live, record, target), append(live, read{r.Key, record})
 		}
 	}
 	found.Lacking = composite.Resources{}
-	for resource, name := range names {
-		if found.Live == nil || name != found.Live.Name {
-			found.Lacking[resource] = s.xr.Resources[resource]
+	for _, r := range live {
+		if r.record == nil || r.record.Name != found.Live.Name {
+			found.Lacking[r.resource] = s.xr.Resources[r.resource]
 		}
 	}
 	return found
@@ -95,7 +94,7 @@ func (s Step) parseEdition(text string) *Edition {
 // newer returns the record with more moves. In a tie it prefers the one that lets the XR do less, and never depends on
 // the order of its arguments.
 func newer(a, b *Edition, target edition.Name) *Edition {
-	if a == nil || b == nil || a == b {
+	if a == b || a == nil || b == nil || *a == *b {
 		return cmp.Or(a, b)
 	}
 	unless := func(condition bool) int {

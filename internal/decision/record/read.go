@@ -22,14 +22,12 @@ type Found struct {
 func (s Step) Read() Found {
 	live, deleting := map[annotations]bool{}, map[annotations]bool{}
 	key, writerKey := s.Key(), annotation.RecordedBy+s.suffix
-	for _, r := range s.xr.Resources {
-		metadata := wire.Read(r.GetResource()).At("metadata")
-		all := metadata.At("annotations")
-		a := annotations{version: all.At(key).Text(), writer: all.At(writerKey).Text()}
-		if metadata.At("deletionTimestamp").Text() == "" {
-			live[a] = true
-		} else {
+	for _, r := range s.xr.Composed() {
+		a := annotations{version: r.Annotations.At(key).Text(), writer: r.Annotations.At(writerKey).Text()}
+		if r.IsBeingDeleted {
 			deleting[a] = true
+		} else {
+			live[a] = true
 		}
 	}
 	if versions := s.versionsIn(live); len(versions) > 0 {
