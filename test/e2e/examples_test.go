@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -40,7 +41,7 @@ func TestExamples(t *testing.T) {
 		if !example.IsDir() || example.Name() == "own-logic" || example.Name() == "go-templating" { // Those run other programs.
 			continue
 		}
-		if example.Name() == "on-call" { // It is a dump, with no Composition to render.
+		if example.Name() == "on-call" || example.Name() == "pull-request" { // Those have no Composition to render.
 			continue
 		}
 		t.Run(example.Name(), func(t *testing.T) {
@@ -72,6 +73,9 @@ func rendered(t *testing.T, definition, command string) []object {
 	delete(objects[0].condition("Ready"), "message")
 	status := objects[0]["status"].(map[string]any)
 	isCircuitBreaker := func(c object) bool { return c.text("type") == "Responsive" }
-	status["conditions"] = slices.DeleteFunc(objects[0].list("status.conditions"), isCircuitBreaker)
+	conditions := slices.DeleteFunc(objects[0].list("status.conditions"), isCircuitBreaker)
+	// Conditions are keyed by type, so their order means nothing.
+	slices.SortFunc(conditions, func(a, b object) int { return strings.Compare(a.text("type"), b.text("type")) })
+	status["conditions"] = conditions
 	return objects
 }
