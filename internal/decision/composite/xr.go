@@ -43,7 +43,7 @@ func (x XR) Composed() []Composed {
 	for key, r := range x.Resources {
 		object := wire.Read(r.GetResource())
 		metadata := object.At("metadata")
-		all = append(all, Composed{key, object, metadata, metadata.At("annotations"), !metadata.At("deletionTimestamp").IsText("")})
+		all = append(all, Composed{key, object, metadata, metadata.At("annotations"), metadata.At("deletionTimestamp").Text() != ""})
 	}
 	if x.composed != nil {
 		*x.composed = all

@@ -104,11 +104,11 @@ func readStatus(status wire.Value) resourceStatus {
 	for condition := range status.At("conditions").Items() {
 		conditionType := condition.At("type")
 		// A provider stamps Synced on every reconcile, but Ready perhaps only when that changes.
-		if conditionType.IsText("Synced") || conditionType.IsText("Ready") && !stamped.Exists() {
+		if conditionType.Is("Synced") || conditionType.Is("Ready") && !stamped.Exists() {
 			stamped = condition
 		}
 		// Nearly every condition is one of these, so they are ruled out before any text is copied.
-		if conditionType.IsText("Ready") || conditionType.IsText("Synced") && condition.At("status").IsText("True") {
+		if conditionType.Is("Ready") || conditionType.Is("Synced") && condition.At("status").Is("True") {
 			continue
 		}
 		if fault := faultIn(conditionType.Text(), condition); fault != "" && s.fault == "" {

@@ -56,7 +56,7 @@ func (s Step) ReadEditions(target edition.Name) Editions {
 	var text string
 	var record *Edition
 	for _, r := range s.xr.Composed() {
-		if value := r.Annotations.At(key); !value.IsText(text) {
+		if value := r.Annotations.At(key); !value.Is(text) {
 			text = value.Text()
 			record = s.parseEdition(text)
 		}

@@ -9,7 +9,7 @@ func (v Value) IsBeingDeleted() bool { return v.At("metadata", "deletionTimestam
 // Condition returns the status condition of this type of the Kubernetes object v. It is missing if there is none.
 func (v Value) Condition(conditionType string) Value {
 	for condition := range v.At("status", "conditions").Items() {
-		if condition.At("type").IsText(conditionType) {
+		if condition.At("type").Is(conditionType) {
 			return condition
 		}
 	}

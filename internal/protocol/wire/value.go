@@ -249,14 +249,6 @@ func (v Value) Text() string {
 	return string(v.content)
 }
 
-// IsText reports whether v.Text() equals text, without allocating.
-func (v Value) IsText(text string) bool {
-	if v.kind == String && v.message == nil {
-		return string(v.content) == text
-	}
-	return v.Text() == text
-}
-
 // Number returns a number, and 0 for another kind.
 func (v Value) Number() float64 {
 	if v.kind == Number && v.message == nil {
