@@ -92,14 +92,10 @@ type decider struct {
 	Situation
 }
 
-func (p *Plan) newTurn(c Circumstances, present string) turn {
-	return turn{Plan: p, xr: c.XR, now: c.Now, known: c.Known, d: Decision{Lookups: c.Lookups, Present: present, Version: present}}
-}
-
 // Decide applies the plan to one XR at one time. It fails if something that it needs from the cluster cannot be had.
 func (p *Plan) Decide(s Situation) (Decision, error) {
 	present := cmp.Or(s.Recorded, s.Remembered, p.from)
-	x := decider{turn: p.newTurn(s.Circumstances, present), Situation: s}
+	x := decider{turn: p.newTurn(s.Circumstances, present, runningVersion), Situation: s}
 	if s.AlsoRecorded != "" {
 		// Whatever has been tried is the rest of the earlier move, unless the XR is due for a new one.
 		untried := x
@@ -127,16 +123,16 @@ func (x *decider) decide() {
 
 	switch {
 	case hasPin && !badPin:
-		x.moveTo(pin, Pinned, "pinned by the annotation "+annotation.Pin)
+		x.moveTo(pin, Pinned, byPin)
 	case present == x.Target:
-		x.moveTo(present, RolledOut, "the target of the rollout")
+		x.moveTo(present, RolledOut, byRollout)
 	default:
 		if h := x.await(); h.holds() {
 			x.stay(h.reason, x.Target+" "+h.why)
 		} else if badPin {
-			x.stay(Blocked, x.Target+" awaits a valid value, or none, in the annotation "+annotation.Pin)
+			x.stay(Blocked, x.Target+" "+awaitsValidPin)
 		} else {
-			x.moveTo(x.Target, RolledOut, "the target of the rollout")
+			x.moveTo(x.Target, RolledOut, byRollout)
 		}
 	}
 }
@@ -171,24 +167,15 @@ func (x *decider) await() hold {
 	return x.awaitSpread(s)
 }
 
-const awaitsResource = "awaits a resource of its own that can carry the record"
-
 func (x *decider) moveTo(version string, reason Reason, why string) {
 	switch {
 	case x.Stay && version != x.d.Present:
-		x.stay(Paused, "this preview makes no move")
+		x.stay(Paused, makesNoMove)
 	case x.Trial.Objection != "":
 		x.block(x.Trial)
 	default:
-		x.d.Version, x.d.Reason, x.d.Message, x.d.Revisit = version, reason, version+" is running, "+why, 0
+		x.settle(version, reason, why)
 	}
 }
 
-func (x *decider) block(trial Trial) {
-	x.warnf("the XR stays on %s, as %s: %s", x.d.Present, trial.Objection, trial.Detail)
-	x.stay(Blocked, "the move is blocked, as "+trial.Objection)
-}
-
-func (x *decider) stay(reason Reason, why string) {
-	x.d.Reason, x.d.Message = reason, x.d.Present+" is running; "+why
-}
+func runningVersion(version string) string { return version + " is running" }

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"time"
 
@@ -41,7 +40,7 @@ type Choice struct {
 	Err error
 }
 
-// An EditionDecision is a Decision whose Present, Version and TryFrom hold the names of editions.
+// An EditionDecision is a Decision whose Present and Version hold the names of editions. Next takes the place of TryFrom.
 type EditionDecision struct {
 	Decision
 
@@ -63,7 +62,7 @@ type editionDecider struct {
 
 // DecideEdition is Decide for a plan that rolls out edits.
 func (p *Plan) DecideEdition(s EditionSituation) (EditionDecision, error) {
-	x := editionDecider{turn: p.newTurn(s.Circumstances, ""), EditionSituation: s}
+	x := editionDecider{turn: p.newTurn(s.Circumstances, "", runningEdition), EditionSituation: s}
 	x.findCurrent()
 	x.decide()
 	if x.d.Lookups.MustWait() && !s.Known.CanAsk {
@@ -82,22 +81,21 @@ func (x *editionDecider) decide() {
 			"the XR stays on %s", annotation.Pin, pin, x.Target, present)
 	}
 
-	const byPin, byRollout = "pinned by the annotation " + annotation.Pin, "the target of the rollout"
 	switch {
 	case x.Take && present != x.Target:
 		x.moveTo(x.target(), RolledOut, byRollout)
 	case pinned && pin == present:
-		x.settle(present, Pinned, byPin)
+		x.settle(x.d.Present, Pinned, byPin)
 	case pinned && pin == x.Target:
 		x.moveTo(x.target(), Pinned, byPin)
 	case pinned:
 		x.moveTo(x.choose(previous), Pinned, byPin)
 	case present == x.Target:
-		x.settle(present, RolledOut, byRollout)
+		x.settle(x.d.Present, RolledOut, byRollout)
 	default:
 		h := x.await()
 		if !h.holds() && hasPin {
-			h = hold{Blocked, "awaits a valid value, or none, in the annotation " + annotation.Pin}
+			h = hold{Blocked, awaitsValidPin}
 		}
 		if h.holds() {
 			x.stay(h.reason, string(x.Target)+" "+h.why)
@@ -108,7 +106,7 @@ func (x *editionDecider) decide() {
 
 	if x.standing == Unrecorded && x.d.Reason != Pinned && x.d.Reason != Blocked {
 		x.revisitWithin(recordDelay)
-		x.d.Reason, x.d.Message = AwaitingRecord, running(edition.Name(x.d.Version))+"; it awaits its record on the XR's resources"
+		x.d.Reason, x.d.Message = AwaitingRecord, x.running(x.d.Version)+"; it awaits its record on the XR's resources"
 	}
 }
 
@@ -167,14 +165,13 @@ func (x *editionDecider) moveTo(next Choice, reason Reason, why string) {
 	}
 	switch {
 	case x.Stay:
-		x.stay(Paused, "this preview makes no move")
+		x.stay(Paused, makesNoMove)
 	case trial.Objection != "":
-		x.warnf("the XR stays on %s, as %s: %s", x.d.Present, trial.Objection, trial.Detail)
-		x.stay(Blocked, "the move is blocked, as "+trial.Objection)
+		x.block(trial)
 	default:
 		x.recordMove(&next.Record)
-		x.next, x.d.TryFrom = &next, x.d.Present
-		x.settle(next.Record.Name, reason, why)
+		x.next = &next
+		x.settle(string(next.Record.Name), reason, why)
 	}
 }
 
@@ -195,17 +192,9 @@ func (x *editionDecider) recordMove(next *record.Edition) {
 	}
 }
 
-func (x *editionDecider) settle(name edition.Name, reason Reason, why string) {
-	x.d.Version, x.d.Reason, x.d.Message, x.d.Revisit = string(name), reason, running(name)+", "+why, 0
-}
-
-func (x *editionDecider) stay(reason Reason, why string) {
-	x.d.Reason, x.d.Message = reason, running(x.current.Record.Name)+"; "+why
-}
-
-// running starts the message of the LogicVersion condition, whose first word must be the logic version.
-func running(name edition.Name) string {
-	return fmt.Sprintf("%s is running as edition %s", name.Version(), name)
+// runningEdition starts the message of the LogicVersion condition, whose first word must be the logic version.
+func runningEdition(name string) string {
+	return runningVersion(edition.Name(name).Version()) + " as edition " + name
 }
 
 // RevisitFor returns the longest TTL for an XR of this health, or zero for no limit. Health is judged from the state

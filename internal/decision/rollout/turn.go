@@ -31,8 +31,18 @@ type turn struct {
 	known   lookup.Known
 	subject filter.Subject // It is set by awaitRollout.
 
+	// running starts the Decision's message, given the name of a version or an edition.
+	running func(name string) string
+
 	d   Decision
 	err error
+}
+
+func (p *Plan) newTurn(c Circumstances, present string, running func(string) string) turn {
+	return turn{
+		Plan: p, xr: c.XR, now: c.Now, known: c.Known, running: running,
+		d: Decision{Lookups: c.Lookups, Present: present, Version: present},
+	}
 }
 
 // A slot is an XR's place in its open wave.
