@@ -8,14 +8,12 @@ import (
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/oldmode"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
-
-// compositionNameLabel names the Composition that a revision was made from.
-const compositionNameLabel = "crossplane.io/composition-name"
 
 // A Composition is a Composition or a CompositionRevision. Whatever its mode, it is read as a pipeline.
 type Composition struct {
@@ -162,7 +160,7 @@ func (c *Composition) asRevision() (*structpb.Struct, error) {
 	if labels == nil {
 		labels = map[string]any{}
 	}
-	labels[compositionNameLabel] = c.Name
+	labels[lookup.CompositionNameLabel] = c.Name
 	return wire.Pack(map[string]any{
 		"apiVersion": crossplaneGroup + "/v1",
 		"kind":       revisionKind,

@@ -11,7 +11,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -23,9 +25,9 @@ func (f *Fleet) linkRevisions() (err error) {
 	for _, r := range f.Revisions {
 		r.clash = f.Clash(r.Document)
 		// Crossplane puts the Composition's name in a label, but a file written by hand often lacks it.
-		if r.parent = r.Label(compositionNameLabel); r.parent == "" {
+		if r.parent = r.Label(lookup.CompositionNameLabel); r.parent == "" {
 			r.parent = cmp.Or(controllerOf(r.Document).At("name").Text(), guess.parentOf(r))
-			if r.Revision, err = wire.With(r.Revision, r.parent, "metadata", "labels", compositionNameLabel); err != nil {
+			if r.Revision, err = wire.With(r.Revision, r.parent, "metadata", "labels", lookup.CompositionNameLabel); err != nil {
 				return &manifest.Error{Position: r.Locate(nil), Message: fmt.Sprintf("%s is malformed: %v", r, err)}
 			}
 		}
@@ -50,7 +52,7 @@ type parentGuesser struct {
 
 func (f *Fleet) newParentGuesser() parentGuesser {
 	g := parentGuesser{referredTo: map[historyKey]string{}, known: map[historyKey]bool{}, ofKind: map[groupKind][]string{}}
-	if !slices.ContainsFunc(f.Revisions, func(r *Composition) bool { return r.Label(compositionNameLabel) == "" }) {
+	if !slices.ContainsFunc(f.Revisions, func(r *Composition) bool { return r.Label(lookup.CompositionNameLabel) == "" }) {
 		return g
 	}
 	for _, d := range slices.Backward(f.documents) {
@@ -138,7 +140,7 @@ func hasSameHash(c, revision *Composition) bool {
 // our commands or a deployment tool add, since a file in a repository never has them.
 func hasSameMetadata(c, revision *Composition) bool {
 	added := []string{
-		compositionNameLabel, hashLabel, "versioned.fn.crossplane.io/paused", "kubectl.kubernetes.io/", "argocd.argoproj.io/tracking-id",
+		lookup.CompositionNameLabel, hashLabel, annotation.Paused, "kubectl.kubernetes.io/", "argocd.argoproj.io/tracking-id",
 		"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "meta.helm.sh/", "app.kubernetes.io/instance",
 		"app.kubernetes.io/managed-by",
 	}

@@ -146,9 +146,6 @@ func (o *Object) failf(at fieldpath.Path, format string, args ...any) {
 // Has reports whether there is a field or an item at a path, after the changes so far.
 func (o *Object) Has(path fieldpath.Path) bool { return o.find(path).node != nil }
 
-// Value returns the JSON value at a path, after the changes so far. The caller must not change it.
-func (o *Object) Value(path fieldpath.Path) any { return o.find(path).value }
-
 // Keys returns the fields that are written in the mapping at a path, in their order.
 func (o *Object) Keys(path fieldpath.Path) []string {
 	var keys []string
