@@ -222,22 +222,7 @@ func TestMetrics(t *testing.T) {
 	}
 	call(t, d, request("{logicVersion: v2, rollout: {from: v1, paused: true}}", "", on("retired")))
 
-	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(d)
-	families, err := registry.Gather()
-	if err != nil {
-		t.Fatal(err)
-	}
-	got := map[string]float64{}
-	for _, family := range families {
-		for _, m := range family.GetMetric() {
-			series := []string{strings.TrimPrefix(family.GetName(), "function_versioned_")}
-			for _, label := range m.GetLabel() {
-				series = append(series, label.GetName()+"="+label.GetValue())
-			}
-			got[strings.Join(series, " ")] = m.GetCounter().GetValue() + float64(m.GetHistogram().GetSampleCount())
-		}
-	}
+	got := gather(t, d)
 	want := map[string]float64{
 		"calls_total reason=Input version=v1":                           2,
 		"calls_total reason=Blocked version=v1":                         1,
@@ -270,4 +255,26 @@ func TestConcurrentCallsShareARequest(t *testing.T) {
 		})
 	}
 	calls.Wait()
+}
+
+// gather returns each series of the dispatcher's metrics, by its name and labels.
+func gather(t *testing.T, d *dispatch.Dispatcher) map[string]float64 {
+	t.Helper()
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(d)
+	families, err := registry.Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]float64{}
+	for _, family := range families {
+		for _, m := range family.GetMetric() {
+			series := []string{strings.TrimPrefix(family.GetName(), "function_versioned_")}
+			for _, label := range m.GetLabel() {
+				series = append(series, label.GetName()+"="+label.GetValue())
+			}
+			got[strings.Join(series, " ")] = m.GetCounter().GetValue() + float64(m.GetHistogram().GetSampleCount())
+		}
+	}
+	return got
 }

@@ -2,7 +2,6 @@ package dispatch_test
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +9,8 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/function-versioned/function-versioned/dispatch"
 )
 
 func TestSimulationOfEditions(t *testing.T) {
@@ -46,25 +42,7 @@ func TestSimulationOfEditions(t *testing.T) {
 	}
 }
 
-// An editBug changes what the dispatcher sees or says, so that it acts as a broken one would.
-type editBug struct {
-	before func(w *editWorld, req *fnv1.RunFunctionRequest)
-	after  func(rsp *fnv1.RunFunctionResponse)
-}
-
-func (b *editBug) infect(w *editWorld, fn dispatch.Function) dispatch.Function {
-	return dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-		if b.before != nil {
-			req = proto.CloneOf(req)
-			b.before(w, req)
-		}
-		rsp, err := fn.RunFunction(ctx, req)
-		if b.after != nil {
-			b.after(rsp)
-		}
-		return rsp, err
-	})
-}
+type editBug = bugIn[editWorld]
 
 type jsonFields = map[string]*structpb.Value
 

@@ -10,7 +10,6 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
-	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -477,22 +476,10 @@ func TestRolloutMetric(t *testing.T) {
 // rolloutCalls returns the counter's series by their labels.
 func rolloutCalls(t *testing.T, d *dispatch.Dispatcher) map[string]float64 {
 	t.Helper()
-	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(d)
-	families, err := registry.Gather()
-	if err != nil {
-		t.Fatal(err)
-	}
 	series := map[string]float64{}
-	for _, family := range families {
-		for _, metric := range family.GetMetric() {
-			var labels []string
-			for _, label := range metric.GetLabel() {
-				labels = append(labels, label.GetName()+"="+label.GetValue())
-			}
-			if family.GetName() == "function_versioned_rollout_calls_total" {
-				series[strings.Join(labels, " ")] = metric.GetCounter().GetValue()
-			}
+	for name, value := range gather(t, d) {
+		if labels, ok := strings.CutPrefix(name, "rollout_calls_total "); ok {
+			series[labels] = value
 		}
 	}
 	return series

@@ -45,13 +45,15 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
-// A bug changes what the dispatcher sees or says, so that it acts as a broken one would.
-type bug struct {
-	before func(w *world, req *fnv1.RunFunctionRequest)
+// A bugIn a simulation changes what the dispatcher sees or says, so that it acts as a broken one would.
+type bugIn[World any] struct {
+	before func(w *World, req *fnv1.RunFunctionRequest)
 	after  func(rsp *fnv1.RunFunctionResponse)
 }
 
-func (b *bug) infect(w *world, fn dispatch.Function) dispatch.Function {
+type bug = bugIn[world]
+
+func (b *bugIn[World]) infect(w *World, fn dispatch.Function) dispatch.Function {
 	return dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 		if req = proto.CloneOf(req); b.before != nil {
 			b.before(w, req)

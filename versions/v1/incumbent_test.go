@@ -1,10 +1,7 @@
 package v1_test
 
 import (
-	"context"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,12 +9,11 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 
+	"github.com/function-versioned/function-versioned/internal/testutil/realfunction"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 )
@@ -37,7 +33,7 @@ func TestAgainstIncumbent(t *testing.T) {
 			t.Fatalf("INCUMBENT_REQUESTS: %v", err)
 		}
 	}
-	ours, theirs := v1.New(time.Minute), startIncumbent(t, binary)
+	ours, theirs := v1.New(time.Minute), realfunction.Start(t, binary)
 	for _, c := range versiontest.Cases(t) {
 		if !strings.HasPrefix(c.Name, "incumbent/") {
 			continue
@@ -58,7 +54,7 @@ func TestAgainstIncumbent(t *testing.T) {
 		switch {
 		case err != nil:
 			crashed++
-			theirs = startIncumbent(t, binary)
+			theirs = realfunction.Start(t, binary)
 			want = &fnv1.RunFunctionResponse{Results: []*fnv1.Result{{Severity: fnv1.Severity_SEVERITY_FATAL, Message: "crashed"}}}
 		case versiontest.Fatal(want) != "":
 			refused++
@@ -94,31 +90,4 @@ func difference(req *fnv1.RunFunctionRequest, want, got *fnv1.RunFunctionRespons
 		return ""
 	}
 	return cmp.Diff(want, got, protocmp.Transform())
-}
-
-func startIncumbent(t *testing.T, binary string) func(*fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	t.Helper()
-	socket := filepath.Join(t.TempDir(), "s")
-	cmd := exec.CommandContext(t.Context(), binary, "--insecure", "--network", "unix", "--address", socket)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	conn, err := grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = conn.Close()
-		_ = cmd.Wait()
-	})
-	client := fnv1.NewFunctionRunnerServiceClient(conn)
-	call := func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
-		return client.RunFunction(ctx, req, grpc.WaitForReady(true))
-	}
-	if _, err := call(&fnv1.RunFunctionRequest{}); err != nil {
-		t.Fatalf("the incumbent does not answer: %v", err)
-	}
-	return call
 }

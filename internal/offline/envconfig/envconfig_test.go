@@ -8,7 +8,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
-	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/testutil/manifesttest"
 )
 
 const configs = `
@@ -18,19 +18,10 @@ const configs = `
 - {<<: *a, metadata: {name: prod, labels: {stage: prod}}, data: {db: {size: 3}}}
 `
 
-func parse(t *testing.T, text string) []*manifest.Document {
-	t.Helper()
-	documents, err := manifest.Parse("f.yaml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return documents
-}
-
 func TestResolve(t *testing.T) {
 	const base = "matchLabels: [{type: Value, key: tier, value: base}]"
 	selecting := func(label string) string { return "{type: Selector, selector: {matchLabels: [{" + label + "}]}}" }
-	store, err := fleet.New(parse(t, configs))
+	store, err := fleet.New(manifesttest.Parse(t, configs))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,11 +64,11 @@ func TestResolve(t *testing.T) {
 		"UnknownField": {"dataOverrides: {a: b}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			input, xr := parse(t, "spec: {"+tc.spec+"}")[0].Map(), parse(t, "spec: {stage: prod}")[0].Map()
+			input, xr := manifesttest.Parse(t, "spec: {"+tc.spec+"}")[0].Map(), manifesttest.Parse(t, "spec: {stage: prod}")[0].Map()
 			got, err := envconfig.Resolve(envconfig.Request{Input: input, XR: xr, Store: store})
 			var want map[string]any
 			if tc.want != "" {
-				want = parse(t, "{apiVersion: internal.crossplane.io/v1alpha1, kind: Environment, "+tc.want+"}")[0].Map()
+				want = manifesttest.Parse(t, "{apiVersion: internal.crossplane.io/v1alpha1, kind: Environment, "+tc.want+"}")[0].Map()
 			}
 			if diff := cmp.Diff(fmt.Sprint(want), fmt.Sprint(got.Environment)); diff != "" || (err != nil) != (want == nil) {
 				t.Errorf("error %v, -want +got:\n%s", err, diff)
@@ -87,7 +78,7 @@ func TestResolve(t *testing.T) {
 }
 
 func TestDefaultDataAlone(t *testing.T) {
-	input := parse(t, "spec: {defaultData: {k: v}}")[0].Map()
+	input := manifesttest.Parse(t, "spec: {defaultData: {k: v}}")[0].Map()
 	if got, err := envconfig.Resolve(envconfig.Request{Input: input}); err != nil || got.Environment != nil || len(got.Notes) != 1 {
 		t.Errorf("the function gave %+v and %v, want no environment and a note", got, err)
 	}

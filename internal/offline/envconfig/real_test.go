@@ -1,23 +1,17 @@
 package envconfig_test
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -25,6 +19,8 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/testutil/manifesttest"
+	"github.com/function-versioned/function-versioned/internal/testutil/realfunction"
 )
 
 // TestAgainstTheRealFunction compares Resolve with the function-environment-configs binary that ENVIRONMENT_CONFIGS names, on
@@ -35,7 +31,7 @@ func TestAgainstTheRealFunction(t *testing.T) {
 		t.Skip("set ENVIRONMENT_CONFIGS to the path of function-environment-configs v0.9.3")
 	}
 	const inputs = 10_000
-	client := start(t, binary)
+	function := realfunction.Start(t, binary)
 	counts, differences := map[string]int{}, 0
 	for seed := range uint64(inputs) {
 		req, text := generator{rand.New(rand.NewPCG(seed, 0))}.request(t)
@@ -47,7 +43,7 @@ func TestAgainstTheRealFunction(t *testing.T) {
 		if got.Environment == nil && err == nil {
 			got.Environment = req.Earlier
 		}
-		want, wantErr := runReal(t, client, req)
+		want, wantErr := runReal(t, function, req)
 		if diff := cmp.Diff(want, got.Environment); diff != "" || (err == nil) != (wantErr == nil) {
 			t.Errorf("seed %d: the function's error is %v, and ours is %v (-function +ours):\n%s\n%s", seed, wantErr, err, diff, text)
 			if differences++; differences == 5 {
@@ -62,32 +58,8 @@ func TestAgainstTheRealFunction(t *testing.T) {
 	}
 }
 
-func start(t *testing.T, binary string) fnv1.FunctionRunnerServiceClient {
-	t.Helper()
-	socket := filepath.Join(t.TempDir(), "s")
-	cmd := exec.CommandContext(t.Context(), binary, "--insecure", "--network", "unix", "--address", socket)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	conn, err := grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = conn.Close()
-		_ = cmd.Wait()
-	})
-	client := fnv1.NewFunctionRunnerServiceClient(conn)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	if _, err := client.RunFunction(ctx, &fnv1.RunFunctionRequest{}, grpc.WaitForReady(true)); err != nil {
-		t.Fatalf("the function does not answer: %v", err)
-	}
-	return client
-}
-
 // runReal calls the function as Crossplane does, and returns the environment that the next step would get.
-func runReal(t *testing.T, client fnv1.FunctionRunnerServiceClient, req envconfig.Request) (map[string]any, error) {
+func runReal(t *testing.T, function realfunction.Call, req envconfig.Request) (map[string]any, error) {
 	t.Helper()
 	asStruct := func(object map[string]any) *structpb.Struct {
 		s, err := structpb.NewStruct(object)
@@ -102,7 +74,7 @@ func runReal(t *testing.T, client fnv1.FunctionRunnerServiceClient, req envconfi
 	}
 	rsp, err := exchange.Loop{
 		Call: func(call *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-			rsp, err := client.RunFunction(t.Context(), call)
+			rsp, err := function(call)
 			if err != nil {
 				t.Fatalf("the function failed on %v: %v", req.Input, err)
 			}
@@ -234,7 +206,7 @@ func (g generator) request(t *testing.T) (envconfig.Request, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	documents := parse(t, string(text))
+	documents := manifesttest.Parse(t, string(text))
 	store, err := fleet.New(documents[1:])
 	if err != nil {
 		t.Fatal(err)

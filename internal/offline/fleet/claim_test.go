@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/manifesttest"
 )
 
 func claim(metadata, spec string) string {
@@ -27,7 +28,7 @@ func TestAClaimIsRunAsItsXR(t *testing.T) {
 		t.Fatalf("got the title %q, the error %v and the unused %q", x.Title, x.Err, f.Unused())
 	}
 	// Snapshots are stored under the XR's name, so this one must never change.
-	want := parse(t, `
+	want := manifesttest.Parse(t, `
 apiVersion: example.org/v1
 kind: App
 metadata:

@@ -7,14 +7,16 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/manifesttest"
 )
 
 func TestEdit(t *testing.T) {
 	const onFirst = "compositionRef: {name: c}, compositionRevisionRef: {name: c-1}"
-	present := composition("Composition", "c", "", 0) + composition(revisionKind, "c-1", compositionNameLabel+": c", 2)
+	present := composition("Composition", "c", "", 0) + composition(revisionKind, "c-1", lookup.CompositionNameLabel+": c", 2)
 	older := func(labels string) string {
-		return composition(revisionKind, "c-0", compositionNameLabel+": c, "+labels, 1)
+		return composition(revisionKind, "c-0", lookup.CompositionNameLabel+": c, "+labels, 1)
 	}
 	edited := composition("Composition", "c", "try: again", 0)
 	for name, tc := range map[string]struct {
@@ -39,7 +41,7 @@ func TestEdit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := load(t, present+tc.files+app("name: a", tc.spec))
-			edit, err := f.Edit(parse(t, tc.edit), time.Now())
+			edit, err := f.Edit(manifesttest.Parse(t, tc.edit), time.Now())
 			if err != nil {
 				t.Fatal(err)
 			}

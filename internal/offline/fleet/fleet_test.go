@@ -7,21 +7,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
+	"github.com/function-versioned/function-versioned/internal/testutil/manifesttest"
 )
-
-func parse(t *testing.T, text string) []*manifest.Document {
-	t.Helper()
-	documents, err := manifest.Parse("f.yaml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return documents
-}
 
 func load(t *testing.T, text string) *Fleet {
 	t.Helper()
-	f, err := New(parse(t, text))
+	f, err := New(manifesttest.Parse(t, text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +93,7 @@ func TestARevisionWithoutItsLabelFindsItsComposition(t *testing.T) {
 		"Unknown":    {"r1", small + smaller, "r1"},
 	} {
 		r := load(t, composition(revisionKind, tc.revision, "", 1)+tc.files).Revisions[0]
-		if got := r.CompositionName(); got != tc.want || r.revisionLabels()[compositionNameLabel] != tc.want {
+		if got := r.CompositionName(); got != tc.want || r.revisionLabels()[lookup.CompositionNameLabel] != tc.want {
 			t.Errorf("%s: got %q, want %q as its Composition and in its label", name, got, tc.want)
 		}
 	}
@@ -196,7 +188,7 @@ func TestANestedXRIsRunOnlyIfItsCompositionIsGiven(t *testing.T) {
 func TestLater(t *testing.T) {
 	files := []string{composition("Composition", "c", "", 0)}
 	for i, channel := range []string{"stable", "trial", "stable", "stable", "trial"} {
-		files = append(files, composition(revisionKind, fmt.Sprint("r", i), compositionNameLabel+": c, channel: "+channel, i+1))
+		files = append(files, composition(revisionKind, fmt.Sprint("r", i), lookup.CompositionNameLabel+": c, channel: "+channel, i+1))
 	}
 	for spec, want := range map[string]string{
 		"compositionRevisionRef: {name: r2}": "r3 r4",

@@ -14,21 +14,12 @@ import (
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
-	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/manifesttest"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
-
-func parse(t *testing.T, text string) []*manifest.Document {
-	t.Helper()
-	documents, err := manifest.Parse("f.yaml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return documents
-}
 
 type noProgress struct{}
 
@@ -42,7 +33,7 @@ func newRunner(t *testing.T, documents ...string) *pipeline.Runner {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := fleet.New(parse(t, strings.Join(documents, "\n---\n")))
+	f, err := fleet.New(manifesttest.Parse(t, strings.Join(documents, "\n---\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -215,7 +206,7 @@ func TestRun(t *testing.T) {
 					got[field] = value.Text()
 				}
 			}
-			if diff := cmp.Diff(parse(t, "{"+tc.want+"}")[0].Map(), got); diff != "" {
+			if diff := cmp.Diff(manifesttest.Parse(t, "{"+tc.want+"}")[0].Map(), got); diff != "" {
 				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)
 			}
 			if notes := strings.Join(outcome.Notes, "\n"); !strings.Contains(notes, tc.note) || (notes == "") != (tc.note == "") {
