@@ -93,6 +93,9 @@ func checkTranscript(t *testing.T, block string) {
 			}
 			continue
 		}
+		if strings.Contains(want, "Awaiting") && !strings.Contains(command, " --at ") {
+			t.Errorf("what %q prints depends on the time, so it needs --at", command)
+		}
 		got, log, _ := runProgram(t, strings.Fields(words[1])...)
 		pattern := regexp.MustCompile(`(?m)^\\\.\\\.\\\.\n`).ReplaceAllLiteralString(regexp.QuoteMeta(want), `(.*\n)*`)
 		if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(got) {
