@@ -7,7 +7,6 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
@@ -81,7 +80,7 @@ func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
 const maxResponseBytes = 4 << 20
 
 func checkSize(rsp *fnv1.RunFunctionResponse) error {
-	if size := proto.Size(rsp); size > maxResponseBytes {
+	if size := wire.ResponseSize(rsp); size > maxResponseBytes {
 		return fmt.Errorf("the answer takes %d bytes, but Crossplane can receive at most 4 MiB (%d bytes): compose fewer or smaller resources",
 			size, maxResponseBytes)
 	}

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// buffers holds the bytes of requests. Reusing them saves most of the garbage that a call would make.
+// buffers holds the bytes of requests, and of the frames that they arrive in. Reusing them saves most of a call's garbage.
 var buffers = &bufferPool{} //nolint:gochecknoglobals // Scratch space, not state.
 
 // A bufferPool is a mem.BufferPool. Unlike gRPC's own, it does not clear a buffer, and it gives out none that is over twice

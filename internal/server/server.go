@@ -16,6 +16,7 @@ import (
 	grpcprometheus "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
 	"golang.org/x/net/netutil"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
@@ -114,6 +115,7 @@ func newServer(o Options, maxRequestBytes int, calls *grpcprometheus.ServerMetri
 		grpc.MaxConcurrentStreams(maxCallsOnAConnection),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.ForceServerCodecV2(newCodec()),
+		experimental.BufferPool(buffers),
 		grpc.UnaryInterceptor(calls.UnaryServerInterceptor()),
 		grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: connectionAge}),

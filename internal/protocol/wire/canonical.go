@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -20,78 +21,105 @@ func (v Value) AppendCanonical(b []byte) []byte {
 		}
 		return encoded
 	}
-	s := sorter{out: slices.Grow(b, len(v.content)+16), pending: make([]sortedEntry, 0, 32)}
-	s.out = protowire.AppendVarint(append(s.out, byte(v.kind)), uint64(len(v.content)))
-	if v.sorted {
-		return append(s.out, v.content...)
+	b = protowire.AppendVarint(append(b, byte(v.kind)), uint64(len(v.content)))
+	if v.sorted || v.kind != Object && v.kind != List {
+		return append(b, v.content...)
 	}
-	s.content(v)
+	return appendSorted(b, v)
+}
+
+// appendSorted appends the content of a packed object or list, with the entries of each object in order of key.
+func appendSorted(b []byte, v Value) []byte {
+	s := sorter{in: v.content, out: slices.Grow(b, len(v.content))[:len(b)+len(v.content)], pending: make([]sortedEntry, 0, 32)}
+	if v.kind == Object {
+		s.object(0, len(s.in), len(b))
+	} else {
+		s.list(0, len(s.in), len(b))
+	}
 	return s.out
 }
 
-// A sorter copies well-formed bytes, with the entries of each object in order of
-// key. No length changes, so tags and lengths are copied as they are.
+// A sorter copies well-formed bytes. No length changes, so tags and lengths are copied as they are. Its methods take the
+// start and end of a part of in, and the position in out at which that belongs. They fill out from left to right.
 type sorter struct {
-	out     []byte
+	in, out []byte
 	pending []sortedEntry // A stack that holds the entries of each object that is being copied.
 }
 
-// A sortedEntry locates an entry in its object. It holds no pointers, which makes it cheap to move.
+// A sortedEntry locates an entry. It holds no pointers, which makes it cheap to move.
 type sortedEntry struct {
-	prefix                 uint64 // The first bytes of the key, which nearly always decide the order.
-	start, valueStart, end int
+	prefix            uint64 // The first bytes of the key, which nearly always decide the order.
+	start, value, end int
 }
 
-func (s *sorter) content(v Value) {
-	switch v.kind {
-	case Object:
-		s.object(v.content)
-	case List:
-		for b := v.content; len(b) > 0; {
-			item, rest := cut(b)
-			s.field(b[:len(b)-len(rest)], item)
-			b = rest
-		}
-	default:
-		s.out = append(s.out, v.content...)
+func (s *sorter) list(at, end, to int) {
+	for at < end {
+		value, next := span(s.in, at)
+		s.field(at, value, next, to)
+		at, to = next, to+next-at
 	}
 }
 
-func (s *sorter) object(object []byte, without ...string) {
-	first := len(s.pending)
-	for b := object; len(b) > 0; {
-		key, value, rest := cutEntry(b)
-		end := len(object) - len(rest)
-		if len(without) == 0 || !slices.Contains(without, string(key)) {
-			s.pending = append(s.pending, sortedEntry{prefixOf(key), len(object) - len(b), end - len(value), end})
+func (s *sorter) object(at, end, to int) {
+	first, in, pending := len(s.pending), s.in, s.pending
+	for at < end {
+		key, value, next := at+4, at+6+int(in[at+3]), at+2+int(in[at+1])
+		keyEnd := value - 2
+		if in[at+1] >= 0x80 {
+			key, next = span(in, at)
+			key, keyEnd = span(in, key)
+			value, _ = span(in, keyEnd)
 		}
-		b = rest
+		pending = append(pending, sortedEntry{prefixOf(in[key:], keyEnd-key), at, value, next})
+		at = next
 	}
-	entries := s.pending[first:]
-	sortEntries(entries, object)
-	for _, e := range entries {
-		s.field(object[e.start:e.end], object[e.valueStart:e.end])
+	s.pending = pending
+	sortEntries(pending[first:], in)
+	for _, e := range pending[first:] {
+		s.field(e.start, e.value, e.end, to)
+		to += e.end - e.start
 	}
 	s.pending = s.pending[:first]
 }
 
-// prefixOf returns a number that orders keys as their first eight bytes do.
-func prefixOf(key []byte) uint64 {
-	if len(key) >= 8 {
-		return binary.BigEndian.Uint64(key)
+// field copies an entry of an object or an item of a list, which ends with a Value.
+func (s *sorter) field(at, value, end, to int) {
+	tag, content := s.in[value], end
+	if tag >= tagObject {
+		content, _ = span(s.in, value)
 	}
-	var prefix uint64
-	for i, c := range key {
-		prefix |= uint64(c) << (56 - 8*i)
+	// Copying too much is harmless, as the rest is overwritten later. A fixed size saves a call and its branches.
+	const chunk = 64
+	if from, into := s.in[at:], s.out[to:]; content-at <= chunk && len(from) >= chunk && len(into) >= chunk {
+		copied := [chunk]byte(from)
+		*(*[chunk]byte)(into) = copied
+	} else {
+		copy(into, from[:content-at])
 	}
-	return prefix
+	switch tag {
+	case tagObject:
+		s.object(content, end, to+content-at)
+	case tagList:
+		s.list(content, end, to+content-at)
+	}
+}
+
+// prefixOf returns a number that orders keys as their first eight bytes do. The key is the start of b.
+func prefixOf(b []byte, length int) uint64 {
+	var word [8]byte
+	if len(b) >= len(word) {
+		word = [8]byte(b)
+	} else {
+		copy(word[:], b)
+	}
+	return binary.BigEndian.Uint64(word[:]) &^ (math.MaxUint64 >> (8 * uint(length))) //nolint:gosec // A length is not negative.
 }
 
 // sortEntries must be stable, because the last of several entries with one key wins.
-func sortEntries(entries []sortedEntry, object []byte) {
+func sortEntries(entries []sortedEntry, in []byte) {
 	compareKeys := func(a, b sortedEntry) int {
-		keyA, _, _ := cutEntry(object[a.start:])
-		keyB, _, _ := cutEntry(object[b.start:])
+		keyA, _, _ := cutEntry(in[a.start:])
+		keyB, _, _ := cutEntry(in[b.start:])
 		return bytes.Compare(keyA, keyB)
 	}
 	const mostForInsertion = 12
@@ -106,15 +134,4 @@ func sortEntries(entries []sortedEntry, object []byte) {
 		}
 		entries[j] = e
 	}
-}
-
-// field copies an entry of an object or an item of a list. value is the end of whole.
-func (s *sorter) field(whole, value []byte) {
-	if value[0] != tagObject && value[0] != tagList {
-		s.out = append(s.out, whole...)
-		return
-	}
-	v := fromBytes(value)
-	s.out = append(s.out, whole[:len(whole)-len(v.content)]...)
-	s.content(v)
 }

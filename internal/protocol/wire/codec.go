@@ -9,14 +9,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// EncodeResponse encodes a response, whose Structs may be packed.
-func EncodeResponse(rsp *fnv1.RunFunctionResponse) ([]byte, error) {
-	// Crossplane calls again until the requirements stop changing. An old Crossplane compares fields that it does not
-	// know as bytes, so their map entries must be in the same order each time.
-	hasNewFields := len(rsp.GetRequirements().GetResources())+len(rsp.GetRequirements().GetSchemas()) > 0
-	return proto.MarshalOptions{Deterministic: hasNewFields}.Marshal(rsp)
-}
-
 // DecodeRequest decodes b into req, and packs its Structs. req keeps referring to b, so b must not change afterwards.
 // If b is laid out in any unusual way, the standard decoder decodes it instead, or reports the error.
 func DecodeRequest(b []byte, req *fnv1.RunFunctionRequest) error {
@@ -189,5 +181,5 @@ func (d Decoder) readResource(b []byte) (*fnv1.Resource, bool) {
 }
 
 func readStruct(b []byte) (*structpb.Struct, bool) {
-	return pack(b), isWellFormedObject(b, 0, false)
+	return pack(b), isWellFormed(b)
 }

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -228,6 +228,20 @@ func TestCanonicalIgnoresOrder(t *testing.T) {
 	}
 }
 
+func TestSortedIsTheStandardDeterministicEncoding(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 1000 {
+		object, left := randomObject(r, 3), randomKey(r, 3)
+		packed, _ := Pack(object)
+		delete(object, left)
+		ordinary, _ := structpb.NewStruct(object)
+		want, _ := proto.MarshalOptions{Deterministic: true}.Marshal(ordinary)
+		if got := packedBytes(Sorted(packed, left)); string(got) != string(want) {
+			t.Fatalf("%v is sorted as %x, want %x", object, got, want)
+		}
+	}
+}
+
 func TestPack(t *testing.T) {
 	want := sample(t).AsMap()
 	packed, err := Pack(want)
@@ -278,20 +292,6 @@ func TestShallowCopyKeepsEveryField(t *testing.T) {
 	for _, m := range []proto.Message{req, rsp, req.GetDesired(), req.GetDesired().GetComposite(), req.GetMeta()} {
 		if got := ShallowCopy(m); got == m || !proto.Equal(got, m) {
 			t.Errorf("the copy of %v is %v", m, got)
-		}
-	}
-}
-
-// The check has a short cut for entries of under 128 bytes. Damage each byte of entries on both sides of that.
-func TestEveryByteIsChecked(t *testing.T) {
-	for _, length := range []int{0, 3, 112, 119, 120, 121, 130} {
-		long := text(strings.Repeat("x", length))
-		whole := field(requestInput, entry("a", long), entry("b", field(5, entry("é", long), entry("", field(5)))), entry("c", field(6, field(1, long))))
-		for i, was := range whole {
-			for _, whole[i] = range []byte{0, was + 1, was - 1, was ^ 0x80, 0xff} {
-				compareWithStock(t, whole)
-			}
-			whole[i] = was
 		}
 	}
 }

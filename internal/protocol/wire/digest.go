@@ -14,9 +14,8 @@ func Sorted(s *structpb.Struct, without ...string) *structpb.Struct {
 	if packed == nil {
 		return Without(s, without...)
 	}
-	sorted := sorter{out: make([]byte, 0, len(packed))}
-	sorted.object(packed, without...)
-	s = pack(sorted.out)
+	sorted := appendSorted(nil, Value{kind: Object, content: packed})
+	s = pack(appendEntriesExcept(sorted[:0], sorted, without))
 	s.Fields = map[string]*structpb.Value{}
 	return s
 }

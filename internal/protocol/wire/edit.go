@@ -11,18 +11,34 @@ import (
 
 // Without returns s without the given top-level keys. It does not change s, but the result may share memory with it.
 func Without(s *structpb.Struct, keys ...string) *structpb.Struct {
-	v := Read(s)
-	if !slices.ContainsFunc(keys, func(key string) bool { return v.field(key).Exists() }) {
+	b := packedBytes(s)
+	if b == nil {
+		return ordinaryWithout(s, keys)
+	}
+	kept, start := make([][]byte, 0, 4), 0
+	for at := 0; at < len(b); {
+		key, _, rest := cutEntry(b[at:])
+		next := len(b) - len(rest)
+		if slices.Contains(keys, string(key)) {
+			kept, start = append(kept, b[start:at]), next
+		}
+		at = next
+	}
+	if start == 0 {
 		return s
 	}
-	if v.message != nil {
-		fields := maps.Clone(s.GetFields())
-		for _, key := range keys {
-			delete(fields, key)
-		}
-		return &structpb.Struct{Fields: fields}
+	return pack(bytes.Join(append(kept, b[start:]), nil)) // Unlike make, Join does not clear its result first.
+}
+
+func ordinaryWithout(s *structpb.Struct, keys []string) *structpb.Struct {
+	if !slices.ContainsFunc(keys, func(key string) bool { return Read(s).At(key).Exists() }) {
+		return s
 	}
-	return pack(appendEntriesExcept(make([]byte, 0, len(v.content)), v.content, keys))
+	fields := maps.Clone(s.GetFields())
+	for _, key := range keys {
+		delete(fields, key)
+	}
+	return &structpb.Struct{Fields: fields}
 }
 
 func appendEntriesExcept(kept, b []byte, keys []string) []byte {
@@ -61,25 +77,19 @@ func WithFields(s *structpb.Struct, fields Fields, keys ...string) (*structpb.St
 		return ordinaryWith(s, fields, keys)
 	}
 	e := newEncoder()
-	defer e.release()
 	e.objectWith(b, fields, keys)
-	if e.err != nil {
-		return nil, e.err
-	}
-	return pack(bytes.Clone(e.written())), nil
+	return e.finish()
 }
 
 func (e *encoder) objectWith(b []byte, fields Fields, keys []string) {
 	if len(keys) == 0 {
 		e.entriesExcept(b, fields.Keys)
 		for i, key := range fields.Keys {
-			mark := e.size()
-			e.value(fields.Values[i], 0)
-			e.entry(key, mark)
+			e.field(key, fields.Values[i], 0)
 		}
 		return
 	}
-	old := Value{kind: Object, content: b}.field(keys[0])
+	old := Value{kind: Object, content: b}.At(keys[0])
 	if !old.IsUnsetOr(Object) {
 		e.err = notAnObject(keys[0])
 		return

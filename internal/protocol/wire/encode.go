@@ -17,12 +17,8 @@ import (
 // Pack returns a packed Struct for a JSON object, whose numbers must be float64 or int64.
 func Pack(object map[string]any) (*structpb.Struct, error) {
 	e := newEncoder()
-	defer e.release()
 	e.object(object, 0)
-	if e.err != nil {
-		return nil, e.err
-	}
-	return pack(bytes.Clone(e.written())), nil
+	return e.finish()
 }
 
 // An encoder fills its buffer from the end. A field's length comes before its content, and this way it is known in time.
@@ -45,6 +41,15 @@ func (e *encoder) release() {
 	if len(e.buffer) <= maxKept {
 		encoders.Put(e)
 	}
+}
+
+// finish returns a Struct whose entries are what has been written, and releases the encoder.
+func (e *encoder) finish() (*structpb.Struct, error) {
+	defer e.release()
+	if e.err != nil {
+		return nil, e.err
+	}
+	return pack(bytes.Clone(e.written())), nil
 }
 
 func (e *encoder) written() []byte { return e.buffer[e.start:] }
@@ -96,13 +101,17 @@ func (e *encoder) number(f float64) {
 
 func (e *encoder) object(object map[string]any, depth int) {
 	for key, v := range object {
-		if text, isText := v.(string); isText && depth < MaxDepth && e.shortTextEntry(key, text) {
-			continue
-		}
-		mark := e.size()
-		e.value(v, depth)
-		e.entry(key, mark)
+		e.field(key, v, depth)
 	}
+}
+
+func (e *encoder) field(key string, v any, depth int) {
+	if text, isText := v.(string); isText && depth < MaxDepth && e.shortTextEntry(key, text) {
+		return
+	}
+	mark := e.size()
+	e.value(v, depth)
+	e.entry(key, mark)
 }
 
 // shortTextEntry writes the commonest kind of entry in one step: ASCII text, with every length in one byte. It returns false
@@ -122,6 +131,15 @@ func (e *encoder) shortTextEntry(key, text string) bool {
 		return false
 	}
 	return true
+}
+
+// allASCII needs at least eight bytes.
+func allASCII(b []byte) bool {
+	high := highBitsOf(b[len(b)-8:])
+	for ; len(b) > 8; b = b[8:] {
+		high |= highBitsOf(b)
+	}
+	return high == 0
 }
 
 // entry turns the Value that was written since size returned mark into a map entry with the given key.
@@ -150,6 +168,9 @@ func (e *encoder) value(v any, depth int) {
 		e.text(tagString, v)
 	case map[string]any:
 		e.object(v, depth+1)
+		e.wrap(tagObject, mark)
+	case *Draft:
+		e.draft(v, depth+1)
 		e.wrap(tagObject, mark)
 	case []any:
 		for _, item := range slices.Backward(v) {

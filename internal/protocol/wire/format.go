@@ -73,8 +73,21 @@ func cut(b []byte) (content, rest []byte) {
 
 // cutEntry splits a well-formed Struct after its first entry.
 func cutEntry(b []byte) (key, value, rest []byte) {
+	// Most entries are so short that each length in them takes one byte.
+	if end, keyEnd := int(b[1])+2, int(b[3])+4; end < 0x80+2 {
+		return b[4:keyEnd], b[keyEnd+2 : end], b[end:]
+	}
 	entry, rest := cut(b)
 	key, entry = cut(entry)
 	value, _ = cut(entry)
 	return key, value, rest
+}
+
+// span is like cut for the field at b[at], but returns the start and end of its content.
+func span(b []byte, at int) (start, end int) {
+	start, size := at+2, int(b[at+1])
+	for shift := 7; b[start-1] >= 0x80; start, shift = start+1, shift+7 {
+		size += (int(b[start]) - 1) << (shift & 63) // The 1 is the high bit of the byte before.
+	}
+	return start, start + size
 }

@@ -1,6 +1,10 @@
 package wire
 
-import "google.golang.org/protobuf/types/known/structpb"
+import (
+	"encoding/binary"
+
+	"google.golang.org/protobuf/types/known/structpb"
+)
 
 // A Reader reads the Structs of one call. Values that come from it differ from those of [Read] in two ways:
 //
@@ -37,32 +41,56 @@ type index struct {
 	items  [][]byte
 }
 
+// find returns the encoded Value of a field of an object, or nil. The Reader may be nil.
+func (r *Reader) find(object []byte, key string) (value []byte) {
+	// If a key is repeated, the last entry wins, so the search cannot stop early.
+	for at, seen := 0, 0; at+4 < len(object); seen++ {
+		if seen == longestScan {
+			if x := r.indexOf(Object, object); x != nil {
+				return x.fields[key]
+			}
+		}
+		head := binary.LittleEndian.Uint32(object[at : at+4])
+		keyAt, keyEnd, next := at+4, at+4+int(head>>24), at+2+int(head>>8&0xff)
+		if head&0x8000 != 0 { // The entry's length takes more than one byte.
+			keyAt, next = span(object, at)
+			keyAt, keyEnd = span(object, keyAt)
+		}
+		if keyEnd-keyAt == len(key) && string(object[keyAt:keyEnd]) == key {
+			start, _ := span(object, keyEnd)
+			value = object[start:next]
+		}
+		at = next
+	}
+	return value
+}
+
 // indexOf returns the index of a large object or list, or nil if that would not pay yet.
-func (r *Reader) indexOf(v Value) *index {
+func (r *Reader) indexOf(kind Kind, content []byte) *index {
 	if r == nil {
 		return nil
 	}
 	if r.indexes == nil {
 		r.indexes = map[*byte]*index{}
 	}
-	x := r.indexes[&v.content[0]]
+	x := r.indexes[&content[0]]
 	if x == nil {
 		x = &index{}
-		r.indexes[&v.content[0]] = x
+		r.indexes[&content[0]] = x
 	}
 	switch x.scans++; {
 	case x.scans < scansBeforeIndex:
 		return nil
 	case x.scans > scansBeforeIndex:
-	case v.kind == Object:
+	case kind == Object:
 		x.fields = map[string][]byte{}
-		for b := v.content; len(b) > 0; {
+		for b := content; len(b) > 0; {
 			var key, value []byte
 			key, value, b = cutEntry(b)
 			x.fields[string(key)] = value
 		}
 	default:
-		for b := v.content; len(b) > 0; {
+		for b := content; len(b) > 0; {
 			var item []byte
 			item, b = cut(b)
 			x.items = append(x.items, item)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
@@ -17,9 +18,9 @@ type Kind uint8
 const (
 	Missing Kind = iota
 	Null
-	Bool
 	Number
 	String
+	Bool
 	Object
 	List
 )
@@ -46,22 +47,23 @@ func Read(s *structpb.Struct) Value {
 }
 
 func fromBytes(b []byte) Value {
-	switch b[0] {
-	case tagNull:
-		return Value{kind: Null}
-	case tagBool:
-		return Value{kind: Bool, content: b[1:]}
-	case tagNumber:
-		return Value{kind: Number, content: b[1:]}
+	kind, content := split(b)
+	return Value{kind: kind, content: content}
+}
+
+// split returns the kind of an encoded Value, and the bytes after its tag and length.
+func split(b []byte) (Kind, []byte) {
+	kind := Kind(b[0] >> 3) // The kinds are the numbers of the Value's fields.
+	content := b[1:]
+	if b[0]&7 == byte(protowire.BytesType) {
+		for content[0] >= 0x80 {
+			content = content[1:]
+		}
+		content = content[1:]
+	} else if kind == Null {
+		content = nil
 	}
-	content, _ := cut(b)
-	switch b[0] {
-	case tagString:
-		return Value{kind: String, content: content}
-	case tagObject:
-		return Value{kind: Object, content: content}
-	}
-	return Value{kind: List, content: content}
+	return kind, content
 }
 
 // child returns a field or an item of v, given its bytes. It is Missing if there are none.
@@ -69,9 +71,8 @@ func (v Value) child(b []byte) Value {
 	if b == nil {
 		return Value{}
 	}
-	child := fromBytes(b)
-	child.reader = v.reader
-	return child
+	kind, content := split(b)
+	return Value{kind: kind, content: content, reader: v.reader}
 }
 
 func fromMessage(m *structpb.Value) Value {
@@ -104,52 +105,42 @@ func (v Value) IsUnsetOr(kind Kind) bool { return !v.IsSet() || v.kind == kind }
 
 // At returns the value below the given keys of nested objects.
 func (v Value) At(keys ...string) Value {
-	for _, key := range keys {
-		v = v.field(key)
+	if v.message != nil {
+		return v.ordinaryAt(keys)
 	}
-	return v
-}
-
-func (v Value) field(name string) Value {
+	if len(keys) == 0 {
+		return v
+	}
 	if v.kind != Object {
 		return Value{}
 	}
-	if v.message != nil {
-		if m, ok := v.message.GetStructValue().GetFields()[name]; ok {
-			return fromMessage(m)
+	object := v.content
+	for _, key := range keys[:len(keys)-1] {
+		found := v.reader.find(object, key)
+		if found == nil || found[0] != tagObject {
+			return Value{}
 		}
-		return Value{}
+		object, _ = cut(found)
 	}
-	// If a key is repeated, the last entry wins, so the search cannot stop early.
-	var found []byte
-	for b, seen := v.content, 0; len(b) > 0; seen++ {
-		if seen == longestScan {
-			if x := v.reader.indexOf(v); x != nil {
-				return v.child(x.fields[name])
-			}
-		}
-		var entry []byte
-		entry, b = cut(b)
-		// Most keys can be skipped by their length alone.
-		if int(entry[1]) != len(name) && entry[1] < 0x80 {
-			continue
-		}
-		if key, value := cut(entry); string(key) == name {
-			found = value
+	return v.child(v.reader.find(object, keys[len(keys)-1]))
+}
+
+func (v Value) ordinaryAt(keys []string) Value {
+	m := v.message
+	for _, key := range keys {
+		var found bool
+		if m, found = m.GetStructValue().GetFields()[key]; !found {
+			return Value{}
 		}
 	}
-	if found == nil {
-		return Value{}
-	}
-	found, _ = cut(found)
-	return v.child(found)
+	return fromMessage(m)
 }
 
 // Pick sets each of fields to the field of v that has the key at the same index. It is quicker than At for each key.
 func (v Value) Pick(keys []string, fields []Value) {
 	if v.kind != Object || v.message != nil {
 		for i, key := range keys {
-			fields[i] = v.field(key)
+			fields[i] = v.At(key)
 		}
 		return
 	}
@@ -171,7 +162,7 @@ func (v Value) Index(i int) Value {
 		return fromMessage(items[i])
 	}
 	if i >= longestScan && v.kind == List && len(v.content) > 0 {
-		if x := v.reader.indexOf(v); x != nil {
+		if x := v.reader.indexOf(List, v.content); x != nil {
 			if i >= len(x.items) {
 				return Value{}
 			}
@@ -287,7 +278,7 @@ func (v Value) decode() any {
 	case Bool:
 		return v.content[0] == 1
 	case Number:
-		return structpb.NewNumberValue(math.Float64frombits(binary.LittleEndian.Uint64(v.content))).AsInterface()
+		return structpb.NewNumberValue(v.Number()).AsInterface()
 	case String:
 		return string(v.content)
 	case Object:
