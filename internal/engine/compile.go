@@ -32,6 +32,7 @@ type compiler struct {
 
 	expressions      map[expressionKey]*expression.Program
 	expressionWeight int
+	baseWeight       int // Of the templates' encoded bases.
 	segments         int // The total over all field paths, for estimating memory.
 }
 

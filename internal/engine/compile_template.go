@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
 	"github.com/function-versioned/function-versioned/internal/engine/readiness"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten map[string]any) *template {
@@ -27,6 +28,7 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 			c.AlwaysRejectf(at.Field("base"), "%v", err)
 		}
 		t.baseSize = value.Size(t.base)
+		t.encodedBase = c.encodeBase(t)
 	}
 	t.condition = c.expression(in.Condition, at.Field("condition"), expression.Boolean)
 	if in.ForEach != nil && c.requireFeature(Loops, at.Field("forEach"), "forEach") {
@@ -52,6 +54,17 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 		t.checks = readiness.Default()
 	}
 	return t
+}
+
+// encodeBase trades memory for speed, so it stops when an input is very large.
+func (c *compiler) encodeBase(t *template) *wire.Base {
+	const mostWeight = 4 << 20
+	if t.baseSize >= largeValue || c.baseWeight >= mostWeight {
+		return nil
+	}
+	base, weight := wire.NewBase(t.base, value.Clone)
+	c.baseWeight += weight
+	return base
 }
 
 func (c *compiler) compileLoop(in *v1beta1.ForEach, at fieldpath.Path) *loop {

@@ -6,7 +6,7 @@ func (c *compiler) codeWeight() int { return c.transforms.Weight + c.expressionW
 // programWeight estimates, from above, the memory that the program keeps.
 func (c *compiler) programWeight(raw map[string]any) int {
 	const segment = 40
-	return weigh(raw, false) + c.codeWeight() + segment*c.segments + c.program.lookahead.writes.weight()
+	return weigh(raw, false) + c.codeWeight() + c.baseWeight + segment*c.segments + c.program.lookahead.writes.weight()
 }
 
 // weigh estimates what is kept of a part of the input. Values are kept as they

@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
 	"github.com/function-versioned/function-versioned/internal/engine/readiness"
 	"github.com/function-versioned/function-versioned/internal/engine/transform"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A program is a compiled input. Concurrent calls share it, so nothing in it
@@ -39,19 +40,21 @@ type program struct {
 type template struct {
 	naming.Template
 
-	index     int
-	at        fieldpath.Path
-	owner     string         // How messages name the template.
-	base      map[string]any // Normalized. It is nil if the template has no base.
-	baseSize  int
-	condition *expression.Program
-	loop      *loop
-	dependsOn []string // The names of templates.
-	patches   []*patch
-	size      int // The number of patches once sets are expanded.
-	details   []detail
-	checks    []readiness.Check
-	hasChecks bool // False if checks is the default.
+	index    int
+	at       fieldpath.Path
+	owner    string         // How messages name the template.
+	base     map[string]any // Normalized. It is nil if the template has no base.
+	baseSize int
+	// encodedBase is nil if base is, and for a base that is too large or too wide to gain from it.
+	encodedBase *wire.Base
+	condition   *expression.Program
+	loop        *loop
+	dependsOn   []string // The names of templates.
+	patches     []*patch
+	size        int // The number of patches once sets are expanded.
+	details     []detail
+	checks      []readiness.Check
+	hasChecks   bool // False if checks is the default.
 
 	writesEnvironment bool
 }

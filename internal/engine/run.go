@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"unicode/utf8"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -29,6 +30,7 @@ type call struct {
 	index  *naming.Index
 	budget limit.Budget
 	reader wire.Reader
+	drafts wire.Drafts
 
 	// xrFields caches the fields of the XR that have been read, by slot, because
 	// most templates read the same few.
@@ -142,7 +144,7 @@ func (c *call) newRun() *run {
 	desired := c.req.GetDesired().GetComposite()
 	r := &run{
 		call:         c,
-		composite:    &document{received: c.reader.Read(desired.GetResource())},
+		composite:    c.compositeFrom(c.reader.Read(desired.GetResource())),
 		environment:  environmentOf(c.reader.Read(c.req.GetContext())),
 		composed:     make(map[string]*resource, len(c.templates)),
 		claimed:      make(map[string]*template, len(c.templates)),
@@ -153,9 +155,22 @@ func (c *call) newRun() *run {
 		targets:      make([]*patchTarget, 0, len(c.templates)),
 	}
 	maps.Copy(r.details, desired.GetConnectionDetails())
-	xr := r.composite.open()
-	xr["apiVersion"], xr["kind"] = c.xr.At("apiVersion").Text(), c.xr.At("kind").Text()
 	return r
+}
+
+// compositeFrom returns the desired XR that earlier steps made, if any, with the observed XR's type.
+func (c *call) compositeFrom(desired wire.Value) *document {
+	apiVersion, kind := c.xr.At("apiVersion").Text(), c.xr.At("kind").Text()
+	if !desired.Exists() && utf8.ValidString(apiVersion) && utf8.ValidString(kind) {
+		draft := c.drafts.New(nil)
+		draft.Set("apiVersion", apiVersion)
+		draft.Set("kind", kind)
+		return &document{draft: draft, normalized: true}
+	}
+	doc := &document{received: desired}
+	xr := doc.open()
+	xr["apiVersion"], xr["kind"] = apiVersion, kind
+	return doc
 }
 
 func (r *run) compose() error {

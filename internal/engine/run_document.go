@@ -13,13 +13,16 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A document is an object that patches write to. If it comes from the request,
-// it is not decoded until the first write.
+// A document is an object that patches write to. It starts in a cheap form: undecoded if it comes from the request, or a
+// draft if it comes from a template's base. It turns into maps when something needs them, and then stays so.
 type document struct {
 	received   wire.Value
-	object     map[string]any // Nil until the document is decoded.
+	draft      *wire.Draft
+	object     map[string]any // Nil until the document is opened.
 	normalized bool
-	ledger     conflict.Ledger[patch]
+	// hasValidType is true if checkType would pass. If it is false, that is not known.
+	hasValidType bool
+	ledger       conflict.Ledger[patch]
 	// keptPaths are the fields that have their observed value because a Required source is missing. A list there already
 	// has what Append added in the last reconcile. Adding that again would make the list grow on every reconcile.
 	keptPaths []fieldpath.Path
@@ -28,48 +31,68 @@ type document struct {
 	bodySize int
 }
 
-// open returns the document for writing. It decodes it if necessary.
+// open returns the document as maps, for writing.
 func (d *document) open() map[string]any {
-	if d.object == nil {
-		if d.object, _ = d.received.Decode().(map[string]any); d.object == nil {
+	switch {
+	case d.object != nil:
+	case d.draft != nil:
+		d.object, d.draft = d.draft.Map(), nil
+	default:
+		if d.object = d.received.DecodeObject(); d.object == nil {
 			d.object = map[string]any{}
 		}
 	}
 	return d.object
 }
 
-// contents returns the document for reading, without decoding it.
-func (d *document) contents() any {
-	if d.object == nil {
-		return d.received
+// root returns the document for package fieldpath to write to. Unlike open, it leaves a draft as it is.
+func (d *document) root() any {
+	if d.draft != nil {
+		return d.draft
 	}
-	return d.object
+	return d.open()
 }
 
+// isAsReceived reports whether nothing has been written to a document from the request.
+func (d *document) isAsReceived() bool { return d.object == nil && d.draft == nil }
+
+// contents returns the document for an expression to read, without decoding it.
+func (d *document) contents() any {
+	if d.isAsReceived() {
+		return d.received
+	}
+	return d.open()
+}
+
+// get returns the value at p. If the caller changes it, it must then write it back.
 func (d *document) get(rules fieldpath.Rules, p fieldpath.Path) (any, error) {
-	if d.object == nil {
+	if d.isAsReceived() {
 		return rules.Read(d.received, p)
 	}
-	return rules.Get(d.object, p)
+	v, err := rules.Get(d.root(), p)
+	if draft, isDraft := v.(*wire.Draft); isDraft {
+		return draft.Map(), nil
+	}
+	return v, err
 }
 
 // text returns the string at a path of keys, or "".
 func (d *document) text(keys ...string) string {
-	if d.object == nil {
+	if d.isAsReceived() {
 		return d.received.At(keys...).Text()
 	}
-	var v any = d.object
-	for _, key := range keys {
-		object, _ := v.(map[string]any)
-		v = object[key]
-	}
-	text, _ := v.(string)
+	text, _ := fieldpath.Below(d.root(), keys...).(string)
 	return text
 }
 
 func (d *document) normalize() error {
 	if d.normalized {
 		return nil
+	}
+	if d.isAsReceived() {
+		// Nothing else refers to the maps that open makes.
+		d.normalized = true
+		return value.NormalizeInPlace(d.open())
 	}
 	object, err := value.NormalizeObject(d.open())
 	d.object, d.normalized = object, true
@@ -79,8 +102,8 @@ func (d *document) normalize() error {
 // clone returns a copy to patch. If the resource is then held back, the original is unchanged.
 func (d *document) clone() *document {
 	c := &document{received: d.received, normalized: d.normalized, ledger: *d.ledger.Clone(), keptPaths: slices.Clone(d.keptPaths)}
-	if d.object != nil {
-		c.object = value.CloneObject(d.object)
+	if !d.isAsReceived() {
+		c.object = value.CloneObject(d.open())
 	}
 	return c
 }
@@ -99,18 +122,36 @@ func isAtOrBelow(p, parent fieldpath.Path) bool {
 }
 
 func (d *document) encode() (*structpb.Struct, error) {
-	if d.object == nil && d.received.Exists() {
+	switch {
+	case d.draft != nil:
+		return d.draft.Pack()
+	case d.object == nil && d.received.Exists():
 		return d.received.Struct(), nil
 	}
 	return wire.Pack(d.object)
 }
 
+// checkType is like the function of that name, but does not check again unless the kind or apiVersion may have changed.
+func (d *document) checkType() error {
+	if d.hasValidType {
+		return nil
+	}
+	err := checkTypeOf(d.text("kind"), d.text("apiVersion"))
+	d.hasValidType = err == nil
+	return err
+}
+
 // checkType checks the kind and apiVersion, as Kubernetes does for any object.
 func checkType(object map[string]any) error {
-	if kind, _ := object["kind"].(string); kind == "" {
+	kind, _ := object["kind"].(string)
+	apiVersion, _ := object["apiVersion"].(string)
+	return checkTypeOf(kind, apiVersion)
+}
+
+func checkTypeOf(kind, apiVersion string) error {
+	if kind == "" {
 		return errors.New("the object has no kind")
 	}
-	apiVersion, _ := object["apiVersion"].(string)
 	if _, version, _ := strings.Cut(apiVersion, "/"); strings.Contains(version, "/") {
 		return errors.New("the object's apiVersion has more than one slash")
 	}

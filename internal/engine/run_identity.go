@@ -32,7 +32,7 @@ func (r *run) checkObjectsDiffer() error {
 		case id.name == "": // Crossplane will generate a name.
 		case !taken:
 			keys[id] = key
-		case r.composed[key].doc.object != nil || r.composed[other].doc.object != nil:
+		case !r.composed[key].doc.isAsReceived() || !r.composed[other].doc.isAsReceived():
 			return r.sharedObjectError(id, other, key)
 		}
 	}
@@ -46,10 +46,8 @@ func (r *run) identityOf(key string) identity {
 		id.group = group
 	}
 	// Crossplane keeps the name and namespace of a resource that exists, whatever the answer says.
-	observed := wire.Read(r.req.GetObserved().GetResources()[key].GetResource()).At("metadata")
-	if id.name = observed.At("name").Text(); id.name != "" {
-		id.namespace = observed.At("namespace").Text()
-	} else {
+	observed := nameAndNamespace(wire.Read(r.req.GetObserved().GetResources()[key].GetResource()))
+	if id.name, id.namespace = observed[0], observed[1]; id.name == "" {
 		id.name, id.namespace = doc.text("metadata", "name"), doc.text("metadata", "namespace")
 	}
 	return id
@@ -90,7 +88,7 @@ func (r *run) hasPublicName(key string, id identity) bool {
 		}
 		hasBase = hasBase || target.base != nil
 		walkPatches(target.patches, func(p *patch) {
-			if p.to == inComposed && slices.ContainsFunc(identityFields(), p.toPath.Path.MayOverlap) {
+			if p.to == inComposed && slices.ContainsFunc(identityFields, p.toPath.Path.MayOverlap) {
 				f := target.flowOf(p)
 				f.Computed = f.Computed || p.from == inItem && target.loop.expression != nil
 				public = public && r.mayShowIn(id.namespace+"/"+id.name, f)
@@ -101,11 +99,17 @@ func (r *run) hasPublicName(key string, id identity) bool {
 }
 
 func (r *run) hasSecretName(key string) bool {
-	return slices.ContainsFunc(identityFields(), func(field fieldpath.Path) bool {
+	return slices.ContainsFunc(identityFields, func(field fieldpath.Path) bool {
 		return r.secrets().Touching(slices.Concat(flow.Resource(r.index.Name(key)), field)) != flow.Nothing
 	})
 }
 
-func identityFields() []fieldpath.Path {
-	return []fieldpath.Path{fieldpath.At("metadata", "name"), fieldpath.At("metadata", "namespace")}
+//nolint:gochecknoglobals // It never changes.
+var identityFields = []fieldpath.Path{fieldpath.At("metadata", "name"), fieldpath.At("metadata", "namespace")}
+
+// nameAndNamespace reads the identityFields of an object.
+func nameAndNamespace(object wire.Value) [2]string {
+	var fields [2]wire.Value
+	object.At("metadata").Pick([]string{"name", "namespace"}, fields[:])
+	return [2]string{fields[0].Text(), fields[1].Text()}
 }

@@ -21,8 +21,8 @@ func (r *run) read(target *patchTarget, p *patch) (any, error) {
 }
 
 func (r *run) combine(target *patchTarget, p *patch) (any, error) {
-	values := make([]any, len(p.sources))
-	for i, s := range p.sources {
+	values := make([]any, 0, 4)
+	for _, s := range p.sources {
 		v, err := r.readField(target, p.from, s)
 		if err == nil {
 			err = r.budget.Spend(value.Size(v))
@@ -30,7 +30,7 @@ func (r *run) combine(target *patchTarget, p *patch) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		values[i] = v
+		values = append(values, v)
 	}
 	text, err := p.combine.Apply(r.budget.Left(), values...)
 	if err != nil {

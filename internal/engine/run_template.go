@@ -7,6 +7,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine/naming"
 	"github.com/function-versioned/function-versioned/internal/engine/readiness"
@@ -81,7 +82,7 @@ func (r *run) runTarget(target *patchTarget) error {
 	if err := r.applyAll(target, target.patches, unstated); err != nil {
 		return err
 	}
-	if err := cmp.Or(target.CheckKind(target.observed, target.doc.object), marks.Put(target.doc.object)); err != nil {
+	if err := cmp.Or(target.CheckKind(target.observed, target.doc.root()), marks.Put(target.doc.root())); err != nil {
 		return r.errorAt(target, target.at, err)
 	}
 	if r.composed[key] == nil {
@@ -141,7 +142,7 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 		if err := r.spendOnCopy(target.base, target.baseSize); err != nil {
 			return nil, r.errorAt(target, target.at.Field("base"), err)
 		}
-		return &resource{doc: &document{object: value.CloneObject(target.base), normalized: true}}, nil
+		return &resource{doc: r.copyBase(target.template)}, nil
 	case before == nil:
 		return nil, r.nothingToPatch(target)
 	}
@@ -161,6 +162,16 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 		composed.ready = before.ready
 	}
 	return composed, nil
+}
+
+func (c *call) copyBase(t *template) *document {
+	doc := &document{normalized: true, hasValidType: true}
+	if t.encodedBase != nil {
+		doc.draft = c.drafts.New(t.encodedBase)
+	} else {
+		doc.object = value.CloneObject(t.base)
+	}
+	return doc
 }
 
 func mayHoldBack(patches []*patch) (may bool) {
@@ -221,17 +232,12 @@ func (r *run) useObserved(target *patchTarget, composed *resource) error {
 
 // keepIdentity keeps an existing resource's name and namespace, whatever its base says.
 func (r *run) keepIdentity(target *patchTarget) {
-	object, observed := target.doc.open(), target.observed.At("metadata")
-	for _, key := range [...]string{"namespace", "name"} {
-		text := observed.At(key).Text()
-		present, found := object["metadata"]
-		if text != "" && (!found || present == nil && r.rules.Paths.NullIsMissing) {
-			object["metadata"] = map[string]any{}
-		}
-		if metadata, ok := object["metadata"].(map[string]any); ok && text != "" {
-			metadata[key] = text
+	root := target.doc.root()
+	for i, text := range nameAndNamespace(target.observed) {
+		if path := identityFields[i]; text != "" {
+			_ = r.rules.Paths.Set(root, path, text, nil) // It fails only if the metadata is not an object, which is left so.
 		} else {
-			delete(metadata, key)
+			fieldpath.Remove(fieldpath.Below(root, "metadata"), path[1].Key)
 		}
 	}
 }

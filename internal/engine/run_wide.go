@@ -58,7 +58,7 @@ func (r *run) appendInPlace(c *pendingWrite, doc *document, field wideField, hav
 	if r.tracksConflicts {
 		doc.ledger.Assign(field.path, c.patch)
 	}
-	return r.rules.Paths.Set(doc.object, field.path, append(have, more...), &r.budget)
+	return r.rules.Paths.Set(doc.root(), field.path, append(have, more...), &r.budget)
 }
 
 func addFingerprints(to map[string]bool, items []any) {
@@ -72,9 +72,10 @@ func addFingerprints(to map[string]bool, items []any) {
 func (d *document) size() int {
 	metadata := fieldpath.At("metadata")
 	d.forget(metadata)
-	if d.object == nil {
+	if d.isAsReceived() {
 		return value.NodeSize
 	}
+	d.open()
 	metadataSize := d.sizeAlong(metadata)
 	if d.bodySize == 0 {
 		d.bodySize = value.Size(d.object) - metadataSize

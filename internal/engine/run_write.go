@@ -65,7 +65,7 @@ func (r *run) write(c *pendingWrite) error {
 	if err := doc.normalize(); err != nil {
 		return err
 	}
-	return checkType(doc.object)
+	return doc.checkType()
 }
 
 func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
@@ -76,13 +76,20 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 	if err != nil || len(path) == 0 {
 		return err
 	}
+	if path[0].Key == "kind" || path[0].Key == "apiVersion" {
+		doc.hasValidType = false
+	}
 	if doc.bodySize > 0 && path[0].Key != "metadata" {
 		before := doc.sizeAlong(path)
 		defer func() { doc.bodySize += doc.sizeAlong(path) - before }()
 	}
 	field := doc.forget(path)
 	if !c.policy.Merge && !r.keepsLedger() {
-		return r.rules.Paths.Set(doc.open(), path, v, &r.budget)
+		// The old value does not matter, so the document may be normalized now. That costs less than after it is opened.
+		if err := doc.normalize(); err != nil {
+			return err
+		}
+		return r.rules.Paths.Set(doc.root(), path, v, &r.budget)
 	}
 	return r.putOverOld(c, doc, field, v)
 }
@@ -93,7 +100,10 @@ func (r *run) keepsLedger() bool { return r.tracksConflicts || r.trace != nil }
 // putOverOld writes the normalized value v when the field's old value matters, for a merge or for the ledger.
 func (r *run) putOverOld(c *pendingWrite, doc *document, field wideField, v any) error {
 	path := field.path
-	old, err := r.rules.Paths.Get(doc.open(), path)
+	if r.keepsLedger() || doc.isAsReceived() {
+		doc.open()
+	}
+	old, err := doc.get(r.rules.Paths, path)
 	hadOld := err == nil
 	if c.policy.Merge && !hadOld && !fieldpath.IsMissing(err) {
 		return err
@@ -130,7 +140,7 @@ func (r *run) putOverOld(c *pendingWrite, doc *document, field wideField, v any)
 		doc.remember(field)
 		w.New = merge.Widen(old, v, w.New)
 	}
-	return r.rules.Paths.Set(doc.object, path, w.New, &r.budget)
+	return r.rules.Paths.Set(doc.root(), path, w.New, &r.budget)
 }
 
 // merge merges the patch's value into old. Normalized is the normalized form of that value.
@@ -216,7 +226,7 @@ func (r *run) keepObserved(target *patchTarget, p *patch, on onConflict) (bool, 
 	paths := []fieldpath.Path{target.bind(p.toPath.Path)}
 	if paths[0].HasWildcard() {
 		// With no field to match, the patch would have had nothing to write either.
-		paths, _ = r.rules.Paths.Expand(doc.object, paths[0], &r.budget)
+		paths, _ = r.rules.Paths.Expand(doc.open(), paths[0], &r.budget)
 	}
 	kept := false
 	for _, path := range paths {

@@ -76,6 +76,10 @@ func Child(v any, s Segment) (child any, found bool) {
 }
 
 func step(v any, s Segment) (child any, found, suits bool) {
+	if draft, isDraft := v.(*wire.Draft); isDraft && !s.IsIndex {
+		child, found = draft.Field(s.Key)
+		return child, found, true
+	}
 	if !s.IsIndex {
 		object, ok := v.(map[string]any)
 		child, found = object[s.Key]
@@ -88,19 +92,37 @@ func step(v any, s Segment) (child any, found, suits bool) {
 	return list[s.Index], true, true
 }
 
-// Set puts v at p, and makes the objects and lists on the way. It pads a list
-// with nulls to reach an index. What it makes is charged to the budget.
-func (r Rules) Set(root map[string]any, p Path, v any, budget *limit.Budget) error {
+// Set puts v at p, and makes the objects and lists on the way. It pads a list with nulls to reach an index. Root is a map or
+// a wire.Draft. What Set makes is charged to the budget, unless that is nil.
+func (r Rules) Set(root any, p Path, v any, budget *limit.Budget) error {
 	for _, s := range p {
 		if s.Index > limit.Index {
 			return fmt.Errorf("index %d is over the limit of 1,024", s.Index)
 		}
 	}
 	w := writer{rules: r, path: p, value: v}
-	if _, err := w.into(root, 0); err != nil {
+	if _, err := w.into(root, 0); err != nil || budget == nil {
 		return err
 	}
 	return budget.Spend(w.made)
+}
+
+// Below returns what lies below the given keys of nested maps or drafts, or nil.
+func Below(v any, keys ...string) any {
+	for _, key := range keys {
+		v, _, _ = step(v, Segment{Key: key})
+	}
+	return v
+}
+
+// Remove removes a field from a map or a wire.Draft. It does nothing to any other value.
+func Remove(object any, key string) {
+	switch object := object.(type) {
+	case map[string]any:
+		delete(object, key)
+	case *wire.Draft:
+		object.Remove(key)
+	}
 }
 
 type writer struct {
@@ -122,19 +144,24 @@ func (w *writer) into(parent any, i int) (any, error) {
 	}
 	if child == nil && i+1 < len(w.path) && (!found || s.IsIndex || w.rules.NullIsMissing) {
 		w.made += value.NodeSize
-		if child = []any(nil); !w.path[i+1].IsIndex {
-			child = map[string]any{}
-		}
+		child = emptyFor(w.path[i+1], parent)
+	} else if draft, isDraft := child.(*wire.Draft); isDraft && i+1 < len(w.path) {
+		_, err := w.into(draft, i+1) // It changes in place, so the parent need not be written.
+		return parent, err
 	}
 	child, err := w.into(child, i+1)
 	if err != nil {
 		return nil, err
 	}
-	if object, ok := parent.(map[string]any); ok {
-		if !found {
-			w.made += len(s.Key)
-		}
+	if !found {
+		w.made += len(s.Key)
+	}
+	switch object := parent.(type) {
+	case map[string]any:
 		object[s.Key] = child
+		return parent, nil
+	case *wire.Draft:
+		object.Set(s.Key, child)
 		return parent, nil
 	}
 	list, _ := parent.([]any)
@@ -144,4 +171,15 @@ func (w *writer) into(parent any, i int) (any, error) {
 	}
 	list[s.Index] = child
 	return list, nil
+}
+
+// emptyFor returns a new list or object to put in parent, in which s can be written.
+func emptyFor(s Segment, parent any) any {
+	if s.IsIndex {
+		return []any(nil)
+	}
+	if draft, isDraft := parent.(*wire.Draft); isDraft {
+		return draft.NewChild()
+	}
+	return map[string]any{}
 }

@@ -6,6 +6,7 @@
 package value
 
 import (
+	"encoding/binary"
 	"errors"
 	"maps"
 	"math"
@@ -126,6 +127,27 @@ func NormalizeObject(v map[string]any) (map[string]any, error) {
 	return object, nil
 }
 
+// NormalizeInPlace is like NormalizeObject, but changes v and the objects nested in it.
+func NormalizeInPlace(v map[string]any) error {
+	for key, item := range v {
+		var err error
+		switch t := item.(type) {
+		case map[string]any:
+			err = NormalizeInPlace(t)
+		case string:
+			if !utf8.ValidString(t) {
+				v[key], err = Normalize(t)
+			}
+		default:
+			v[key], err = Normalize(item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Whole returns f as an int64, if its shortest decimal form is an integer that fits.
 func Whole(f float64) (int64, bool) {
 	switch {
@@ -172,7 +194,7 @@ func TypeName(v any) string {
 
 // Fingerprint returns text that is the same only for identical values. An int64
 // is never identical to a float64.
-func Fingerprint(v any) string { return string(appendFingerprint(nil, v)) }
+func Fingerprint(v any) string { return string(appendFingerprint(make([]byte, 0, 64), v)) }
 
 func appendFingerprint(b []byte, v any) []byte {
 	switch v := v.(type) {
@@ -185,14 +207,18 @@ func appendFingerprint(b []byte, v any) []byte {
 	case map[string]any:
 		b = append(b, '{')
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			b = appendFingerprint(strconv.AppendQuote(b, key), v[key])
+			b = appendFingerprint(appendCounted(b, key), v[key])
 		}
 		return append(b, '}')
 	case string:
-		return strconv.AppendQuote(b, v)
+		return appendCounted(b, v)
 	case float64:
 		b = append(b, '~')
 	}
 	text, _ := Text(v)
 	return append(append(b, text...), ',')
+}
+
+func appendCounted(b []byte, text string) []byte {
+	return append(binary.AppendUvarint(append(b, '"'), uint64(len(text))), text...)
 }

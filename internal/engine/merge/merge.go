@@ -106,15 +106,21 @@ func (r Rules) merge(dst, src any, p Policy) (any, error) {
 
 func (r Rules) mergeObjects(dst, src map[string]any, p Policy) (map[string]any, error) {
 	merged := maps.Clone(dst)
-	for _, key := range slices.Sorted(maps.Keys(src)) {
-		if src[key] == nil && p.Keep {
+	var failure error
+	var failed string
+	for key, more := range src {
+		if more == nil && p.Keep {
 			continue
 		}
-		v, err := r.merge(dst[key], src[key], p)
-		if err != nil {
-			return nil, err
+		v, err := r.merge(dst[key], more, p)
+		// Of several failures, report the same one every time.
+		if err != nil && (failure == nil || key < failed) {
+			failure, failed = err, key
 		}
 		merged[key] = v
+	}
+	if failure != nil {
+		return nil, failure
 	}
 	return merged, nil
 }

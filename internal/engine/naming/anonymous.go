@@ -7,6 +7,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -44,12 +45,12 @@ func (x *Index) checkOrder(key string, index int) error {
 }
 
 // CheckKind refuses to let an anonymous template change its resource's kind.
-func (t Template) CheckKind(observed wire.Value, composed map[string]any) error {
+func (t *Template) CheckKind(observed wire.Value, composed any) error {
 	if !t.Unnamed || observed.At("kind").Text() == "" {
 		return nil
 	}
-	apiVersion, _ := composed["apiVersion"].(string)
-	kind, _ := composed["kind"].(string)
+	apiVersion, _ := fieldpath.Below(composed, "apiVersion").(string)
+	kind, _ := fieldpath.Below(composed, "kind").(string)
 	is := schema.FromAPIVersionAndKind(observed.At("apiVersion").Text(), observed.At("kind").Text()).GroupKind()
 	if wanted := schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind(); is != wanted {
 		return fmt.Errorf("its resource is a %s, and would be replaced by a %s. %s", is, wanted, howToReorder)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
 
@@ -56,40 +57,29 @@ func asJSON(names []string) string {
 // MarksOn returns those that an earlier template or step gave a resource, and
 // its records, which a patch must not lose either.
 func MarksOn(composed map[string]any) Marks {
-	marks := maps.Clone(annotationsOf(composed))
+	annotations, _ := annotationsOf(composed).(map[string]any)
+	marks := maps.Clone(annotations)
 	maps.DeleteFunc(marks, func(key string, _ any) bool {
 		return !slices.Contains(namingKeys(), key) && !annotation.IsRecord(key)
 	})
 	return marks
 }
 
-func annotationsOf(composed map[string]any) map[string]any {
-	metadata, _ := composed["metadata"].(map[string]any)
-	annotations, _ := metadata["annotations"].(map[string]any)
-	return annotations
-}
+func annotationsOf(composed any) any { return fieldpath.Below(composed, "metadata", "annotations") }
 
-// Put puts the marks on a resource that has been patched. It removes any that a
-// patch copied from elsewhere, such as an XR that is itself a composed resource.
-func (m Marks) Put(composed map[string]any) error {
-	if annotations := annotationsOf(composed); len(annotations) > 0 {
+// Put puts the marks on a resource that has been patched, which is a map or a wire.Draft. It removes any marks that a patch
+// copied from elsewhere, such as an XR that is itself a composed resource.
+func (m Marks) Put(composed any) error {
+	if annotations := annotationsOf(composed); annotations != nil {
 		for _, key := range namingKeys() {
-			delete(annotations, key)
+			fieldpath.Remove(annotations, key)
 		}
 	}
-	if len(m) == 0 {
-		return nil
-	}
-	object := composed
-	for _, key := range []string{"metadata", "annotations"} {
-		if object[key] == nil {
-			object[key] = map[string]any{}
-		}
-		var ok bool
-		if object, ok = object[key].(map[string]any); !ok {
-			return fmt.Errorf("cannot annotate the resource: %s is not an object", key)
+	for key, mark := range m {
+		at := fieldpath.Path{{Key: "metadata"}, {Key: "annotations"}, {Key: key}}
+		if err := (fieldpath.Rules{NullIsMissing: true}).Set(composed, at, mark, nil); err != nil {
+			return fmt.Errorf("cannot annotate the resource: %w", err)
 		}
 	}
-	maps.Copy(object, m)
 	return nil
 }

@@ -62,11 +62,6 @@ func wellFormed(texts []wire.Value, changed, generation wire.Value) bool {
 			return false
 		}
 	}
-	if generation.IsSet() {
-		number, isNumber := generation.Decode().(float64)
-		if _, isWhole := value.Whole(number); !isNumber || !isWhole {
-			return false
-		}
-	}
-	return true
+	_, isWhole := value.Whole(generation.Number())
+	return !generation.IsSet() || generation.Kind() == wire.Number && isWhole
 }

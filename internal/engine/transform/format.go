@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
@@ -14,6 +15,8 @@ type Format struct {
 	mistake error
 	repeats int // How often one value may be printed.
 	padding int // What the verbs' widths and precisions add up to.
+	// literals are the texts around the verbs, if each value has one verb, which is a bare %s. Otherwise it is nil.
+	literals []string
 }
 
 // Format compiles a format for a number of values.
@@ -27,6 +30,9 @@ func (c *Compiler) Format(format string, values int, at fieldpath.Path) *Format 
 			f.repeats++
 		}
 		f.padding += padding(rest)
+	}
+	if strings.Count(format, "%") == values && strings.Count(format, "%s") == values {
+		f.literals = strings.Split(format, "%s")
 	}
 	return f
 }
@@ -70,7 +76,32 @@ func (f *Format) Apply(room int, values ...any) (string, error) {
 	if float64(f.repeats)*float64(size)+float64(f.padding)*float64(scalars) > float64(room+limit.Bytes) {
 		return "", limit.ErrBytes
 	}
-	return f.print(values...)
+	if text, ok := f.concatenate(values, size); ok {
+		return text, nil
+	}
+	return f.print(slices.Clone(values)...) // The copy lets the caller's values stay on its stack.
+}
+
+// concatenate is a short cut for the commonest use of a format, which is to join strings.
+func (f *Format) concatenate(values []any, size int) (string, bool) {
+	if len(f.literals) != len(values)+1 {
+		return "", false
+	}
+	for _, literal := range f.literals {
+		size += len(literal)
+	}
+	var text strings.Builder
+	text.Grow(size - value.NodeSize*len(values))
+	for i, v := range values {
+		s, isText := v.(string)
+		if !isText {
+			return "", false
+		}
+		text.WriteString(f.literals[i])
+		text.WriteString(s)
+	}
+	text.WriteString(f.literals[len(values)])
+	return text.String(), true
 }
 
 func countScalars(v any) int {

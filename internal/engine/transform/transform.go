@@ -46,7 +46,7 @@ type Rules struct {
 	RefusesNegativeGroup bool
 }
 
-// A Printer applies a format.
+// A Printer applies a format. It must print a string under a bare %s as it is, because Format does that without it.
 type Printer func(values ...any) (string, error)
 
 // A step is one compiled transform. It has to check the budget only if its result,
