@@ -28,7 +28,7 @@ func serve(b *testing.B, req *fnv1.RunFunctionRequest, next func() *dispatch.Dis
 		received := &fnv1.RunFunctionRequest{}
 		decodeErr := wire.DecodeRequest(sent, received)
 		rsp, callErr := next().RunFunction(b.Context(), received)
-		_, encodeErr := proto.Marshal(rsp)
+		_, encodeErr := wire.EncodeResponse(rsp)
 		if err := errors.Join(decodeErr, callErr, encodeErr); err != nil || len(rsp.GetResults()) > 0 {
 			b.Fatal(err, rsp.GetResults())
 		}

@@ -87,7 +87,7 @@ func timeCalls(b *testing.B, d *dispatch.Dispatcher, req *fnv1.RunFunctionReques
 			b.Fatal(err)
 		}
 		rsp, _ := d.RunFunction(b.Context(), req)
-		if _, err := proto.Marshal(rsp); err != nil || condition(rsp).GetReason() != reason || len(results(rsp, fatal)) > 0 {
+		if _, err := wire.EncodeResponse(rsp); err != nil || condition(rsp).GetReason() != reason || len(results(rsp, fatal)) > 0 {
 			b.Fatal(err, rsp.GetConditions(), rsp.GetResults())
 		}
 	}

@@ -76,6 +76,16 @@ var shapes = map[string]func(n int) versiontest.Case{
 			return fields{"type": "FromValue", "value": []any{key}, "toFieldPath": "spec.l", "policy": fields{"toFieldPath": "AppendArray"}}
 		})))
 	},
+	"MergesIntoOneNestedList": func(n int) versiontest.Case {
+		return withTemplates(versiontest.Case{}, template("a", "patches", listOf(n, func(key string) any {
+			policy := fields{"toFieldPath": "MergeObjectsAppendArrays"}
+			return fields{"type": "FromValue", "value": fields{"l": []any{key}}, "toFieldPath": "spec", "policy": policy}
+		})))
+	},
+	"ChecksOfOneMap": func(n int) versiontest.Case {
+		return withTemplates(versiontest.Case{Observed: map[string]fields{"a": {"status": mapOf[any](n, "k%d", 1)}}},
+			template("a", "readinessChecks", listOf(n, func(string) any { return fields{"type": "NonEmpty", "fieldPath": "status"} })))
+	},
 	"TemplatesForOneResource": func(n int) versiontest.Case {
 		return withTemplates(versiontest.Case{}, append([]any{template("a", "patches", nil)}, listOf(n, func(key string) any {
 			return fields{"name": "a", "patches": []any{fields{"fromFieldPath": "kind", "toFieldPath": "spec." + key}}}

@@ -124,7 +124,7 @@ func (r *run) putOverOld(c *pendingWrite, doc *document, field wideField, v any)
 	w := conflict.Write{Path: path, Old: old, Policy: c.policy}
 	narrows := isWide && !isList
 	if narrows {
-		w.Old = merge.Narrow(old, v)
+		w.Old = c.policy.Narrow(old, v)
 	}
 	if w.New, err = r.merge(c, w.Old, v); err != nil {
 		return err
@@ -138,7 +138,7 @@ func (r *run) putOverOld(c *pendingWrite, doc *document, field wideField, v any)
 	if narrows {
 		field.size += value.Size(w.New) - value.Size(w.Old)
 		doc.remember(field)
-		w.New = merge.Widen(old, v, w.New)
+		w.New = c.policy.Widen(old, v, w.New)
 	}
 	return r.rules.Paths.Set(doc.root(), path, w.New, &r.budget)
 }

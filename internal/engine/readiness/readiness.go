@@ -12,7 +12,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Rules hold what logic versions do differently in readiness checks.
+// Rules hold what logic versions do differently in readiness checks. Their functions see every object and list as empty.
 type Rules struct {
 	// NonEmpty implements the check of that name. It is called only if the field exists.
 	NonEmpty func(v any) bool
@@ -58,8 +58,19 @@ func Compile(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, proble
 	}
 	return Check{
 		Field: parse(*in.FieldPath, at),
-		test:  func(v wire.Value) (bool, error) { return test(v.Decode()) },
+		test:  func(v wire.Value) (bool, error) { return test(withoutContents(v)) },
 	}
+}
+
+// withoutContents decodes a value, but leaves an object or a list empty. No check looks inside one, and it may be large.
+func withoutContents(v wire.Value) any {
+	if v.Kind() == wire.Object {
+		return map[string]any{}
+	}
+	if v.Kind() == wire.List {
+		return []any{}
+	}
+	return v.Decode()
 }
 
 func compileTest(in *v1beta1.ReadinessCheck, at fieldpath.Path, rules *Rules, problems *problem.Collector) func(any) (bool, error) {

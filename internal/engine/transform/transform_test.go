@@ -2,6 +2,7 @@ package transform_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -112,6 +113,22 @@ func TestMistakes(t *testing.T) {
 		}
 		if _, err := chain.Apply("a", &limit.Budget{}); err == nil {
 			t.Errorf("%s has a mistake, but does not fail when it is applied", transforms)
+		}
+	}
+}
+
+// A format that only joins strings takes a short cut.
+func TestAFormatOfStringsPrintsAsGoDoes(t *testing.T) {
+	goFormat := func(format string, _ int) (transform.Printer, error) {
+		return func(values ...any) (string, error) { return fmt.Sprintf(format, values...), nil }, nil
+	}
+	c := transform.Compiler{Rules: &transform.Rules{Format: goFormat}, Collector: &problem.Collector{}}
+	for _, format := range []string{"", "%s", "a%sb", "%s-%s", "%s%s%s", "%%s", "%%s%s", "%s%", "%s%%", "%3s%s", "%[2]s%s", "%s%d"} {
+		for _, values := range [][]any{{}, {""}, {"%s"}, {"é", "\xff"}, {"a", 1.5}, {nil, "b"}, {"a", "b", "c"}} {
+			got, err := c.Format(format, len(values), nil).Apply(limit.Bytes, values...)
+			if want := fmt.Sprintf(format, values...); err != nil || got != want {
+				t.Errorf("%q of %v is %q (%v), want %q", format, values, got, err, want)
+			}
 		}
 	}
 }
