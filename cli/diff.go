@@ -45,7 +45,7 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 		}
 		if result.Assumed.Count > 0 {
 			s.notes = append(s.notes, terminal.Few(result.Assumed.XRs)+
-				": no composed resources are among the files, so those that are composed today count as existing")
+				": no composed resources were found, so those that are composed today count as existing")
 		}
 		differs := result.XRs.Changed > 0 || (c.Live && len(result.Live) > 0)
 		return c.format(result), statusOf(result.XRs.Failing+result.XRs.Blocked > 0, differs), nil

@@ -163,6 +163,9 @@ func (s *session) checkXRs() error {
 		return fmt.Errorf("the files hold no XR or claim, only these documents: %s. Give an XR with its Composition, "+
 			"or a claim with its XRD too", inventory)
 	}
+	if len(s.edited) > 0 {
+		return errors.New("the files hold no XR, apart from any that --to-composition names: those are read only as the edit")
+	}
 	return errors.New("the files hold no XR, nor any other document: a folder is searched for .yaml, .yml and .json files")
 }
 

@@ -109,5 +109,5 @@ func (s source) find(store Store, q query, isOptional bool) ([]*manifest.Documen
 	if isOptional {
 		return nil, nil
 	}
-	return nil, fmt.Errorf("EnvironmentConfig %q is not among the files", q.name)
+	return nil, fmt.Errorf("EnvironmentConfig %q was not found", q.name)
 }

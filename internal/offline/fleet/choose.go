@@ -74,9 +74,9 @@ func (c *catalog) choose(x *XR) (*Composition, error) {
 	// Only an XR that follows every edit is sure to have the same pipeline as its Composition.
 	composition, err := c.chooseNewest(x)
 	if err != nil || composition.IsRevision() || x.isManual() || len(x.wantedRevisionLabels()) > 0 {
-		return nil, fmt.Errorf("it is on CompositionRevision %q, which is not among the files", name)
+		return nil, fmt.Errorf("it is on CompositionRevision %q, which was not found", name)
 	}
-	x.notef("CompositionRevision %q is not among the files, so the pipeline of %s is run", name, composition)
+	x.notef("CompositionRevision %q was not found, so the pipeline of %s is run", name, composition)
 	return composition, nil
 }
 
@@ -136,7 +136,7 @@ func (c *catalog) makeChoice(x *XR) choice {
 	}
 	switch {
 	case len(histories) == 1 && missingDefault != "":
-		const note = "Crossplane would use the XRD's default, Composition %s. That is not among the files, so %s is run"
+		const note = "Crossplane would use the XRD's default, Composition %s. That was not found, so %s is run"
 		return choice{composition: histories[0].newest(labels), note: fmt.Sprintf(note, missingDefault, histories[0].name)}
 	case len(histories) == 1:
 		return choice{composition: histories[0].newest(labels)}

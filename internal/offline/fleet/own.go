@@ -56,7 +56,7 @@ func (x *XR) noteMissingResources() {
 	}
 	for ref := range x.setting("resourceRefs").Items() {
 		if kind, name := ref.At("kind").Text(), ref.At("name").Text(); x.Err == nil && name != "" && !owned[kindAndName{kind, name}] {
-			x.notef("a composed %s is in resourceRefs but not among the files, so it counts as not existing", kind)
+			x.notef("a composed %s is in resourceRefs but was not found, so it counts as not existing", kind)
 		}
 	}
 }
