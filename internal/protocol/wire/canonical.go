@@ -112,7 +112,7 @@ func prefixOf(b []byte, length int) uint64 {
 	} else {
 		copy(word[:], b)
 	}
-	return binary.BigEndian.Uint64(word[:]) &^ (math.MaxUint64 >> (8 * uint(length))) //nolint:gosec // A length is not negative.
+	return binary.BigEndian.Uint64(word[:]) &^ (math.MaxUint64 >> (8 * uint(length)))
 }
 
 // sortEntries must be stable, because the last of several entries with one key wins.
