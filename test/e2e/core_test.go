@@ -19,6 +19,7 @@ type core struct {
 	program, crds string   // Names in bin/.
 	args          []string // Flags that only this release needs.
 	shapes        []shape  // The kinds of XR that it supports.
+	installed     string   // The condition of a FunctionRevision whose package has been accepted.
 
 	// hasCapabilities is whether a FunctionRevision's status must list what the function can do.
 	hasCapabilities bool
@@ -26,9 +27,12 @@ type core struct {
 
 func chosenCore() core {
 	if *useOldCore {
-		return core{program: "crossplane-old-core", crds: "crossplane-old-crds", shapes: []shape{legacy}}
+		return core{program: "crossplane-old-core", crds: "crossplane-old-crds", shapes: []shape{legacy}, installed: "Healthy"}
 	}
-	c := core{program: "crossplane-core", crds: "crossplane-crds", shapes: []shape{namespaced, legacy}, hasCapabilities: true}
+	c := core{
+		program: "crossplane-core", crds: "crossplane-crds", shapes: []shape{namespaced, legacy},
+		installed: "RevisionHealthy", hasCapabilities: true,
+	}
 	if *fleetSize == 0 {
 		// The other tests edit XRs so fast that the circuit breaker would drop their events.
 		c.args = []string{"--circuit-breaker-burst=1000000"}

@@ -62,8 +62,9 @@ rollout: {from: v1, window: {timeOfDay: "02:00", duration: 1h, timeZone: Europe/
 func (s *scenario) installPackage(reference, address string) {
 	t := s.t
 	s.apply(t, parse(t, `{apiVersion: v1, kind: Namespace, metadata: {name: crossplane-system}}`))
-	s.apply(t, parse(t, `{apiVersion: v1, kind: Secret, metadata: {namespace: crossplane-system, name: server}, stringData: {tls.crt: %q}}`,
-		read(t, filepath.Join(s.certs, "tls.crt"))))
+	secret := s.name + "-tls-server" // Crossplane 1 looks for this name. Crossplane 2 reads the name from the revision's status.
+	s.apply(t, parse(t, `{apiVersion: v1, kind: Secret, metadata: {namespace: crossplane-system, name: %s}, stringData: {tls.crt: %q}}`,
+		secret, read(t, filepath.Join(s.certs, "tls.crt"))))
 	s.apply(t, parse(t, `{apiVersion: %s, kind: Function, metadata: {name: %s}, spec: {package: %q}}`, packageAPI, s.name, reference))
 
 	eventually(t, "Crossplane to install the package", func() error {
@@ -72,10 +73,10 @@ func (s *scenario) installPackage(reference, address string) {
 			return err
 		}
 		if revision.text("status.endpoint") != address {
-			s.setStatus(t, revision.text("metadata.name"), fmt.Sprintf("{endpoint: %q, tlsServerSecretName: server}", address))
+			s.setStatus(t, revision.text("metadata.name"), fmt.Sprintf("{endpoint: %q, tlsServerSecretName: %s}", address, secret))
 			return errors.New("it had no endpoint")
 		}
-		return revision.is("RevisionHealthy")
+		return revision.is(s.core.installed)
 	})
 }
 
