@@ -25,9 +25,9 @@ const (
 
 // A record is a request with its released answer.
 type record struct {
-	ID string `json:"id"` // SUBJECT/SET/NAME.
-	call
-	Answer json.RawMessage `json:"answer"`
+	ID      string          `json:"id"` // SUBJECT/SET/NAME.
+	Request json.RawMessage `json:"request"`
+	Answer  json.RawMessage `json:"answer"`
 }
 
 // An archive is a folder of records and corrections.

@@ -11,21 +11,21 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/function-versioned/function-versioned/internal/testutil/scripted"
+	"github.com/function-versioned/function-versioned/dispatch"
 )
 
 // echo is a subject with two requests. It answers with the request's tag and a suffix.
 func echo(suffix string) map[string]subject {
-	answer := func(_ context.Context, _ scripted.Setting, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	answer := func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 		return &fnv1.RunFunctionResponse{Meta: &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag() + suffix}}, nil
 	}
-	requests := func(context.Context) ([]scripted.Call, error) {
-		return []scripted.Call{
+	requests := func(context.Context) ([]namedRequest, error) {
+		return []namedRequest{
 			{Name: "a", Request: &fnv1.RunFunctionRequest{Meta: &fnv1.RequestMeta{Tag: "first"}}},
 			{Name: "b", Request: &fnv1.RunFunctionRequest{Meta: &fnv1.RequestMeta{Tag: "second"}}},
 		}, nil
 	}
-	return map[string]subject{"echo": {answer, map[string]generator{"tags": requests}}}
+	return map[string]subject{"echo": {dispatch.FunctionFunc(answer), map[string]generator{"tags": requests}}}
 }
 
 func must[T any](v T, err error) T {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -87,20 +88,16 @@ func TestRecordsAgreeWithTheFirstRelease(t *testing.T) {
 
 // Recording a set again also rewrites its line in released.txt, so the lines of each release are pinned here.
 func TestTheReleasedSetsAreStillListed(t *testing.T) {
-	const want = "f74eb96f05b35b499e026255e58d62935e7736258446d8a388733dc69a665a1d"
-	released := []string{
-		"dispatcher/choices", "dispatcher/mistakes", "dispatcher/requirements", "dispatcher/rollouts", "dispatcher/trials",
-		"dispatcher/windows", "v1/appends", "v1/cases", "v1/corners", "v1/edges", "v1/renames", "v1/seeds", "v2/appends", "v2/cases",
-		"v2/conflicts", "v2/corners", "v2/edges", "v2/expressions", "v2/features", "v2/renames", "v2/seeds",
-	}
+	const want = "7978f66eecd06dd2282a4b4adc49647d72d37607d83353ed69a22d1dcb82ad27"
+	released := []string{"v1", "v2", "v3"}
 	var lines []string
 	for _, set := range realArchive(t).checksums {
-		if slices.Contains(released, set.name) {
+		if slices.Contains(released, path.Dir(set.name)) {
 			lines = append(lines, set.name+": "+set.text+"\n")
 		}
 	}
 	slices.Sort(lines)
 	if checksum([]byte(strings.Join(lines, ""))) != want {
-		t.Errorf("a set of release 6fa7dfd was removed or recorded again: restore it, and its line in %s", checksumsFile)
+		t.Errorf("a set of a released version was removed or recorded again: restore it, and its line in %s", checksumsFile)
 	}
 }

@@ -1,4 +1,4 @@
-// Frozen keeps the records of the released logic versions and of the dispatcher. A record is a stored request with the
+// Frozen keeps the records of the released logic versions. A record is a stored request with the
 // answer that was released. The tests of this package send every request again, and fail if an answer has changed.
 //
 // The command adds records and safety corrections, and shows them. Run it in the repository's top folder.
@@ -35,8 +35,8 @@ type recordCommand struct{}
 func (recordCommand) Run(a *archive) error { return a.recordNewSets(context.Background(), os.Stdout) }
 
 type correctCommand struct {
-	Name   string `arg:"" help:"A short name, such as no-ttl-while-asking. Use it again to bring the correction up to date."`
-	Reason string `arg:"" optional:"" help:"What the release deleted, moved or disclosed, and what happens now."`
+	Name   string `arg:"" help:"A short name, such as renames-keep-resources. Use it again to bring the correction up to date."`
+	Reason string `arg:"" optional:"" help:"What the release deleted or disclosed, and what happens now."`
 }
 
 // Run prints which fields changed, so that the author notices a change that was not intended.

@@ -16,15 +16,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/function-versioned/function-versioned/internal/testutil/scripted"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
-
-// A call is all that an answer depends on.
-type call struct {
-	Setting scripted.Setting `json:"setting,omitzero"` // Only the dispatcher's records have one.
-	Request json.RawMessage  `json:"request"`
-}
 
 // replay sends every stored request again, and returns the answers that are not the released or corrected ones.
 func (a *archive) replay(ctx context.Context) ([]change, error) {
@@ -34,7 +27,7 @@ func (a *archive) replay(ctx context.Context) ([]change, error) {
 	for i, r := range a.records {
 		group.Go(func() error {
 			name, _, _ := strings.Cut(r.ID, "/")
-			got, err := a.subjects[name].frozenAnswer(ctx, r.call)
+			got, err := a.subjects[name].frozenAnswer(ctx, r.Request)
 			if err != nil {
 				return fmt.Errorf("cannot replay %s: %w", r.ID, err)
 			}
@@ -49,12 +42,12 @@ func (a *archive) replay(ctx context.Context) ([]change, error) {
 }
 
 // frozenAnswer returns the part of the subject's answer that must never change.
-func (s subject) frozenAnswer(ctx context.Context, c call) (json.RawMessage, error) {
+func (s subject) frozenAnswer(ctx context.Context, request json.RawMessage) (json.RawMessage, error) {
 	req := &fnv1.RunFunctionRequest{}
-	if err := protojson.Unmarshal(c.Request, req); err != nil {
+	if err := protojson.Unmarshal(request, req); err != nil {
 		return nil, err
 	}
-	rsp, err := s.answer(ctx, c.Setting, req)
+	rsp, err := s.function.RunFunction(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -127,17 +120,17 @@ func (a *archive) generate(ctx context.Context, set string) ([]record, error) {
 			return nil, fmt.Errorf("two requests have the name %q", req.Name)
 		}
 		names[req.Name] = true
-		r := record{ID: set + "/" + req.Name, call: call{Setting: req.Setting}}
+		r := record{ID: set + "/" + req.Name}
 		if r.Request, err = stableJSON(req.Request); err != nil {
 			return nil, err
 		}
 		// Different seeds often start with the same request, and one record of it is enough.
-		key := fmt.Sprint(r.Setting, string(r.Request))
+		key := string(r.Request)
 		if seen[key] {
 			continue
 		}
 		seen[key] = true
-		if r.Answer, err = s.frozenAnswer(ctx, r.call); err != nil {
+		if r.Answer, err = s.frozenAnswer(ctx, r.Request); err != nil {
 			return nil, err
 		}
 		records = append(records, r)

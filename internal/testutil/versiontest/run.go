@@ -27,17 +27,13 @@ func Run(tb testing.TB, v dispatch.Version, req *fnv1.RunFunctionRequest) *fnv1.
 }
 
 // Frozen returns a copy of an answer without the wording of its messages, which may change. Results that then look the
-// same count as one. A condition keeps the first word of its message, because that word names the version.
+// same count as one.
 func Frozen(rsp *fnv1.RunFunctionResponse) *fnv1.RunFunctionResponse {
 	rsp = proto.CloneOf(rsp)
 	for _, r := range rsp.GetResults() {
 		r.Message = ""
 	}
 	rsp.Results = slices.CompactFunc(rsp.GetResults(), func(a, b *fnv1.Result) bool { return proto.Equal(a, b) })
-	for _, c := range rsp.GetConditions() {
-		firstWord, _, _ := strings.Cut(c.GetMessage(), " ")
-		c.Message = &firstWord
-	}
 	return rsp
 }
 
