@@ -42,9 +42,11 @@ type call struct {
 	// futureEnvironment is the environment at the end of the last dry run. It is nil if there was none.
 	futureEnvironment map[string]any
 	// These are made when a message first needs them.
-	knownSecrets *flow.Set
-	publicWords  *flow.PublicWords
-	specTexts    map[string]bool
+	knownSecrets             *flow.Set
+	publicWords              *flow.PublicWords
+	specTexts                map[string]bool
+	requestSecrets, handedOn *flow.Contents
+	secretHolders            map[string]bool
 
 	// unblocked holds the templates whose dependencies an earlier run found to be ready.
 	unblocked map[*template]bool
@@ -88,7 +90,7 @@ func (p *program) answer(ctx context.Context, req *fnv1.RunFunctionRequest, rsp 
 		// A Fatal result would stop Crossplane from calling again. The next call starts from this answer's context.
 		rsp.Context = req.GetContext()
 	case err != nil:
-		return err
+		return p.newCall(ctx, req, index).maskKeysIn(err)
 	}
 	rsp.Requirements = lookup.requirements
 	return nil
@@ -102,7 +104,9 @@ func (p *program) runUntilSettled(
 	var unblocked map[*template]bool
 	const maxRuns = 8
 	for range maxRuns {
-		r, err := (&call{program: p, ctx: ctx, req: req, index: index, unblocked: unblocked}).runOnce(trace)
+		c := p.newCall(ctx, req, index)
+		c.unblocked = unblocked
+		r, err := c.runOnce(trace)
 		if err != nil {
 			return err
 		}
@@ -125,13 +129,18 @@ func (p *program) runUntilSettled(
 	return fmt.Errorf("the names of renamed resources did not settle after %d runs of the templates", maxRuns)
 }
 
+func (p *program) newCall(ctx context.Context, req *fnv1.RunFunctionRequest, index *naming.Index) *call {
+	c := &call{program: p, ctx: ctx, req: req, index: index}
+	c.budget.Meter = memory.MeterOf(ctx)
+	c.reader.Reserve = c.budget.Meter.Reserve
+	c.xr, c.xrFields = c.reader.Read(req.GetObserved().GetComposite().GetResource()), make([]fieldValue, p.slots+1)
+	return c
+}
+
 func (c *call) runOnce(trace *patchtrace.Trace) (*run, error) {
 	if trace != nil {
 		trace.Patches = nil
 	}
-	c.budget.Meter = memory.MeterOf(c.ctx)
-	c.reader.Reserve = c.budget.Meter.Reserve
-	c.xr, c.xrFields = c.reader.Read(c.req.GetObserved().GetComposite().GetResource()), make([]fieldValue, c.slots+1)
 	if err := c.dryRun(); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (r *run) identityOf(key string) identity {
 
 func (r *run) sharedObjectError(id identity, a, b string) error {
 	object := fmt.Sprintf("one %s, whose name is withheld as it may show a secret", id.kind)
-	if (r.hasPublicName(a, id) || r.hasPublicName(b, id)) && !r.hasSecretName(a) && !r.hasSecretName(b) {
+	if (r.hasPublicName(a, id) || r.hasPublicName(b, id)) && !r.hasSecretName(a) && !r.hasSecretName(b) && !r.holdsSecret(id.name) {
 		object = fmt.Sprintf("the %s %q", id.kind, strings.TrimPrefix(id.namespace+"/"+id.name, "/"))
 	}
 	return fmt.Errorf("%s and %s both compose %s: give each its own metadata.name", r.ownerOf(a), r.ownerOf(b), object)

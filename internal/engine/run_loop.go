@@ -73,6 +73,16 @@ func (r *run) nameItem(target *patchTarget) error {
 	return nil
 }
 
+// itemNames returns the names that a loop's items would have if it were switched on. It has none if its source is not set.
+func (r *run) itemNames(t *template) map[string]bool {
+	items, _ := r.itemsOf(&patchTarget{template: t})
+	names := make(map[string]bool, len(items))
+	for _, item := range items {
+		names[naming.ItemName(t.Name, item.key)] = true
+	}
+	return names
+}
+
 func (r *run) itemsOf(target *patchTarget) ([]item, error) {
 	source, err := r.loopSource(target)
 	if err != nil {

@@ -19,7 +19,8 @@ import (
 // This file decides what a message may show. It runs only once something has gone wrong, so a call that succeeds pays nothing for it.
 //
 // The server sees one step at a time, and an earlier step may have put a secret anywhere. So a message shows only values from the
-// input and from the XR outside its status, and only if they are not on their way to a Secret.
+// input and from the XR outside its status, and only if they are not on their way to a Secret. The patches say that for this step.
+// For the other steps, whichever function they call, the request says it: it has their Secrets, and what they have handed on.
 
 // secrets returns the locations that hold secrets, as far as this step can tell.
 func (c *call) secrets() *flow.Set {
@@ -36,6 +37,38 @@ func (c *call) findSecretsWithinBudget() *flow.Set {
 		return (&flow.Graph{SecretData: []flow.Location{nil}}).Secrets()
 	}
 	return c.findSecrets()
+}
+
+// secretContents returns the secrets that the request holds.
+func (c *call) secretContents() *flow.Contents {
+	if c.requestSecrets == nil {
+		c.requestSecrets = flow.SecretsIn(c.req)
+	}
+	return c.requestSecrets
+}
+
+// holdsSecret reports whether a name or a key has one of the request's secrets in it.
+func (c *call) holdsSecret(text string) bool {
+	holds, known := c.secretHolders[text]
+	if !known {
+		if c.secretHolders == nil {
+			c.secretHolders = map[string]bool{}
+		}
+		holds = c.secretContents().AreIn(text) && (len(text) < shortestSecret || !c.isPublicWord(text))
+		c.secretHolders[text] = holds
+	}
+	return holds
+}
+
+// mayBeSecretElsewhere reports whether a value of the XR has reached a Secret, or has been handed on to a step that may put it in one.
+func (r *run) mayBeSecretElsewhere(text string) bool {
+	if r.handedOn == nil {
+		r.handedOn = &flow.Contents{}
+		r.handedOn.Add(r.reader.Read(r.req.GetContext()).Decode())
+		r.handedOn.Add(r.environment.object)
+		r.handedOn.Add(r.reader.Read(r.req.GetDesired().GetComposite().GetResource()).At("status").Decode())
+	}
+	return r.secretContents().MayComeFrom(text) || r.handedOn.MayComeFrom(text) && !r.isPublicWord(text)
 }
 
 // isInXR reports whether a location is in the part of the XR that its owner writes. Patches write its status.
@@ -70,14 +103,14 @@ func (c *call) mayShowTarget(target *patchTarget, p *patch) bool {
 
 // quoteValue adds to a transform's error the value that the patch read, if that may be shown. It never quotes what an earlier
 // transform made of the value, or a part of it, because the commands could not recognise that as a secret of a later step.
-func (c *call) quoteValue(target *patchTarget, p *patch, read any, err error) error {
+func (r *run) quoteValue(target *patchTarget, p *patch, read any, err error) error {
 	const longestShown = 80
 	failed, isTransform := errors.AsType[*transform.Error](err)
 	text, isScalar := value.Text(read)
 	switch {
 	case !isTransform || limit.Exceeded(err) || !isScalar || len(text) > longestShown:
 		return err
-	case !c.mayShow(target.flowOf(p).From...) || !c.mayShowTarget(target, p):
+	case !r.mayShow(target.flowOf(p).From...) || !r.mayShowTarget(target, p) || r.mayBeSecretElsewhere(text):
 		return err
 	case failed.Index > 0:
 		return fmt.Errorf("%w (the value before the first transform is %q)", err, text)
@@ -87,44 +120,33 @@ func (c *call) quoteValue(target *patchTarget, p *patch, read any, err error) er
 
 // revealDetails gives an expression's error CEL's own words, if the values in them may be shown. The patch is the one whose value the
 // expression gives. It is nil for a condition or a loop's source.
-func (c *call) revealDetails(target *patchTarget, e *expression.Program, p *patch, err error) error {
+func (r *run) revealDetails(target *patchTarget, e *expression.Program, p *patch, err error) error {
 	withheld, ok := errors.AsType[*expression.Details](err)
-	if !ok || p != nil && !c.mayShowTarget(target, p) {
+	if !ok || p != nil && !r.mayShowTarget(target, p) {
 		return err
 	}
 	sources := target.expressionSources(e)
 	isMissingKey := func(at flow.Location) bool {
-		if !c.mayShow(at) {
+		if !r.mayShow(at) {
 			return false
 		}
-		v, _ := c.rules.Paths.Read(c.xr, at[1:])
+		v, _ := r.rules.Paths.Read(r.xr, at[1:])
 		text, isScalar := value.Text(v)
 		return isScalar && text == withheld.MissingKey
 	}
 	// The commands could not recognise what an expression made of a field that is a later step's secret.
 	isDisguised := func(text string) bool {
 		_, notAnIndex := strconv.ParseInt(text, 10, 8)
-		return notAnIndex != nil && !c.isInSpec(text) && !c.isPublicWord(text) && slices.ContainsFunc(sources, isInXRSpec)
+		return notAnIndex != nil && !r.isInSpec(text) && !r.isPublicWord(text) && slices.ContainsFunc(sources, isInXRSpec)
 	}
 	// In environment.zones[xr.spec.region], the key that is missing can be shown although the environment cannot.
-	if c.mayShow(sources...) && !slices.ContainsFunc(withheld.Values(), isDisguised) ||
-		withheld.MissingKey != "" && (slices.ContainsFunc(sources, isMissingKey) || c.isPublicItemKey(target, withheld.MissingKey)) {
-		withheld.Reveal()
+	if r.mayShow(sources...) && !slices.ContainsFunc(withheld.Values(), isDisguised) ||
+		withheld.MissingKey != "" && (slices.ContainsFunc(sources, isMissingKey) || r.isPublicItemKey(target, withheld.MissingKey)) {
+		if !slices.ContainsFunc(withheld.Values(), r.mayBeSecretElsewhere) {
+			withheld.Reveal()
+		}
 	}
 	return err
-}
-
-// mayShowKey reports whether a message may show the key of a loop's item. A key as short as a zone's letter is shown wherever it came
-// from, unless it is known to be a secret.
-func (c *call) mayShowKey(t *template, key string) bool {
-	const shortestSecret = 4
-	sources := t.keySources()
-	if len(key) < shortestSecret {
-		return c.secrets().Touching(sources...) == flow.Nothing
-	}
-	// The commands could not recognise what an expression made of a field that is a later step's secret.
-	mayBeDisguised := t.loop.expression != nil && slices.ContainsFunc(sources, isInXRSpec)
-	return c.mayShow(sources...) && (!mayBeDisguised || c.isInSpec(key))
 }
 
 // isInSpec reports whether text is a value or a key somewhere in the XR's spec.
@@ -153,28 +175,6 @@ func (c *call) isInSpec(text string) bool {
 	return c.specTexts[text]
 }
 
-func (c *call) isPublicItemKey(target *patchTarget, key string) bool {
-	return target.item != nil && target.item.key == key && c.mayShowKey(target.template, key)
-}
-
-// itemLabel names a loop's item in a message.
-func (c *call) itemLabel(t *template, i *item) string {
-	if c.mayShowKey(t, i.key) {
-		return strconv.Quote(i.key)
-	}
-	return "number " + strconv.Itoa(i.rank+1) + " by key"
-}
-
-// withoutItemKey withholds an error whose names or paths show a key that may be a secret.
-func (c *call) withoutItemKey(t *template, i *item, err error) error {
-	quoted := strconv.Quote(i.key)
-	showsKey := strings.Contains(err.Error(), i.key) || strings.Contains(err.Error(), quoted[1:len(quoted)-1])
-	if showsKey && !c.mayShowKey(t, i.key) {
-		return withheldError{err}
-	}
-	return err
-}
-
 // A withheldError hides the words of its cause.
 type withheldError struct{ cause error }
 
@@ -192,7 +192,7 @@ func (c *call) redactPath(target *patchTarget, p *patch, path fieldpath.Path) fi
 			continue
 		}
 		if !c.isPublicWord(s.Key) {
-			redacted[i].Key = "(sensitive)"
+			redacted[i].Key = sensitive
 		}
 	}
 	return redacted

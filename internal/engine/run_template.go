@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -16,7 +17,7 @@ import (
 func (r *run) runTemplate(t *template) error {
 	targets, err := r.targetsOf(t)
 	if errors.Is(err, errLoopIsOff) {
-		r.index.LoopIsOff(t.Name)
+		r.index.LoopIsOff(t.Name, sync.OnceValue(func() map[string]bool { return r.itemNames(t) }))
 	} else if targets == nil { // An empty source gives an empty slice.
 		r.index.LoopIsUndecided(t.Name)
 		r.noteLoopWithoutItems(t, errors.Is(err, errHeldBack))

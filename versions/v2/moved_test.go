@@ -117,3 +117,32 @@ input: {resources: [`+template+`]}`)
 		})
 	}
 }
+
+func TestAMoveIntoALoopThatIsSwitchedOff(t *testing.T) {
+	const item = "{old-a: {metadata: {annotations: {versioned.fn.crossplane.io/loop: old}}}}"
+	for name, tc := range map[string]struct {
+		observed, spec, to, fatal string
+	}{
+		"Misspelt":     {"{old: {}}", "{zones: [a]}", "db-mian", "the loop has no such item"},
+		"SourceNotSet": {"{old: {}}", "{}", "db-mian", "the loop has no such item"},
+		"WholeLoop":    {item, "{zones: [a]}", "db-mian", "has no place for the resource"},
+		"NoBase":       {"{old: {}}", "{zones: [a]}", "db-tags", "that template has no base"},
+		"RealItem":     {"{old: {}}", "{zones: [a]}", "db-a", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := versiontest.Parse(t, fmt.Sprintf(`
+xr: {spec: %s}
+observed: %s
+input:
+  moved: [{from: old, to: %s}]
+  resources:
+  - {name: db, condition: "false", forEach: {fromFieldPath: spec.zones}, base: {kind: Thing}}
+  - {name: db-main, base: {kind: Thing}}
+  - {name: db-tags}`, tc.spec, tc.observed, tc.to))
+			if c.Keys = []string{"db-main"}; tc.fatal != "" {
+				c.Keys, c.Fatal = nil, []string{tc.fatal}
+			}
+			c.Check(t, versiontest.Run(t, v2.New(time.Minute), c.Request()))
+		})
+	}
+}

@@ -33,8 +33,8 @@ type Index struct {
 
 	// These describe the run so far, for CheckMoves and Recover.
 	claims         []claim
-	offLoops       map[string]bool // Their condition is false.
-	undecidedLoops map[string]bool // Their source is not set.
+	offLoops       map[string]ItemNames // Their condition is false.
+	undecidedLoops map[string]bool      // Their source is not set.
 
 	// These are worked out when they are first needed, so that no question takes a pass over all resources or templates.
 	items        map[itemKind]int // How many resources may be items of each loop.
@@ -67,7 +67,7 @@ func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterDigests []string) (*In
 		laterDigests: laterDigests,
 		plan:         p, observed: req.GetObserved().GetResources(), desired: req.GetDesired().GetResources(),
 		names: map[string]string{}, keys: map[string]string{}, arriving: map[string]string{},
-		recovered: map[string]bool{}, offLoops: map[string]bool{}, undecidedLoops: map[string]bool{},
+		recovered: map[string]bool{}, offLoops: map[string]ItemNames{}, undecidedLoops: map[string]bool{},
 		claims: make([]claim, 0, len(p.templates)),
 	}
 	for key, r := range x.desired {
@@ -187,21 +187,26 @@ func (x *Index) Claim(t *Template, name string) (string, error) {
 	if holder := x.Name(key); hasBase && holder != name {
 		return "", fmt.Errorf("the name %q is the key of the resource that is now called %q: choose another name", name, holder)
 	}
-	delete(x.arriving, name)
 	if hasBase {
+		delete(x.arriving, name)
 		x.claims = append(x.claims, claim{name: name, key: key, template: t})
 	}
 	return key, nil
 }
 
+// ItemNames returns the names that the items of a loop would have if it were switched on.
+type ItemNames func() map[string]bool
+
 // LoopIsOff notes that a loop's condition is false, so its resources are meant to be deleted.
-func (x *Index) LoopIsOff(loop string) { x.offLoops[loop] = true }
+func (x *Index) LoopIsOff(loop string, items ItemNames) { x.offLoops[loop] = items }
 
 // LoopIsUndecided notes that a loop's items are not known, because its source is not set.
 func (x *Index) LoopIsUndecided(loop string) { x.undecidedLoops[loop] = true }
 
+// isInOffLoop reports whether a name is that of an item which is switched off. To start like one is not enough: it may be misspelt.
 func (x *Index) isInOffLoop(name string) bool {
-	return x.offLoops[x.plan.loopOf(name)]
+	items := x.offLoops[x.plan.loopOf(name)]
+	return items != nil && items()[name]
 }
 
 // CheckMoves fails if a resource was moved to a name that nothing claimed.
@@ -209,9 +214,14 @@ func (x *Index) CheckMoves() error {
 	// A second run, after Recover, need not check these moves again.
 	defer clear(x.arriving)
 	for _, name := range slices.Sorted(maps.Keys(x.arriving)) {
-		if !x.isBeingDeleted(x.Key(name)) && !x.isInOffLoop(name) {
-			return fmt.Errorf("%q is moved to %q, but the loop has no such item, so the resource would be deleted", x.arriving[name], name)
+		if x.isBeingDeleted(x.Key(name)) || x.isInOffLoop(name) {
+			continue
 		}
+		why := "the loop has no such item"
+		if _, isSingle := x.plan.single[name]; isSingle {
+			why = "that template has no base"
+		}
+		return fmt.Errorf("%q is moved to %q, but %s, so the resource would be deleted", x.arriving[name], name, why)
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func (in input) runTemplates(index *naming.Index) (resources, error) {
 		case !t.IsLoop:
 			claimed = []string{t.Name}
 		case keys == "off":
-			index.LoopIsOff(t.Name)
+			index.LoopIsOff(t.Name, func() map[string]bool { return map[string]bool{naming.ItemName(t.Name, "a"): true} })
 		case keys == "?":
 			index.LoopIsUndecided(t.Name)
 		default:

@@ -182,7 +182,7 @@ func (r *recovery) checkOrphans() error {
 // checkMovedLoop fails if a resource's loop is moved, and the destination has no place for the resource.
 func (r *recovery) checkMovedLoop(key string) error {
 	to, ok := r.movedLoop(key)
-	if !ok || r.offLoops[to] || r.isInOffLoop(to) {
+	if !ok || r.offLoops[to] != nil || r.isInOffLoop(to) {
 		return nil
 	}
 	loop := r.loopOf(key)
