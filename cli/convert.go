@@ -1,16 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/command/convert"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/composition"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 )
 
 // installedName is the name that the manual gives this Function. The executable's own name would not do: in the image, and
@@ -19,7 +18,7 @@ const installedName = "function-versioned"
 
 type convertCommand struct {
 	Write               bool   `help:"Change the files, in place of printing them." short:"w"`
-	To                  string `help:"The logic version to pin. The default is v1." placeholder:"VERSION" xor:"step"`
+	To                  string `help:"The logic version to pin. The default is the newest that changes none of the given XRs." placeholder:"VERSION" xor:"step"`
 	NameTemplates       bool   `help:"Only give names to the anonymous templates of mode: Resources. Apply that before you convert." xor:"step"`
 	EnvironmentFunction string `default:"function-environment-configs" help:"The name of the Function that a new environment step calls." placeholder:"NAME"`
 
@@ -42,19 +41,18 @@ func (c *convertCommand) run(ctx context.Context, p *program) (exitStatus, error
 	var result *convert.Report
 	t := task{fleetFlags: c.Fleet, output: c.Format.Output, keepFiles: true}
 	t.do = func(s *session) (report, exitStatus, error) {
-		converted, err := c.convert(s)
+		comparer := convert.NewComparer(s.Runner)
+		converted, err := c.convert(ctx, s, comparer)
 		if err != nil {
 			return nil, exitUsage, err
 		}
 		if !c.NameTemplates {
-			if converted.Diff, err = convert.Compare(ctx, s.Runner, converted.Files, c.version()); err != nil {
+			if converted.Diff, err = comparer.Compare(ctx, converted.Files); err != nil {
 				return nil, exitFailure, err
 			}
 		}
 		if c.Write {
-			for _, f := range converted.Files {
-				f.Write()
-			}
+			c.write(converted.Files)
 		}
 		result = converted
 		failed, differs := result.Count(convert.Refused) > 0, false
@@ -70,11 +68,36 @@ func (c *convertCommand) run(ctx context.Context, p *program) (exitStatus, error
 	return status, err
 }
 
-func (c *convertCommand) version() string { return cmp.Or(c.To, convert.DefaultVersion) }
+func (c *convertCommand) write(files []*convert.File) {
+	for _, f := range files {
+		if c.To == "" {
+			f.RefuseIfUnproven()
+		}
+		f.Write()
+	}
+}
 
-func (c *convertCommand) convert(s *session) (*convert.Report, error) {
+// versions returns the built-in versions to choose from, oldest first.
+func (c *convertCommand) versions(s *session) ([]convert.Version, error) {
+	if err := checkVersion(s.Dispatcher, "--to", c.To); err != nil {
+		return nil, err
+	}
+	var versions []convert.Version
+	for _, v := range s.Dispatcher.Versions() {
+		if checker, ok := v.Function.(inputcheck.Checker); ok && (c.To == "" || c.To == v.Name) {
+			versions = append(versions, convert.Version{Name: v.Name, Checker: checker, IsAskedFor: c.To != ""})
+		}
+	}
+	if len(versions) == 0 {
+		return nil, errors.New("convert needs the built-in logic, which this build does not have")
+	}
+	return versions, nil
+}
+
+func (c *convertCommand) convert(ctx context.Context, s *session, comparer *convert.Comparer) (*convert.Report, error) {
 	options := convert.Options{
-		Version: c.version(), Function: installedName, EnvironmentFunction: c.EnvironmentFunction, NameTemplates: c.NameTemplates,
+		Function: installedName, EnvironmentFunction: c.EnvironmentFunction, NameTemplates: c.NameTemplates,
+		CallsIncumbent: comparer.CallsIncumbent,
 	}
 	if len(c.Fleet.FunctionName) > 0 {
 		options.Function = c.Fleet.FunctionName[0]
@@ -82,16 +105,15 @@ func (c *convertCommand) convert(s *session) (*convert.Report, error) {
 	if options.Function == "" || options.EnvironmentFunction == "" {
 		return nil, errors.New("--function-name and --environment-function cannot be empty")
 	}
-	if err := checkVersion(s.Dispatcher, "--to", c.To); err != nil {
+	versions, err := c.versions(s)
+	if err != nil {
 		return nil, err
 	}
-	for _, v := range s.Dispatcher.Versions() {
-		if v.Name == options.Version {
-			options.Checker, _ = v.Function.(inputcheck.Checker)
+	options.Choose = func(d *manifest.Document) convert.Version {
+		if c.To != "" || c.NameTemplates {
+			return versions[0]
 		}
-	}
-	if options.Checker == nil {
-		return nil, fmt.Errorf("convert needs the built-in logic, and this build has no built-in version %q", options.Version)
+		return comparer.Newest(ctx, options, versions, d)
 	}
 	result := &convert.Report{}
 	for _, file := range s.files {

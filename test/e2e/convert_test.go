@@ -117,7 +117,7 @@ func convertingKeepsEveryResource(s *scenario, dbName, cacheName string) {
 		applyAndCheck()
 	}
 	// Only the echo changes, because it copies the name of the revision.
-	if changes := s.convert(3, file).list("diff.changes"); len(changes) != 1 || changes[0].text("path") != "spec.revision" {
+	if changes := s.convert(3, file, "--to", "v1").list("diff.changes"); len(changes) != 1 || changes[0].text("path") != "spec.revision" {
 		s.t.Errorf("convert found the changes %v", changes)
 	}
 	applyAndCheck()
@@ -192,7 +192,7 @@ func theOldPatchingDiffersAsTheManualSays(s *scenario) {
 	old.set("spec.maintenance", map[string]any{"hour": "late"})
 	old.expectFields(map[string]string{"xr spec.maintenance.hour": "late"})
 
-	report := s.convert(3, file)
+	report := s.convert(3, file, "--to", "v1")
 	if warnings, changes := report.list("files[0].warnings"), report.list("diff.changes"); len(warnings) != 6 || len(changes) != 3 {
 		s.t.Errorf("want 6 warnings, and changes to 2 numbers and the echo, got %v", report)
 	}

@@ -18,14 +18,27 @@ import (
 
 // Options say what to convert to.
 type Options struct {
-	Version string             // The logic version to pin.
-	Checker inputcheck.Checker // That version's check of an input.
+	// Choose returns the logic version for a Composition.
+	Choose func(*manifest.Document) Version
 
 	// Function and EnvironmentFunction are the names under which this function and function-environment-configs are installed.
 	Function, EnvironmentFunction string
 
+	// CallsIncumbent reports whether a Composition's step, given by its index, calls function-patch-and-transform.
+	CallsIncumbent func(composition *manifest.Document, step int) bool
+
 	// NameTemplates names anonymous templates, and does nothing else.
 	NameTemplates bool
+}
+
+// A Version is a built-in logic version.
+type Version struct {
+	Name    string
+	Checker inputcheck.Checker
+	// IsDefault leaves the name out of the input.
+	IsDefault bool
+	// IsAskedFor is set if the user has named the version.
+	IsAskedFor bool
 }
 
 // An Outcome is what became of a file.
@@ -57,6 +70,8 @@ type File struct {
 	Conversions []Conversion `json:"-"`
 
 	before, after []byte
+	// isUnproven marks a file that would change some XR, or that could not be compared for one.
+	isUnproven bool
 }
 
 // A Conversion is a Composition as it was and as it will be.
@@ -73,7 +88,11 @@ func (o Options) File(name string, content []byte) *File {
 	}
 	var changed []int
 	for i, object := range text.Objects {
-		if c := (&converter{Options: o, Object: object, file: f}); composition.Is(object.Document) && c.convert() {
+		if !composition.Is(object.Document) {
+			continue
+		}
+		c := &converter{Options: o, Object: object, file: f, version: o.Choose(object.Document), warned: map[Message]bool{}}
+		if c.convert() {
 			changed = append(changed, i)
 		}
 	}
@@ -107,7 +126,9 @@ type converter struct {
 	Options
 	*rewrite.Object
 
-	file *File
+	file    *File
+	version Version
+	warned  map[Message]bool
 }
 
 func (c *converter) refusef(at fieldpath.Path, format string, args ...any) {
@@ -116,8 +137,8 @@ func (c *converter) refusef(at fieldpath.Path, format string, args ...any) {
 
 func (c *converter) warnf(at fieldpath.Path, format string, args ...any) {
 	// A patch set's patch is looked at once for each template that uses it.
-	if m := (Message{c.Locate(at), fmt.Sprintf(format, args...)}); !slices.Contains(c.file.Warnings, m) {
-		c.file.Warnings = append(c.file.Warnings, m)
+	if m := (Message{c.Locate(at), fmt.Sprintf(format, args...)}); !c.warned[m] {
+		c.warned[m], c.file.Warnings = true, append(c.file.Warnings, m)
 	}
 }
 
@@ -155,9 +176,9 @@ func (c *converter) isWhole() bool {
 
 // check refuses an input that has mistakes, and returns the version's warnings. The input's fields lie below the path at.
 func (c *converter) check(input map[string]any, at fieldpath.Path) problem.List {
-	report := c.Checker.Check(input)
+	report := c.version.Checker.Check(input)
 	for _, p := range report.Errors {
-		c.refusef(slices.Concat(at, p.Path), "logic %s would fail on this: %s", c.Version, p)
+		c.refusef(slices.Concat(at, p.Path), "logic %s would fail on this: %s", c.version.Name, p)
 	}
 	return report.Warnings
 }

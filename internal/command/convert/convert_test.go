@@ -2,6 +2,7 @@ package convert_test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -18,9 +19,13 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/command/convert"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/testutil/schematest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
@@ -42,6 +47,12 @@ func eachSample(t *testing.T, test func(*testing.T, sample)) {
 	if len(paths) == 0 {
 		t.Fatal("there are no samples")
 	}
+	dispatcher, err := dispatch.New([]dispatch.Version{v1.New(time.Minute)})
+	noFiles, fleetErr := fleet.New(nil)
+	if err := errors.Join(err, fleetErr); err != nil {
+		t.Fatal(err)
+	}
+	runner := &pipeline.Runner{Resolver: &steps.Resolver{Dispatcher: dispatcher, Fleet: noFiles}}
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			archive, err := txtar.ParseFile(path)
@@ -53,8 +64,11 @@ func eachSample(t *testing.T, test func(*testing.T, sample)) {
 				version = v2.New(time.Minute)
 			}
 			test(t, sample{path: path, archive: archive, before: archive.Files[0].Data, options: convert.Options{
-				Version: version.Name, Checker: version.Function.(inputcheck.Checker),
-				Function: "function-versioned", EnvironmentFunction: "function-environment-configs",
+				Choose: func(*manifest.Document) convert.Version {
+					return convert.Version{Name: version.Name, Checker: version.Function.(inputcheck.Checker), IsAskedFor: version.Name != "v1"}
+				},
+				CallsIncumbent: convert.NewComparer(runner).CallsIncumbent,
+				Function:       "function-versioned", EnvironmentFunction: "function-environment-configs",
 				NameTemplates: bytes.Contains(archive.Comment, []byte("--name-templates")),
 			}})
 		})

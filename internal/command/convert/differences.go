@@ -47,7 +47,7 @@ func (c *converter) warnOfPatches(patches []v1beta1.Patch, at fieldpath.Path) {
 				"but a function merges only with the base and earlier patches: what was kept from earlier reconciles will be replaced")
 		}
 		for j, t := range p.Transforms {
-			if c.Version == DefaultVersion && t.String != nil && t.String.Join != nil && len(t.String.Join.Separator) > 1 {
+			if c.version.Name == incumbentVersion && t.String != nil && t.String.Join != nil && len(t.String.Join.Separator) > 1 {
 				c.warnf(at.Index(i).Field("transforms").Index(j),
 					"Crossplane put this separator only between items, but logic v1 leaves part of it at the end: use --to v2")
 			}

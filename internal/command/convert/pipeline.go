@@ -1,17 +1,10 @@
 package convert
 
 import (
-	"strings"
-
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/rewrite"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
-)
-
-const (
-	incumbentGroup = "pt.fn.crossplane.io"
-	incumbentName  = "function-patch-and-transform"
 )
 
 // fromPipeline hands the steps of function-patch-and-transform to this function.
@@ -19,11 +12,11 @@ func (c *converter) fromPipeline() bool {
 	changed := false
 	for i := 0; c.At("spec", "pipeline").Index(i).Exists(); i++ {
 		step, at := c.At("spec", "pipeline").Index(i), spec("pipeline").Index(i)
-		if pinned := step.At("input", "logicVersion").Text(); pinned != "" && pinned != c.Version && c.Version != DefaultVersion {
+		if pinned := step.At("input", "logicVersion").Text(); pinned != "" && pinned != c.version.Name && c.version.IsAskedFor {
 			c.warnf(at.Field("input").Field("logicVersion"),
 				"this step is already converted, so it stays on %s: to move it, edit logicVersion", pinned)
 		}
-		if !callsIncumbent(step) {
+		if !c.isForIncumbent(step, i) {
 			continue
 		}
 		if changed = true; !c.isWhole() {
@@ -31,10 +24,19 @@ func (c *converter) fromPipeline() bool {
 		}
 		input, _ := step.At("input").Decode().(map[string]any)
 		_ = c.check(input, at.Field("input")) // v1 gets wrong only what that function does.
-		c.Set(at.Field("functionRef").Field("name"), rewrite.Text(c.Function), "")
+		if step.At("functionRef").IsSet() {
+			c.Set(at.Field("functionRef").Field("name"), rewrite.Text(c.Function), "")
+		} else {
+			c.Insert(at, "function", rewrite.New("functionRef", rewrite.Mapping{rewrite.New("name", rewrite.Text(c.Function))}))
+		}
+		if step.At("function").Exists() {
+			c.Remove(at.Field("function"))
+		}
 		c.Set(at.Field("input").Field("apiVersion"), rewrite.Text(v1beta1.APIVersion), "")
 		c.Set(at.Field("input").Field("kind"), rewrite.Text(v1beta1.Kind), "apiVersion")
-		c.Set(at.Field("input").Field("logicVersion"), rewrite.Text(c.Version), "kind")
+		if !c.version.IsDefault {
+			c.Set(at.Field("input").Field("logicVersion"), rewrite.Text(c.version.Name), "kind")
+		}
 	}
 	if changed {
 		c.moveEnvironmentIntoPipeline()
@@ -42,16 +44,12 @@ func (c *converter) fromPipeline() bool {
 	return changed
 }
 
-// callsIncumbent also goes by the Function's name, because function-patch-and-transform accepts any apiVersion. A step that
-// chooses a logic version already calls this function, whatever its name.
-func callsIncumbent(step wire.Value) bool {
+// isForIncumbent leaves out a step that has our input or chooses a logic version, whatever the name of its Function.
+func (c *converter) isForIncumbent(step wire.Value, index int) bool {
 	input := step.At("input")
-	group := manifest.Group(input.At("apiVersion").Text())
-	choosesVersion := input.At("logicVersion").IsSet() || input.At("rollout").IsSet()
-	if input.Kind() != wire.Object || group == manifest.Group(v1beta1.APIVersion) || choosesVersion {
-		return false
-	}
-	return group == incumbentGroup || strings.HasSuffix(step.At("functionRef", "name").Text(), incumbentName)
+	isOurs := manifest.Group(input.At("apiVersion").Text()) == manifest.Group(v1beta1.APIVersion) ||
+		input.At("logicVersion").IsSet() || input.At("rollout").IsSet()
+	return input.Kind() == wire.Object && !isOurs && c.CallsIncumbent(c.Document, index)
 }
 
 // moveEnvironmentIntoPipeline replaces the spec.environment that a pipeline could have before Crossplane 1.18.

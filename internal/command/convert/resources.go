@@ -8,9 +8,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/rewrite"
 )
 
-// DefaultVersion is the logic version that a conversion pins unless it is told otherwise.
-const DefaultVersion = "v1"
-
 // fromResources moves the fields of "mode: Resources" into the input of a new step.
 func (c *converter) fromResources() bool {
 	if anonymous := anonymousTemplates(c.Document); len(anonymous) > 0 {
@@ -34,7 +31,10 @@ func (c *converter) fromResources() bool {
 	if step := c.environmentStep(); step != nil {
 		steps = append(steps, step)
 	}
-	fields := rewrite.Mapping{rewrite.New("logicVersion", rewrite.Text(c.Version))}
+	var fields rewrite.Mapping
+	if !c.version.IsDefault {
+		fields = append(fields, rewrite.New("logicVersion", rewrite.Text(c.version.Name)))
+	}
 	// Fields that a "<<" key brings are not in keys. Cut refuses them.
 	for _, key := range append(keys, "environment", "patchSets", "resources") {
 		if oldmode.HasField(key) && c.Has(spec(key)) {

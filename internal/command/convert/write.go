@@ -10,6 +10,13 @@ import (
 	"github.com/natefinch/atomic"
 )
 
+// RefuseIfUnproven refuses a file unless Compare has shown that it changes none of its XRs.
+func (f *File) RefuseIfUnproven() {
+	if f.isUnproven {
+		f.refuse(errors.New("it is not written, as its XRs would change or cannot be compared: to accept that, choose a version with --to"))
+	}
+}
+
 // Write replaces a changed file in one step, so that no reader sees half of it. If that fails, the file counts as refused.
 func (f *File) Write() {
 	f.Text = "" // The text goes to the file, and not to standard output.

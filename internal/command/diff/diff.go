@@ -24,6 +24,8 @@ type Proposal struct {
 	Version string
 	Edit    *fleet.Edit
 	Ignore  []compare.Ignore
+	// From, unless it is empty, is the version that XRs are taken to run today.
+	From string
 }
 
 // Fleet compares what each XR composes today with what it would under a proposal.
@@ -148,6 +150,9 @@ func details(changes []compare.Change, outcome *pipeline.Outcome, answer *compar
 
 // today runs the versions that composed the XR's resources. An ordinary run would hide a move that is due at this moment.
 func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
+	if c.From != "" {
+		return c.runner.Run(ctx, xr, pipeline.Options{Version: c.From})
+	}
 	outcome := c.runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
 	isBehindInRollout := func(r pipeline.StepReport) bool {
 		return r.InRollout && r.Version != r.Target || r.Edition != nil && r.Edition.Ran != r.Edition.Target

@@ -6,6 +6,7 @@ package jsonschema
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -50,10 +51,22 @@ func Composition(versions []string) (map[string]any, error) {
 	stepInput["if"] = object{"required": []string{"apiVersion"}, "properties": object{"apiVersion": object{"pattern": group}}}
 	stepInput["then"] = object{"$ref": "#/definitions/input"}
 
+	items["anyOf"] = []object{{"required": []string{"functionRef"}}, {"required": []string{"function"}}}
+	allowLaterFields(field(root, "spec"), ours)
+	allowLaterFields(items, ours)
+
 	root["$schema"] = "http://json-schema.org/draft-07/schema#"
 	root["title"] = "Composition"
 	root["definitions"] = object{"input": ours}
 	return root, nil
+}
+
+// allowLaterFields opens an object to the fields that a later Crossplane may add. Our input's fields are still refused there,
+// because they get there by a slip of indentation.
+func allowLaterFields(schema, ours object) {
+	inputFields, _ := ours["properties"].(object)
+	delete(schema, "additionalProperties")
+	schema["patternProperties"] = object{"^(" + strings.Join(slices.Sorted(maps.Keys(inputFields)), "|") + ")$": false}
 }
 
 func fromCRD(text string) (object, error) {

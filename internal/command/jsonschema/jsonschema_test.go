@@ -43,7 +43,11 @@ metadata: {name: app, labels: {team: a}}
 spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: XApp}
   mode: Pipeline
+  deletionPolicy: Pipeline
+  unusedRevisionHistoryLimit: 0
+  fieldOfALaterCrossplane: true
   pipeline:
+  - {step: by-package, function: "example.org/function-other@sha256:0a"}
   - step: other
     functionRef: {name: function-other}
     input: {apiVersion: other.example.org/v1, kind: Anything, whatever: 1}
@@ -86,12 +90,13 @@ func TestTyposAreRefused(t *testing.T) {
 		"Metadata":         {"labels:", "lables:", "/metadata"},
 		"LabelType":        {"team: a", "team: 1", "/metadata/labels/team"},
 		"OldMode":          {"mode: Pipeline", "mode: Resources", "/spec/mode"},
-		"OldField":         {"mode: Pipeline", "patchSets: []", "/spec"},
-		"Step":             {"functionRef: {name: function-other}", "function: function-other", "/spec/pipeline/0"},
+		"OldField":         {"mode: Pipeline", "patchSets: []", "/spec/patchSets"},
+		"Step":             {"functionRef: {name: function-other}", "functionref: {name: function-other}", "/spec/pipeline/1"},
+		"MisplacedRollout": {"step: ours", "step: ours\n    rollout: {}", "/spec/pipeline/2/rollout"},
 		"Credential":       {"source: Secret", "source: secret", "/credentials/0/source"},
 		"InputAPIVersion":  {"io/v1beta1", "io/v1", "/input/apiVersion"},
 		"InputKind":        {"kind: Resources", "kind: Resource", "/input/kind"},
-		"InputField":       {"logicVersion:", "logicversion:", "/1/input"},
+		"InputField":       {"logicVersion:", "logicversion:", "/2/input"},
 		"Version":          {"logicVersion: v2", "logicVersion: v9", "/input/logicVersion"},
 		"Range":            {"percent: 10", "percent: 110", "/waves/0/percent"},
 		"Selector":         {"matchLabels", "matchLabel", "/include/selector"},

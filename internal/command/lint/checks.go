@@ -20,6 +20,8 @@ const (
 	invalidComposition Check = "invalid-composition"
 	misplacedField     Check = "misplaced-field"
 	oldMode            Check = "old-mode"
+	wrongFunction      Check = "wrong-function"
+	historyLimit       Check = "history-limit"
 
 	invalidInput    Check = "invalid-input"
 	unpinnedVersion Check = "unpinned-version"
@@ -51,7 +53,7 @@ const (
 // Checks returns the checks that do not depend on the build.
 func Checks() []Check {
 	return []Check{
-		invalidComposition, misplacedField, oldMode, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
+		invalidComposition, misplacedField, oldMode, wrongFunction, historyLimit, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
 		unknownField, unknownAPIVersion, wrongType, wrongValue, requiredField, invalidXR, duplicateDefinition,
 		neverTrue, scalarOverList, duplicateObject,
 		sharedRecord, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, bothDayFields, unknownZone,

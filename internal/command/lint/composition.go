@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,9 +59,12 @@ func (l *linter) checkComposition() []Step {
 	writers := map[string]*fleet.Step{}
 	for _, step := range l.Steps(c, steps.Ours, steps.Incumbent) {
 		choice := l.Choice(c, step)
+		choice.Target.Version = cmp.Or(l.StandIn(c, step), choice.Target.Version)
+		l.checkFunction(step)
 		if l.Role(c, step) == steps.Ours {
 			l.checkChoice(step, choice)
 			l.checkRollout(step, choice)
+			l.checkHistoryLimit(step)
 			ours = append(ours, l.describeStep(step, choice))
 		}
 		if choice.Target.Rule != decision.Passthrough {
@@ -70,7 +74,19 @@ func (l *linter) checkComposition() []Step {
 	}
 	l.checkStepOrder(inputs)
 	l.checkTemplates(inputs)
+	l.checkRolloutsInInputs()
 	return ours
+}
+
+// checkFunction finds a step whose input was changed for this function, but whose functionRef was not.
+func (l *linter) checkFunction(step *fleet.Step) {
+	at := step.At.Field("functionRef")
+	if err := l.CheckFunction(l.composition, step); err != nil {
+		l.errorf(wrongFunction, at, "%v", err)
+	} else if l.IsOursOnlyByInput(l.composition, step) {
+		l.warnf(wrongFunction, at, "the input is for this function, but the step calls %s: change its functionRef, "+
+			"or if that Function runs this program, add --function-name %[1]s", step.FunctionRef.Name)
+	}
 }
 
 func (l *linter) describeStep(step *fleet.Step, choice steps.Choice) Step {

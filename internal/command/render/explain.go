@@ -16,6 +16,9 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
 
+// standIn is the rule of a step that function-patch-and-transform or "mode: Resources" runs.
+const standIn = "StandIn"
+
 // An Explanation says why each XR composes what it does. It holds no secrets.
 type Explanation struct {
 	XRs []ExplainedXR `json:"xrs"`
@@ -105,6 +108,9 @@ func explainXR(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome)
 				step.Revision = e.Revision
 				trace.composition, trace.step = findEdition(runner, e)
 			}
+		}
+		if d.Version == runner.StandIn(xr.Composition, d.Step) {
+			step.Rule, step.Reason, step.Message = standIn, standIn, d.Version+" stands in for the patching that runs this step in a cluster"
 		}
 		step.Fields = trace.fields(d.Patches)
 		explained.Steps = append(explained.Steps, step)

@@ -54,6 +54,10 @@ spec:
                 - apiVersion
                 - kind
                 type: object
+              deletionPolicy:
+                description: DeletionPolicy says how an XR's resources are deleted.
+                  With Pipeline, the functions decide. It needs Crossplane 2.5.
+                type: string
               mode:
                 description: Mode must be Pipeline. That is the default from Crossplane
                   2.0, but Crossplane 1 needs it stated.
@@ -99,6 +103,10 @@ spec:
                         - source
                         type: object
                       type: array
+                    function:
+                      description: Function is the package to call, with its digest,
+                        in place of FunctionRef. It needs Crossplane 2.5.
+                      type: string
                     functionRef:
                       description: FunctionRef names the installed Function to call.
                       properties:
@@ -183,7 +191,6 @@ spec:
                         may have it.
                       type: string
                   required:
-                  - functionRef
                   - step
                   type: object
                 maxItems: 99
@@ -199,6 +206,11 @@ spec:
                 required:
                 - name
                 type: object
+              unusedRevisionHistoryLimit:
+                description: UnusedRevisionHistoryLimit is how many unused revisions
+                  Crossplane 2.5 keeps. A rollout needs 0, which keeps all.
+                format: int64
+                type: integer
               writeConnectionSecretsToNamespace:
                 description: WriteConnectionSecretsToNamespace is the namespace for
                   the connection Secrets of XRs that are made from claims.

@@ -1,5 +1,5 @@
 // Package composition describes the fields of a Composition itself, apart from its steps' inputs. It covers the pipeline mode of
-// Crossplane 1.17 to 2.4.
+// Crossplane 1.17 to 2.5.
 //
 // decode.Strict into a Composition finds unknown and misplaced fields. The comments on the types are what an editor shows.
 //
@@ -41,6 +41,12 @@ type Spec struct {
 	// +kubebuilder:validation:MaxItems=99
 	Pipeline []Step `json:"pipeline"`
 
+	// DeletionPolicy says how an XR's resources are deleted. With Pipeline, the functions decide. It needs Crossplane 2.5.
+	DeletionPolicy string `json:"deletionPolicy,omitempty"`
+
+	// UnusedRevisionHistoryLimit is how many unused revisions Crossplane 2.5 keeps. A rollout needs 0, which keeps all.
+	UnusedRevisionHistoryLimit *int64 `json:"unusedRevisionHistoryLimit,omitempty"`
+
 	// WriteConnectionSecretsToNamespace is the namespace for the connection Secrets of XRs that are made from claims.
 	WriteConnectionSecretsToNamespace string `json:"writeConnectionSecretsToNamespace,omitempty"`
 
@@ -69,7 +75,10 @@ type Step struct {
 	Step string `json:"step"`
 
 	// FunctionRef names the installed Function to call.
-	FunctionRef Reference `json:"functionRef"`
+	FunctionRef *Reference `json:"functionRef,omitempty"`
+
+	// Function is the package to call, with its digest, in place of FunctionRef. It needs Crossplane 2.5.
+	Function string `json:"function,omitempty"`
 
 	// Input is given to the function. Its apiVersion and kind say which fields it has.
 	// +kubebuilder:validation:Schemaless

@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -25,6 +26,7 @@ type Composition struct {
 	// Revision is the revision itself, or the one that Crossplane would make.
 	Revision *structpb.Struct
 
+	fleet  *Fleet
 	number float64 // A revision's spec.revision.
 	parent string  // The name of a revision's Composition.
 	clash  error   // Set if a different document has the same name.
@@ -32,10 +34,13 @@ type Composition struct {
 
 // A Step is one step of a pipeline.
 type Step struct {
-	Name        string `json:"step"`
+	Name string `json:"step"`
+	// FunctionRef has the last part of Package's repository, if the step has that in its place.
 	FunctionRef struct {
 		Name string `json:"name"`
 	} `json:"functionRef"`
+	Package string `json:"function"` // Crossplane 2.5 has this field.
+
 	Credentials  []Credential `json:"credentials"`
 	Requirements struct {
 		Resources []RequiredResource `json:"requiredResources"`
@@ -82,9 +87,29 @@ func (s *Step) InputMap() map[string]any {
 	return input
 }
 
-func newComposition(d *manifest.Document) (*Composition, error) {
+// PackageOf returns the package of the function that a step calls, or "" if its Function is not given.
+func (c *Composition) PackageOf(step *Step) string {
+	if step.Package != "" {
+		return step.Package
+	}
+	if function := c.fleet.Get(packageGroup+"/v1", "Function", "", step.FunctionRef.Name); function != nil {
+		return function.At("spec", "package").Text()
+	}
+	return ""
+}
+
+// PackageName returns the last part of a package's repository, such as function-auto-ready.
+func PackageName(reference string) string {
+	repository, _, _ := strings.Cut(reference, "@")
+	name, _, _ := strings.Cut(repository[strings.LastIndex(repository, "/")+1:], ":")
+	return name
+}
+
+// Read reads a Composition or a revision, which need not be one of the fleet's.
+func (f *Fleet) Read(d *manifest.Document) (*Composition, error) {
 	c := &Composition{
 		Document:     d,
+		fleet:        f,
 		XRAPIVersion: d.At("spec", "compositeTypeRef", "apiVersion").Text(),
 		XRKind:       d.At("spec", "compositeTypeRef", "kind").Text(),
 	}
@@ -114,6 +139,7 @@ func (c *Composition) readPipeline() error {
 	for i, step := range steps {
 		step.At = specPath().Field("pipeline").Index(i)
 		step.InputAt = step.At.Field("input")
+		step.FunctionRef.Name = cmp.Or(step.FunctionRef.Name, PackageName(step.Package))
 		value := c.At("spec", "pipeline").Index(i).At("input").Decode()
 		input, isObject := value.(map[string]any)
 		if !isObject && value != nil {

@@ -61,7 +61,7 @@ func (f *Fleet) Edit(documents []*manifest.Document, at time.Time) (*Edit, error
 }
 
 func (f *Fleet) newEditedComposition(d *manifest.Document, at time.Time) (*Composition, error) {
-	c, err := newComposition(d)
+	c, err := f.Read(d)
 	if err != nil {
 		return nil, err
 	}

@@ -86,12 +86,12 @@ func New(documents []*manifest.Document) (*Fleet, error) {
 func (f *Fleet) classify(d *manifest.Document) error {
 	switch kindOf(d) {
 	case groupKind{crossplaneGroup, compositionKind}:
-		composition, err := newComposition(d)
+		composition, err := f.Read(d)
 		f.Compositions = append(f.Compositions, composition)
 		f.use(d)
 		return err
 	case groupKind{crossplaneGroup, revisionKind}:
-		revision, err := newComposition(d)
+		revision, err := f.Read(d)
 		f.Revisions = append(f.Revisions, revision)
 		f.use(d)
 		return err

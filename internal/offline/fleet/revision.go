@@ -105,11 +105,13 @@ func (f *Fleet) reuseRevision(c *Composition) (err error) {
 	return err
 }
 
-// comparableSpec returns a spec without the revision's number, and without the defaults that the API server adds.
+// comparableSpec returns a spec without what concerns only the keeping of revisions, and without the API server's defaults.
 func comparableSpec(c *Composition) map[string]any {
 	defaults := map[string]any{"mode": "Pipeline", "publishConnectionDetailsWithStoreConfigRef": map[string]any{"name": "default"}}
 	spec := c.Map("spec")
-	maps.DeleteFunc(spec, func(key string, value any) bool { return key == "revision" || reflect.DeepEqual(value, defaults[key]) })
+	maps.DeleteFunc(spec, func(key string, value any) bool {
+		return key == "revision" || key == "unusedRevisionHistoryLimit" || reflect.DeepEqual(value, defaults[key])
+	})
 	return spec
 }
 

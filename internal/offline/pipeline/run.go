@@ -65,6 +65,9 @@ func (r *run) runStep(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionR
 }
 
 func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (*fnv1.RunFunctionResponse, error) {
+	if err := r.CheckFunction(r.xr.Composition, step); err != nil {
+		return nil, err
+	}
 	report := StepReport{Step: step}
 	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
 	keepsEdition := r.options.Editions == KeepEdition && r.Choice(r.xr.Composition, step).Directives.Rollout.Edits()
@@ -74,6 +77,7 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 			options.Force, options.Stay = r.options.Version, r.options.Stay || keepsEdition
 			options.Take = r.options.Editions == TakeEdition
 		}
+		options.Force = cmp.Or(options.Force, r.VersionToForce(r.xr.Composition, step))
 		rsp, report.Report = r.Dispatcher.Preview(ctx, req, options)
 		r.addFlowsOfEdition(report.Edition)
 		return rsp, nil

@@ -18,6 +18,9 @@ type parser struct {
 	at    int // Everything before this offset has been given to a node.
 	start map[*yaml.Node]int
 	nodes map[*yaml.Node]*node
+
+	// lineStart is the start of the line that holds the offset searched. It saves searching a long line again and again.
+	lineStart, searched int
 }
 
 // parse returns a file's documents as the items of a sequence.
@@ -215,7 +218,14 @@ func (p *parser) collection(n *node, from *yaml.Node) {
 
 // indentAt returns the indentation for the entries of a collection whose first entry is at an offset.
 func (p *parser) indentAt(offset int, isFlow bool) string {
-	before := p.text[strings.LastIndexAny(p.text[:offset], "\r\n")+1 : offset]
+	if offset < p.searched {
+		p.lineStart, p.searched = 0, 0
+	}
+	if i := strings.LastIndexAny(p.text[p.searched:offset], "\r\n"); i >= 0 {
+		p.lineStart = p.searched + i + 1
+	}
+	p.searched = offset
+	before := p.text[p.lineStart:offset]
 	if isFlow {
 		return before[:len(before)-len(strings.TrimLeft(before, " \t"))]
 	}

@@ -42,7 +42,7 @@ func (r *Resolver) IgnoredLabel(composition *fleet.Composition, step *fleet.Step
 // that step could miss a difference.
 func (r *Resolver) CheckRunnable(composition *fleet.Composition) error {
 	skipped := r.Steps(composition, Skipped)
-	i := slices.IndexFunc(skipped, func(step *fleet.Step) bool { return !r.isSkippedByUser(step) && !r.isAutoReady(step) })
+	i := slices.IndexFunc(skipped, func(step *fleet.Step) bool { return !r.isSkippedByUser(step) && !IsAutoReady(composition, step) })
 	if i < 0 {
 		return nil
 	}

@@ -3,21 +3,18 @@ package steps
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
-	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/oldmode"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
-
-const incumbentGroup = "pt.fn.crossplane.io"
 
 // A Role says who runs a step.
 type Role int
@@ -34,9 +31,9 @@ const (
 // A Resolver says who runs each step. Files do not say which Function is this build: it can be installed under any name,
 // and a bundle of someone's own logic can have any input. So a step is ours in any of these cases:
 //
-//   - Its function is in Names.
-//   - Some step in the files gives its function an input that only we can read.
-//   - It has function-patch-and-transform's input, this build can read that, and the pipeline has no other step of ours.
+//   - Its function is in Names, or has our package.
+//   - Some step in the files gives its function an input that only we can read, or its resources have our record.
+//   - It is written for function-patch-and-transform, this build can read that, and the pipeline has no other step of ours.
 //   - It is the only step that is unaccounted for, in a Composition that has our label or under a bundle that nothing
 //     else has identified.
 type Resolver struct {
@@ -50,22 +47,53 @@ type Resolver struct {
 	Skip      []string // Steps or functions to leave out.
 
 	once            sync.Once
-	hasBuiltInLogic bool            // This build has the built-in logic.
-	ourFunctions    map[string]bool // Functions that are given an input of ours somewhere in the fleet.
-	roles           sync.Map        // From *fleet.Composition to map[*fleet.Step]Role.
+	hasBuiltInLogic bool               // This build has the built-in logic.
+	firstVersion    string             // The oldest built-in version.
+	firstChecker    inputcheck.Checker // Its check of an input.
+	ourFunctions    map[string]bool    // Functions that the fleet shows to be this build.
+	recorders       map[string]bool    // Those of them that have left our record on a resource.
+	incumbents      map[string]bool    // Functions that the fleet gives function-patch-and-transform's input.
+	resolutions     sync.Map           // From *fleet.Composition to map[*fleet.Step]resolution.
 
 	connectionDetails sync.Map // From a *fleet.Composition, or the name of one, to whether its inputs mention them.
 }
 
+type resolution struct {
+	role Role
+	// isStandIn marks a step that the dispatcher runs here, but that something else runs in a cluster.
+	isStandIn bool
+}
+
+func (r *Resolver) resolutionOf(composition *fleet.Composition, step *fleet.Step) resolution {
+	r.once.Do(r.scanFleet)
+	cached, ok := r.resolutions.Load(composition)
+	if !ok {
+		cached, _ = r.resolutions.LoadOrStore(composition, r.resolve(composition))
+	}
+	resolutions, _ := cached.(map[*fleet.Step]resolution)
+	return resolutions[step]
+}
+
 // Role returns who runs a step of a Composition.
 func (r *Resolver) Role(composition *fleet.Composition, step *fleet.Step) Role {
-	r.once.Do(r.scanFleet)
-	cached, ok := r.roles.Load(composition)
-	if !ok {
-		cached, _ = r.roles.LoadOrStore(composition, r.resolve(composition))
+	return r.resolutionOf(composition, step).role
+}
+
+// StandIn returns the logic version that stands in for function-patch-and-transform or "mode: Resources", if one of those runs
+// the step in a cluster. Otherwise it returns "".
+func (r *Resolver) StandIn(composition *fleet.Composition, step *fleet.Step) string {
+	if !r.resolutionOf(composition, step).isStandIn {
+		return ""
 	}
-	roles, _ := cached.(map[*fleet.Step]Role)
-	return roles[step]
+	return r.firstVersion
+}
+
+// VersionToForce returns the step's StandIn, if the dispatcher would choose another version.
+func (r *Resolver) VersionToForce(composition *fleet.Composition, step *fleet.Step) string {
+	if version := r.StandIn(composition, step); version != "" && version != r.Choice(composition, step).Target.Version {
+		return version
+	}
+	return ""
 }
 
 // RemoteName returns the name under which the user gave the address for a Remote step.
@@ -84,68 +112,118 @@ func (r *Resolver) Steps(composition *fleet.Composition, roles ...Role) []*fleet
 }
 
 func (r *Resolver) scanFleet() {
-	r.hasBuiltInLogic = slices.ContainsFunc(r.Dispatcher.Versions(), func(v dispatch.Version) bool {
-		_, ok := v.Function.(inputcheck.Checker)
-		return ok
-	})
-	r.ourFunctions = map[string]bool{}
+	for _, version := range slices.Backward(r.Dispatcher.Versions()) {
+		if checker, ok := version.Function.(inputcheck.Checker); ok {
+			r.hasBuiltInLogic, r.firstVersion, r.firstChecker = true, version.Name, checker
+		}
+	}
+	r.ourFunctions, r.recorders, r.incumbents = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, composition := range slices.Concat(r.Fleet.Compositions, r.Fleet.Revisions) {
-		for _, function := range r.ourFunctionsIn(composition) {
-			r.ourFunctions[function] = true
+		for _, step := range composition.Steps {
+			if r.hasOurInput(step) {
+				r.ourFunctions[step.FunctionRef.Name] = true
+			} else if inputGroup(step) == incumbentGroup {
+				r.incumbents[step.FunctionRef.Name] = true
+			}
+		}
+	}
+	for _, xr := range r.Fleet.XRs {
+		if function := r.recorderOf(xr); function != "" {
+			r.ourFunctions[function], r.recorders[function] = true, true
 		}
 	}
 }
 
-func (r *Resolver) ourFunctionsIn(composition *fleet.Composition) []string {
+// recorderOf returns the function that has put our record on an XR's resources, if only one can have done that.
+func (r *Resolver) recorderOf(xr *fleet.XR) string {
+	if xr.Composition == nil || !xr.Composition.IsRevision() {
+		return "" // The output of render has the record too.
+	}
 	var functions []string
-	for _, step := range composition.Steps {
-		if directive.AnyIn(wire.Read(step.Input)) || (r.hasBuiltInLogic && inputGroup(step) == manifest.Group(v1beta1.APIVersion)) {
+	for _, step := range xr.Composition.Steps {
+		if r.hasOurInput(step) || inputGroup(step) == incumbentGroup {
 			functions = append(functions, step.FunctionRef.Name)
 		}
 	}
-	return functions
-}
-
-func inputGroup(step *fleet.Step) string { return manifest.Group(step.InputField("apiVersion").Text()) }
-
-func (r *Resolver) resolve(composition *fleet.Composition) map[*fleet.Step]Role {
-	ours := slices.Concat(r.Names, r.ourFunctionsIn(composition))
-	if !slices.ContainsFunc(composition.Steps, func(step *fleet.Step) bool { return r.role(step, ours) == Ours }) {
-		ours = append(ours, r.guess(composition)...)
+	if functions = slices.Compact(functions); len(functions) != 1 {
+		return ""
 	}
-	roles := map[*fleet.Step]Role{}
-	for _, step := range composition.Steps {
-		roles[step] = r.role(step, ours)
-		if roles[step] == Skipped && !r.isSkippedByUser(step) && slices.Contains(r.Fallbacks, step.FunctionRef.Name) {
-			roles[step] = Remote
+	for _, resource := range xr.Resources {
+		if resource.Annotation(annotation.Edition) != "" || resource.Annotation(annotation.LogicVersion) != "" {
+			return functions[0]
 		}
 	}
-	return roles
+	return ""
 }
 
-func (r *Resolver) role(step *fleet.Step, ours []string) Role {
+func (r *Resolver) hasOurInput(step *fleet.Step) bool {
+	return directive.AnyIn(wire.Read(step.Input)) || (r.hasBuiltInLogic && inputGroup(step) == manifest.Group(v1beta1.APIVersion))
+}
+
+// isKnownToBeOurs reports whether the flags or the files show that a step calls this build.
+func (r *Resolver) isKnownToBeOurs(composition *fleet.Composition, step *fleet.Step) bool {
+	function := step.FunctionRef.Name
+	switch {
+	case slices.Contains(r.Names, function) || fleet.PackageName(composition.PackageOf(step)) == ourPackage:
+		return true
+	case hasIncumbentsPackage(composition, step):
+		return false
+	case r.ourFunctions[function]:
+		return true
+	case r.incumbents[function] || calls(composition, step, incumbentPackage):
+		return false // Our fields in an edit do not make it another function.
+	}
+	return slices.ContainsFunc(composition.Steps, func(other *fleet.Step) bool {
+		return other.FunctionRef.Name == function && r.hasOurInput(other)
+	})
+}
+
+func (r *Resolver) resolve(composition *fleet.Composition) map[*fleet.Step]resolution {
+	known := map[*fleet.Step]Role{}
+	for _, step := range composition.Steps {
+		known[step] = r.knownRole(composition, step)
+	}
+	guessed, resolutions := r.guess(composition, known), map[*fleet.Step]resolution{}
+	isOldMode := oldmode.UsedBy(composition.Document) && composition.Label(annotation.LogicVersion) == ""
+	for step, role := range known {
+		switch function := step.FunctionRef.Name; {
+		case (role != Skipped && role != Incumbent) || r.isSkippedByUser(step):
+		case slices.Contains(guessed, function):
+			role = Ours
+		case role == Skipped && slices.Contains(r.Fallbacks, function):
+			role = Remote
+		}
+		resolutions[step] = resolution{role, known[step] == Incumbent || (role == Ours && isOldMode)}
+	}
+	return resolutions
+}
+
+func (r *Resolver) knownRole(composition *fleet.Composition, step *fleet.Step) Role {
 	switch {
 	case r.isSkippedByUser(step):
 		return Skipped
 	case isNamedIn(r.Remotes, step):
 		return Remote
-	case inputGroup(step) == envconfig.Group:
+	case selectsEnvironment(composition, step):
 		return Environment
-	case r.ourFunctions[step.FunctionRef.Name] || slices.Contains(ours, step.FunctionRef.Name):
+	case r.isKnownToBeOurs(composition, step):
 		return Ours
-	case r.hasBuiltInLogic && inputGroup(step) == incumbentGroup:
+	case r.MayCallIncumbent(composition, step) || (r.hasBuiltInLogic && r.hasOurInput(step)):
 		return Incumbent
 	}
 	return Skipped
 }
 
-// guess returns the functions that we assume to be ours, in a pipeline where none is known to be.
-func (r *Resolver) guess(composition *fleet.Composition) []string {
+// guess returns the functions that we assume to be ours, if none in the pipeline is known to be.
+func (r *Resolver) guess(composition *fleet.Composition, known map[*fleet.Step]Role) []string {
 	var incumbents, others []string
-	for _, step := range composition.Steps {
-		if role := r.role(step, nil); role == Incumbent {
+	for step, role := range known {
+		switch {
+		case role == Ours:
+			return nil
+		case role == Incumbent:
 			incumbents = append(incumbents, step.FunctionRef.Name)
-		} else if role == Skipped && !r.isSkippedByUser(step) && !r.isAutoReady(step) {
+		case role == Skipped && !r.isSkippedByUser(step) && !IsAutoReady(composition, step):
 			others = append(others, step.FunctionRef.Name)
 		}
 	}
@@ -162,23 +240,9 @@ func (r *Resolver) guess(composition *fleet.Composition) []string {
 	return others
 }
 
-func isCommunityFunction(name string) bool {
-	known := []string{
-		"patch-and-transform", "go-templating", "kcl", "cue", "python", "sequencer", "extra-resources", "cel-filter",
-		"status-transformer", "tag-manager",
-	}
-	return slices.ContainsFunc(known, func(known string) bool { return strings.HasSuffix(name, "function-"+known) })
-}
-
 func (r *Resolver) isSkippedByUser(step *fleet.Step) bool { return isNamedIn(r.Skip, step) }
 
 // isNamedIn reports whether names has the step's own name, or that of its function.
 func isNamedIn(names []string, step *fleet.Step) bool {
 	return slices.Contains(names, step.Name) || slices.Contains(names, step.FunctionRef.Name)
-}
-
-func (r *Resolver) isAutoReady(step *fleet.Step) bool {
-	function := r.Fleet.Get("pkg.crossplane.io/v1", "Function", "", step.FunctionRef.Name)
-	return strings.Contains(step.FunctionRef.Name, "auto-ready") ||
-		(function != nil && strings.Contains(function.At("spec", "package").Text(), "function-auto-ready"))
 }
