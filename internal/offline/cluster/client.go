@@ -1,6 +1,6 @@
 // Package cluster reads a fleet from a Kubernetes API server, and writes the label and the pins that stop a rollout.
 //
-// It uses only client-go's clientcmd, rest and dynamic packages. The discovery and restmapper packages would link all of
+// It uses only client-go's clientcmd, rest, dynamic and pager packages. The discovery and restmapper packages would link all of
 // k8s.io/api into the server, so this package reads the API's own list of resources.
 package cluster
 
@@ -10,26 +10,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // A kubeconfig that works with kubectl may name this provider.
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/pager"
 
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 )
 
 const (
 	crossplaneAPI = "apiextensions.crossplane.io/v1"
-
-	connectTimeout = 10 * time.Second // For the first answer, which shows that the cluster is there.
-	requestTimeout = time.Minute
 
 	pageSize = 500
 	// parallelRequests is how many requests are in flight at once.
@@ -61,7 +60,8 @@ func Connect(ctx context.Context, kubeconfig, contextName string) (*Client, erro
 	raw, _ := loader.RawConfig() // ClientConfig has just loaded it.
 
 	config = dynamic.ConfigFor(config)
-	config.QPS, config.Timeout, config.WarningHandler, config.UserAgent = -1, requestTimeout, rest.NoWarnings{}, FieldManager
+	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, FieldManager
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &deadlines{next: next} })
 	c := &Client{Context: cmp.Or(contextName, raw.CurrentContext)}
 	if c.rest, err = rest.UnversionedRESTClientFor(config); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
@@ -74,8 +74,6 @@ func Connect(ctx context.Context, kubeconfig, contextName string) (*Client, erro
 }
 
 func (c *Client) check(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
 	_, err := c.resource(ctx, crossplaneAPI, "Composition")
 	switch {
 	case isNoSuchKind(err):
@@ -161,25 +159,20 @@ func (c *Client) run(ctx context.Context, q query) ([]*manifest.Document, error)
 }
 
 func (c *Client) list(ctx context.Context, q query) ([]*manifest.Document, error) {
-	var documents []*manifest.Document
-	options := metav1.ListOptions{LabelSelector: q.selector, Limit: pageSize}
-	for {
+	// If a page expires, the pager lists everything again in one request.
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		page, err := c.dynamic.Resource(q.GroupVersionResource).Namespace(q.namespace).List(ctx, options)
-		if apierrors.IsNotFound(err) {
-			return nil, &NoSuchKindError{APIVersion: q.GroupVersion().String(), Kind: q.kind}
-		}
 		if err != nil {
-			return nil, explain(err, "list", q)
+			return nil, err
 		}
-		for i := range page.Items {
-			d, err := newDocument(&page.Items[i])
-			if err != nil {
-				return nil, err
-			}
-			documents = append(documents, d)
-		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
-			return documents, nil
-		}
+		return packPage(page)
+	})
+	list, _, err := pages.List(ctx, metav1.ListOptions{LabelSelector: q.selector, Limit: pageSize})
+	if apierrors.IsNotFound(err) {
+		return nil, &NoSuchKindError{APIVersion: q.GroupVersion().String(), Kind: q.kind}
 	}
+	if err != nil {
+		return nil, explain(err, "list", q)
+	}
+	return documentsIn(list)
 }
