@@ -13,6 +13,17 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
+// fakeGH lists the comments in $COMMENTS, and keeps the request and the body of a write.
+const fakeGH = `#!/bin/sh
+[ "$2" = --paginate ] && exec echo "$COMMENTS"
+echo "$4 $5" >"$RUNNER_TEMP/request" && cp "${7#body=@}" "$RUNNER_TEMP/posted"`
+
+// othersComments are those of another workflow, and of someone who quotes ours.
+const (
+	mark           = "<!-- function-versioned acme/apis/.github/workflows/preview.yml . -->"
+	othersComments = `[{"id": 1, "user": {"login": "github-actions[bot]"}, "body": "Coverage"}, {"id": 2, "user": {"login": "a"}, "body": "` + mark + `"}]`
+)
+
 // A repository is a git repository that holds example/quickstart, with the program and a stand-in for gh on its PATH.
 type repository struct {
 	t         *testing.T
@@ -21,7 +32,7 @@ type repository struct {
 
 func newRepository(t *testing.T) repository {
 	t.Helper()
-	for _, program := range []string{"git", "bash"} {
+	for _, program := range []string{"git", "bash", "jq"} {
 		if _, err := exec.LookPath(program); err != nil {
 			t.Skip(err)
 		}
@@ -35,8 +46,8 @@ func newRepository(t *testing.T) repository {
 		t.Fatal(err)
 	}
 	r.mustRun(`mkdir "$RUNNER_TEMP/bin" && ln -s "$SELF" "$RUNNER_TEMP/bin/function-versioned"
-		printf '#!/bin/sh\ncp "$5" "$RUNNER_TEMP/posted"\n' >"$RUNNER_TEMP/bin/gh" && chmod +x "$RUNNER_TEMP/bin/gh"
-		git init -q && git add . && git commit -qm base`, "SELF="+self)
+		echo "$GH" >"$RUNNER_TEMP/bin/gh" && chmod +x "$RUNNER_TEMP/bin/gh"
+		git init -q && git add . && git commit -qm base`, "SELF="+self, "GH="+fakeGH)
 	return r
 }
 
@@ -60,10 +71,10 @@ func (r repository) mustRun(script string, env ...string) {
 	}
 }
 
-// merge commits an edit of the Composition on a branch, and checks out its merge as GitHub does for a pull request.
+// merge commits an edit of the files on a branch, and checks out its merge as GitHub does for a pull request.
 func (r repository) merge(from, to string) {
 	r.t.Helper()
-	r.mustRun(`git checkout -qb edit && text=$(<apis/composition.yaml) && echo "${text/"$FROM"/$TO}" >apis/composition.yaml
+	r.mustRun(`git checkout -qb edit && for file in apis/*.yaml; do text=$(<"$file") && echo "${text/"$FROM"/$TO}" >"$file"; done
 		git commit -qam edit && git checkout -q - && git merge -q --no-ff -m merge edit`, "FROM="+from, "TO="+to)
 }
 
@@ -78,45 +89,59 @@ func readYAML(t *testing.T, path string, into any) {
 	}
 }
 
-func TestExampleWorkflow(t *testing.T) {
+// runWorkflow runs the example workflow on a pull request that has some comments. It returns the log, and the steps that failed.
+func (r repository) runWorkflow(comments string) (log string, failed []string) {
 	var workflow struct {
 		Env  map[string]string
 		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
 	}
-	readYAML(t, "example/pull-request/preview.yml", &workflow)
+	readYAML(r.t, "example/pull-request/preview.yml", &workflow)
+	for _, step := range workflow.Jobs["preview"].Steps {
+		if step.Run == "" || step.Name == "Install" {
+			continue
+		}
+		out, err := r.run(step.Run, "MANIFESTS="+workflow.Env["MANIFESTS"], "NUMBER=7", "COMMENTS="+comments,
+			"GITHUB_REPOSITORY=acme/apis", "GITHUB_WORKFLOW_REF=acme/apis/.github/workflows/preview.yml@refs/pull/7/merge")
+		if log += out; err != nil {
+			failed = append(failed, step.Name)
+		}
+	}
+	return log, failed
+}
 
+func TestExampleWorkflow(t *testing.T) {
 	for name, tc := range map[string]struct {
 		from, to     string
 		comment, log string // Patterns.
 		failedSteps  []string
+		hasCommented bool
 	}{
 		"NoDifference": {from: "# Upgrading", to: "# An upgrade of", comment: `0 changed, 2 unchanged`},
-		"Difference":   {from: "engine: postgres", to: "engine: mysql", comment: `(?s)2 changed.*\+ +"mysql"`},
+		"Difference":   {from: "engine: postgres", to: "engine: mysql", comment: `(?s)2 changed.*\+ +"mysql"`, hasCommented: true},
+		"EditedXR":     {from: "name: orders", to: "name: sales", comment: `(?s)Deletions.*orders.*Additions.*sales`},
 		"Mistake": {
 			from: "type: map,", to: "type: mapp,", comment: `2 failing`, log: `(?m)^::error file=apis/composition.yaml,line=\d+,col=\d+::.*mapp`,
 			failedSteps: []string{"Compare with the base branch", "Lint"},
 		},
 		"BrokenYAML": {
-			from: "mode: Pipeline", to: "mode: [", comment: `^$`, log: `(?m)^::error file=apis/composition.yaml,line=\d+`,
+			from: "mode: Pipeline", to: "mode: [", comment: `could not be made`, log: `(?m)^::error file=apis/composition.yaml,line=\d+`,
 			failedSteps: []string{"Compare with the base branch", "Lint"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepository(t)
 			r.merge(tc.from, tc.to)
-			var log strings.Builder
-			var failed []string
-			for _, step := range workflow.Jobs["preview"].Steps {
-				if step.Run == "" || step.Name == "Install" {
-					continue
-				}
-				out, err := r.run(step.Run, "MANIFESTS="+workflow.Env["MANIFESTS"], "NUMBER=7")
-				if log.WriteString(out); err != nil {
-					failed = append(failed, step.Name)
-				}
+			comments, request := othersComments, "POST repos/acme/apis/issues/7/comments\n"
+			if tc.hasCommented {
+				comments += `[{"id": 3, "user": {"login": "github-actions[bot]"}, "body": "` + mark + `\nOld"}]`
+				request = "PATCH repos/acme/apis/issues/comments/3\n"
 			}
-			if !slices.Equal(failed, tc.failedSteps) || !regexp.MustCompile(tc.log).MatchString(log.String()) {
-				t.Errorf("the steps %q failed, want %q and a log that matches %s:\n%s", failed, tc.failedSteps, tc.log, &log)
+			log, failed := r.runWorkflow(comments)
+			if !slices.Equal(failed, tc.failedSteps) || !regexp.MustCompile(tc.log).MatchString(log) {
+				t.Errorf("the steps %q failed, want %q and a log that matches %s:\n%s", failed, tc.failedSteps, tc.log, log)
+			}
+			if got, _ := os.ReadFile(filepath.Join(r.temp, "request")); string(got) != request {
+				t.Errorf("got the request %q, want %q", got, request)
 			}
 			for _, file := range []string{"posted", "summary"} {
 				if text, _ := os.ReadFile(filepath.Join(r.temp, file)); !regexp.MustCompile(tc.comment).Match(text) {

@@ -23,9 +23,10 @@ type clusterFlags struct {
 
 // selectionFlags narrow a command to some XRs.
 type selectionFlags struct {
-	Namespace string   `help:"Only the XRs in this namespace, or whose claims are. The default is all." placeholder:"NAME" short:"n"`
-	Selector  string   `help:"Only the XRs whose labels match, as in kubectl." placeholder:"SELECTOR" short:"l"`
-	XRs       []string `help:"Only the XR or claim NAME, NAMESPACE/NAME or KIND/NAME. Repeatable." name:"xr" placeholder:"NAME"`
+	Namespace     string   `help:"Only the XRs in this namespace, or whose claims are. The default is all." placeholder:"NAME" short:"n"`
+	AllNamespaces bool     `help:"All namespaces, as in kubectl. That is the default, and it overrides -n." short:"A"`
+	Selector      string   `help:"Only the XRs whose labels match, as in kubectl." placeholder:"SELECTOR" short:"l"`
+	XRs           []string `help:"Only the XR or claim NAME, NAMESPACE/NAME or KIND/NAME. Repeatable." name:"xr" placeholder:"NAME"`
 }
 
 // sources say where a task's fleet comes from, beyond its flags.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/command/compare"
 	"github.com/function-versioned/function-versioned/internal/command/diff"
@@ -18,7 +19,8 @@ type ignoreFlag struct {
 type diffCommand struct {
 	Fleet         fleetFlags `embed:""`
 	To            string     `help:"The version to compare with what each XR runs." placeholder:"VERSION"`
-	ToComposition string     `help:"An edited Composition to compare with the one that each XR is on." placeholder:"FILE"`
+	ToComposition string     `help:"Edited Compositions, or any other objects, to preview as if they were applied." placeholder:"FILE" xor:"edit"`
+	ToState       []string   `help:"A whole new state of the files. What it lacks is deleted. Repeatable." placeholder:"FILE" sep:"none" xor:"edit"`
 	Ignore        ignoreFlag `embed:""`
 	Live          bool       `help:"Exit with 3 also if live objects would change in a way that both runs agree on."`
 	Verbose       bool       `help:"Show every value and name every XR, in place of a few samples."`
@@ -26,14 +28,17 @@ type diffCommand struct {
 }
 
 func (*diffCommand) examples() []string {
-	return []string{"diff fleet.yaml --to v2", "diff fleet.yaml --to-composition edited.yaml --ignore metadata.labels"}
+	return []string{
+		"diff fleet.yaml --to v2", "diff fleet.yaml --to-composition edited.yaml --ignore metadata.labels", "diff ../main/apis --to-state apis",
+	}
 }
 
 func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
-	if c.To == "" && c.ToComposition == "" {
-		return exitUsage, errors.New("diff needs --to VERSION, --to-composition FILE or both")
+	if c.To == "" && !c.hasEdit() {
+		return exitUsage, errors.New("diff needs --to VERSION, --to-composition FILE or --to-state FILE")
 	}
-	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Output, edited: c.ToComposition, do: func(s *session) (report, exitStatus, error) {
+	t := task{fleetFlags: c.Fleet, output: c.Output, edited: c.ToComposition, state: c.ToState}
+	t.do = func(s *session) (report, exitStatus, error) {
 		xrs, proposal, err := c.propose(s)
 		defer s.noteRun(xrs)
 		if err != nil {
@@ -47,10 +52,16 @@ func (c *diffCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 			s.notes = append(s.notes, terminal.Few(result.Assumed.XRs)+
 				": no composed resources were found, so those that are composed today count as existing")
 		}
+		for _, file := range s.notRendered {
+			result.NotCompared = append(result.NotCompared, file+" is edited, but it is for Helm or Kustomize: compare what that renders")
+		}
 		differs := result.XRs.Changed > 0 || (c.Live && len(result.Live) > 0)
-		return c.format(result), statusOf(result.XRs.Failing+result.XRs.Blocked > 0, differs), nil
-	}})
+		return c.format(result), statusOf(result.XRs.Failing+result.XRs.Blocked+len(result.NotCompared) > 0, differs), nil
+	}
+	return p.perform(ctx, t)
 }
+
+func (c *diffCommand) hasEdit() bool { return c.ToComposition != "" || len(c.ToState) > 0 }
 
 func (c *diffCommand) format(result *diff.Report) report {
 	result.Verbose = c.Verbose
@@ -67,23 +78,28 @@ func (c *diffCommand) propose(s *session) ([]*fleet.XR, diff.Proposal, error) {
 	if err := checkVersion(s.Dispatcher, "--to", c.To); err != nil {
 		return nil, proposal, err
 	}
-	if c.ToComposition == "" {
+	if !c.hasEdit() {
 		xrs, err := s.ourXRs()
 		return xrs, proposal, err
 	}
-	if err := s.checkXRs(); err != nil {
+	newEdit := s.Fleet.Edit
+	if len(c.ToState) > 0 {
+		newEdit = s.Fleet.Replace
+	}
+	edit, err := newEdit(s.edited, s.At)
+	if err != nil {
 		return nil, proposal, err
 	}
-	edit, err := s.Fleet.Edit(s.edited, s.At)
-	if err != nil {
+	createsTheFirst := len(edit.NewXRs) > 0 && (len(c.ToState) > 0 || len(s.Fleet.Compositions) > 0)
+	if err := s.checkXRs(); err != nil && !createsTheFirst {
 		return nil, proposal, err
 	}
 	for _, composition := range edit.Compositions {
 		s.noteSteps("the edited "+composition.String(), composition)
 	}
-	if len(edit.Compositions) == 0 {
-		return nil, proposal, fmt.Errorf("%s holds no edit of a Composition that an XR is on", c.ToComposition)
+	if edit.IsEmpty() {
+		return nil, proposal, fmt.Errorf("%s holds no edit of a Composition that an XR is on, nor of any other object", c.ToComposition)
 	}
 	proposal.Edit = edit
-	return s.Fleet.XRs, proposal, nil
+	return slices.Concat(s.Fleet.XRs, edit.NewXRs), proposal, nil
 }

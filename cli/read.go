@@ -34,26 +34,80 @@ func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (er
 	if t.snapshots != "" {
 		reader.Exclude(t.snapshots)
 	}
+	editReader, err := s.readState(t, reader)
+	if err != nil {
+		return err
+	}
 	if t.keepFiles {
 		reader.OnFile = func(f manifest.File) { s.files = append(s.files, f) }
 	}
-	isExcluded := func(path string) bool { return path != "-" && reader.Excluded.Cover(path) }
-	documents, err := reader.Read(slices.DeleteFunc(slices.Clone(t.Files), isExcluded)...)
+	documents, err := reader.Read(notExcluded(t.Files, reader)...)
 	s.notePassedOver(reader)
 	if err != nil {
 		return err
 	}
-	return s.buildFleet(ctx, t, append(documents, functions...))
+	if err := s.buildFleet(ctx, t, append(documents, functions...)); err != nil {
+		return err
+	}
+	if len(t.state) > 0 {
+		s.notRendered = changedSources(slices.Concat(s.templatesOf(editReader), kustomizations(s.edited)),
+			slices.Concat(s.templatesOf(reader), kustomizations(documents)))
+		s.edited = append(s.edited, functions...)
+	}
+	return s.checkPassedOver(slices.Concat(reader.PassedOver, editReader.PassedOver))
+}
+
+func notExcluded(paths []string, reader *manifest.Reader) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path != "-" && reader.Excluded.Cover(path) })
+}
+
+// readState reads a whole new state of the files. It returns the reader that it used, since both states may have the same files.
+func (s *session) readState(t task, today *manifest.Reader) (_ *manifest.Reader, err error) {
+	reader := today.Clone()
+	if len(t.state) == 0 {
+		return reader, nil
+	}
+	// One state may lie in a folder of the other.
+	for _, path := range t.Files {
+		if !slices.Contains(t.state, path) {
+			reader.Exclude(path)
+		}
+	}
+	for _, path := range t.state {
+		if !slices.Contains(t.Files, path) {
+			today.Exclude(path)
+		}
+	}
+	reader.Twins, today.Twins = t.Files, t.state
+	s.edited, err = reader.Read(notExcluded(t.state, reader)...)
+	return reader, err
+}
+
+// checkPassedOver returns the errors of the files that do not parse, and may hold an XR or a claim.
+func (s *session) checkPassedOver(files []manifest.PassedOver) error {
+	var errs []error
+	for _, file := range files {
+		if !file.IsInChart && slices.ContainsFunc(file.Kinds, s.Fleet.RunsKind) {
+			errs = append(errs, file.Err)
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (s *session) notePassedOver(reader *manifest.Reader) {
-	if files := reader.Templates; len(files) > 0 {
+	var files []string
+	for _, file := range reader.PassedOver {
+		files = append(files, file.Name)
+	}
+	if len(files) > 0 {
 		names := terminal.Few(files)
 		if s.debug {
 			names = strings.Join(files, ", ")
 		}
-		s.notes = append(s.notes, fmt.Sprintf("passed over %s that cannot be parsed before Helm renders the chart: %s",
-			terminal.Count(len(files), "template"), names))
+		s.notes = append(s.notes, fmt.Sprintf("passed over %s that cannot be parsed, as for another tool: %s", terminal.Count(len(files), "file"), names))
+	}
+	for _, link := range reader.Links {
+		s.notes = append(s.notes, "passed over the symbolic link "+link+", which leads to a folder above the one that is read")
 	}
 	for _, pattern := range reader.Excluded.Unmatched() {
 		s.notes = append(s.notes, fmt.Sprintf("--exclude %s matches nothing: it is relative to the working folder, and only ** crosses folders",

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,12 +22,13 @@ import (
 
 // fleetFlags are those of every command that reads files.
 type fleetFlags struct {
-	Files []string `arg:"" help:"YAML or JSON files, folders of them, or - for standard input." name:"file" optional:""`
+	Files     []string `arg:"" help:"YAML or JSON files, folders of them, or - for standard input." name:"file" optional:""`
+	Filenames []string `help:"A file or folder, as in kubectl. Repeatable." name:"filename" placeholder:"FILE" sep:"none" short:"f"`
 
 	clusterFlags
 	selectionFlags
 
-	At           time.Time         `help:"The time that rollouts see, such as 2027-01-17T02:00:00Z. The default is now." placeholder:"TIME"`
+	At           instant           `help:"The time that rollouts see, such as 2027-01-17 or 2027-01-17T02:00:00Z. The default is now." placeholder:"TIME"`
 	Environment  string            `help:"Use the data or EnvironmentConfigs in FILE in place of those that a Composition selects." placeholder:"FILE"`
 	Exclude      []string          `help:"Leave out the paths that match GLOB, relative to the working folder. Repeatable." placeholder:"GLOB" sep:"none"`
 	Function     map[string]string `help:"Run another function's steps by calling it, without TLS, at ADDRESS. Repeatable." placeholder:"NAME=ADDRESS"`
@@ -34,6 +36,28 @@ type fleetFlags struct {
 	FunctionName []string          `help:"A name that this program has as a Function, where the files do not tell. Repeatable." placeholder:"NAME"`
 	SkipStep     []string          `help:"Leave out a step. Repeatable." placeholder:"NAME"`
 	Timeout      time.Duration     `default:"30s" help:"How long one XR's pipeline may take."`
+}
+
+// AfterApply is called by kong. From then on, Files has all of the files.
+func (f *fleetFlags) AfterApply() error {
+	f.Files, f.Filenames = append(f.Files, f.Filenames...), nil
+	if f.AllNamespaces {
+		f.Namespace = ""
+	}
+	return nil
+}
+
+// An instant is a time in RFC 3339. It is in UTC if it has no zone, and may leave out the seconds or the whole time of day.
+type instant struct{ time.Time }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (i *instant) UnmarshalText(text []byte) (err error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if i.Time, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1)); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is neither a date such as 2027-01-17 nor a time such as 2027-01-17T02:00:00Z", text)
 }
 
 type textOrJSON struct {
@@ -46,7 +70,9 @@ var errNotCalled = errors.New("no step is known to call this function: give its 
 type session struct {
 	*pipeline.Runner
 	edited []*manifest.Document
-	files  []manifest.File // Only if the task asks to keep them.
+	// notRendered lists the files of an edit that differ from today's, and that only another tool can turn into objects.
+	notRendered []string
+	files       []manifest.File // Only if the task asks to keep them.
 
 	client    *cluster.Client // These two are nil without --cluster.
 	cluster   *cluster.Reader
@@ -66,6 +92,8 @@ type task struct {
 	// edited and snapshots are paths that flags name. They are no part of the
 	// fleet, even if they lie in one of its folders.
 	edited, snapshots string
+	// state has the paths of a whole new state of the files. The same goes for them.
+	state []string
 	// keepFiles keeps the text of the fleet's files, for a command that changes them.
 	keepFiles bool
 
@@ -100,7 +128,7 @@ func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin
 			Skip:       t.SkipStep,
 		},
 		Clients:  map[string]*pipeline.Client{},
-		At:       cmp.Or(t.At, time.Now()),
+		At:       cmp.Or(t.At.Time, time.Now()),
 		Timeout:  t.Timeout,
 		Progress: progress,
 	}, debug: p.bundleFlags.Debug}

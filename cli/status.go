@@ -22,7 +22,7 @@ type statusCommand struct {
 	Check       bool           `help:"Exit with 1 if an XR is failing, Unhealthy or Blocked."`
 	MaxBehind   *time.Duration `help:"Like --check, and also exit with 1 if an XR has been behind for longer than this." placeholder:"DURATION"`
 	Wait        *time.Duration `help:"Wait this long for each XR to be Healthy on the target, or exit with 1." placeholder:"DURATION" xor:"mode"`
-	Watch       bool           `help:"Show the status again whenever it changes, until interrupted." xor:"mode"`
+	Watch       bool           `help:"Show the status again whenever it changes, until interrupted." short:"w" xor:"mode"`
 	Forecast    bool           `help:"Draw when each wave and XR will move, if all stays healthy." xor:"mode"`
 	Interval    time.Duration  `default:"5s" help:"The pause between two looks, for --wait and --watch."`
 	Format      textOrJSON     `embed:""`

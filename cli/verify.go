@@ -42,6 +42,9 @@ func (c *verifyCommand) run(ctx context.Context, p *program) (exitStatus, error)
 		if len(result.Unchecked) > 0 {
 			s.notes = append(s.notes, "not checked, as their XRs are not among the files: "+terminal.Few(result.Unchecked))
 		}
+		if result.CheckedNothing() && !result.Changed() {
+			return result, exitFailure, errors.New("for some version, no XR or claim was checked: add snapshots with --record")
+		}
 		// Finding a changed answer is the purpose of verify, so that status wins over a failure.
 		return result, statusOf(result.Failed() && !result.Changed(), result.Changed()), nil
 	}

@@ -40,10 +40,12 @@ jobs:
       - name: Compare with the base branch
         run: |
           git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
-          cd "$RUNNER_TEMP/base"
+          mkdir -p "$RUNNER_TEMP/base/$MANIFESTS"
           status=0
-          function-versioned diff "$MANIFESTS" --to-composition "$GITHUB_WORKSPACE/$MANIFESTS" -o markdown \
+          function-versioned diff "$RUNNER_TEMP/base/$MANIFESTS" --to-state "$MANIFESTS" -o markdown \
             >"$RUNNER_TEMP/comment.md" || status=$?
+          # The comment on an earlier push must not go on saying that all is well.
+          [[ -s $RUNNER_TEMP/comment.md ]] || echo "The preview could not be made. The job's log says why." >"$RUNNER_TEMP/comment.md"
           cat "$RUNNER_TEMP/comment.md" >>"$GITHUB_STEP_SUMMARY"
           # 3 means that something differs, which is what the comment is for.
           [[ $status == 0 || $status == 3 ]]
@@ -55,8 +57,15 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
-          if [[ -s $RUNNER_TEMP/comment.md ]]; then
-            gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/comment.md" --edit-last --create-if-none
+          # All workflows comment as one user, so this one finds its own comment by a hidden first line.
+          export MARK="<!-- function-versioned ${GITHUB_WORKFLOW_REF%@*} $MANIFESTS -->"
+          { echo "$MARK"; cat "$RUNNER_TEMP/comment.md"; } >"$RUNNER_TEMP/body.md"
+          ids=$(gh api --paginate "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" |
+            jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARK))) | .id')
+          if [[ -n $ids ]]; then
+            gh api --silent --method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/${ids%%$'\n'*}" --field "body=@$RUNNER_TEMP/body.md"
+          else
+            gh api --silent --method POST "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" --field "body=@$RUNNER_TEMP/body.md"
           fi
 
       - name: Lint

@@ -69,6 +69,12 @@ func (i Ignore) covers(path fieldpath.Path) bool {
 	})
 }
 
+// Ignores reports whether any of the patterns covers a path.
+func Ignores(patterns []Ignore, path string) bool {
+	segments, _ := fieldpath.Split(path)
+	return slices.ContainsFunc(patterns, func(i Ignore) bool { return i.covers(segments) })
+}
+
 // keyOrIndex gives the index 0 and the key "0" the same text, because a path has no other way to spell that key.
 func keyOrIndex(s fieldpath.Segment) string {
 	if s.IsIndex {

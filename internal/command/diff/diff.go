@@ -1,5 +1,4 @@
-// Package diff finds what a new version or an edited Composition would change
-// across a fleet.
+// Package diff finds what a new version or an edit would change across a fleet.
 package diff
 
 import (
@@ -34,7 +33,11 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR, propos
 	if err != nil {
 		return nil, err
 	}
-	return NewReport(entries), nil
+	report := NewReport(entries)
+	if proposal.Edit != nil {
+		report.NotCompared = proposal.Edit.NotCompared()
+	}
+	return report, nil
 }
 
 // Compare is like Fleet, for one XR. It does not follow nested XRs.
@@ -47,7 +50,7 @@ func (p Proposal) Compare(ctx context.Context, runner *pipeline.Runner, xr *flee
 type comparer struct {
 	Proposal
 	runner   *pipeline.Runner
-	variants sync.Map // The Compositions that withInputField has made.
+	variants sync.Map // The Compositions that withInputField has made, and the outlines of steps.
 }
 
 // compare returns what it found, and the two runs. They have no outcomes if the proposal does not reach the XR, or if one fails.
@@ -57,7 +60,10 @@ func (c *comparer) compare(ctx context.Context, p pair) (_ Entry, first, second 
 		return entry, notRun, notRun
 	}
 	edited := c.edit(p.next, &entry)
-	if entry.Err = cmp.Or(xr.Err, edited.Err); entry.Err != nil {
+	if entry.Err = xr.Err; entry.Err == nil {
+		entry.Err = failure(&pipeline.Outcome{}, &pipeline.Outcome{Err: edited.Err})
+	}
+	if entry.Err != nil {
 		return entry, notRun, notRun
 	}
 	if edited == xr && (c.Version == "" || len(c.runner.Steps(xr.Composition, steps.Ours)) == 0) {
@@ -73,7 +79,7 @@ func (c *comparer) compare(ctx context.Context, p pair) (_ Entry, first, second 
 		existing.Resources = edited.Resources
 	}
 	options := pipeline.Options{Version: c.Version}
-	if edited.Composition != xr.Composition {
+	if edited.Composition.Document != xr.Composition.Document {
 		options.Editions = pipeline.TakeEdition
 	}
 	after := c.runner.Run(ctx, edited, options)
@@ -93,7 +99,11 @@ func (c *comparer) compare(ctx context.Context, p pair) (_ Entry, first, second 
 	if options.Editions == pipeline.TakeEdition {
 		c.addEditions(ctx, &entry, editPreview{xr, edited, before, after})
 	}
-	return entry, side{&existing, before}, side{edited, after}
+	first, second = side{&existing, before}, side{edited, after}
+	c.addLaterChanges(ctx, &entry, first, second, options)
+	c.addUnknownChanges(&entry, first, second)
+	c.addDoubts(&entry, first, second)
+	return entry, first, second
 }
 
 // edit returns the XR with the proposal's edit applied, and adds the edit's note to the entry.
@@ -112,6 +122,8 @@ func failure(before, after *pipeline.Outcome) error {
 	switch {
 	case before.Err != nil && after.Err == nil:
 		return fmt.Errorf("fails today, though it would not afterwards: %w", before.Err)
+	case before.Err != nil && before.Err.Error() != after.Err.Error():
+		return fmt.Errorf("fails today, and would fail in another way: %w", after.Err)
 	case before.Err != nil:
 		return fmt.Errorf("fails today: %w", before.Err)
 	case after.Err != nil:

@@ -30,7 +30,7 @@ type side struct {
 // compareAll compares the XRs, and those that they compose at any depth.
 func (c *comparer) compareAll(ctx context.Context, xrs []*fleet.XR) ([]Entry, error) {
 	entries, err := pipeline.Walk[pair, Entry]{
-		Start: unchanged,
+		Start: c.start,
 		XR:    func(p pair) *fleet.XR { return cmp.Or(p.next, p.today) },
 		Visit: func(p pair) (Entry, []pair) { return c.visit(ctx, p) },
 		Fail:  func(xr *fleet.XR, err error) Entry { return Entry{XR: xr, Err: err} },
@@ -39,6 +39,16 @@ func (c *comparer) compareAll(ctx context.Context, xrs []*fleet.XR) ([]Entry, er
 	return slices.DeleteFunc(entries, func(e Entry) bool {
 		return c.Edit == nil && e.Err == nil && len(e.Changes) == 0 && !c.runner.IsOurs(e.XR)
 	}), err
+}
+
+func (c *comparer) start(xr *fleet.XR) pair {
+	switch {
+	case c.Edit != nil && c.Edit.Creates(xr):
+		return pair{next: xr}
+	case c.Edit != nil && c.Edit.Deletes(xr):
+		return pair{today: xr}
+	}
+	return unchanged(xr)
 }
 
 func (c *comparer) visit(ctx context.Context, p pair) (Entry, []pair) {
@@ -54,6 +64,9 @@ func (c *comparer) visit(ctx context.Context, p pair) (Entry, []pair) {
 		c.runner.CheckRunnable(p.today.Composition) == nil {
 		before.outcome = c.today(ctx, p.today)
 		after = before
+		if err := before.outcome.Err; err != nil && c.runner.Fleet.MayNest(p.today) {
+			entry.Err = fmt.Errorf("its nested XRs cannot be compared, as it fails today: %w", err)
+		}
 	}
 	return entry, c.nestedPairs(before, after)
 }
@@ -102,14 +115,15 @@ func isSame(a, b *fleet.XR) bool {
 		compare.RemoveOurAnnotations(object)
 		return object
 	}
-	return a.Err == nil && b.Err == nil && a.Composition == b.Composition && reflect.DeepEqual(withoutRecord(a), withoutRecord(b))
+	return a.Err == nil && b.Err == nil && a.Composition.Document == b.Composition.Document &&
+		reflect.DeepEqual(withoutRecord(a), withoutRecord(b))
 }
 
 func kindAt(outcome *pipeline.Outcome, key string) string {
 	return wire.Read(outcome.Desired.GetResources()[key].GetResource()).At("kind").Text()
 }
 
-// deleted lists the resources of a nested XR that its parent would delete. Kubernetes deletes them with it.
+// deleted lists the resources of an XR that the edit or its parent would delete. Kubernetes deletes them with it.
 func (c *comparer) deleted(ctx context.Context, xr *fleet.XR) (Entry, []pair) {
 	entry, outcome := Entry{XR: xr}, c.today(ctx, xr)
 	kinds := map[string]string{}
@@ -141,7 +155,7 @@ func (c *comparer) deleted(ctx context.Context, xr *fleet.XR) (Entry, []pair) {
 	return entry, pairs
 }
 
-// added lists the resources of a nested XR that its parent would create.
+// added lists the resources of an XR that the edit or its parent would create.
 func (c *comparer) added(ctx context.Context, xr *fleet.XR) (Entry, []pair) {
 	entry := Entry{XR: xr}
 	if xr = c.edit(xr, &entry); xr.Err == nil {
@@ -156,6 +170,10 @@ func (c *comparer) added(ctx context.Context, xr *fleet.XR) (Entry, []pair) {
 	answer := compare.Of(outcome)[0]
 	entry.Changes = compare.Compare(&compare.Answer{}, &compare.Answer{Resources: answer.Resources}, c.Ignore)
 	entry.Details, entry.Notes = details(entry.Changes, outcome, answer), append(entry.Notes, notes(nothing, outcome)...)
+	if xr.Parent == nil {
+		entry.addMisfits(nil, xr.Misfits(), false)
+	}
+	entry.addRefusals(nil, outcome.Refusals(xr, func(string) bool { return true }))
 	var pairs []pair
 	for _, nested := range c.runner.Nested(xr, outcome, pipeline.Change{Edit: c.Edit}).All() {
 		pairs = append(pairs, pair{next: nested})

@@ -16,7 +16,7 @@ type Entry struct {
 	Live []compare.Change
 	// Editions is nil unless the edited Composition rolls out edits.
 	Editions *Editions
-	// Warnings say where a rollout of edits would protect the XR less than one might expect.
+	// Warnings say what may go wrong, or where a rollout would protect the XR less than one might expect.
 	Warnings []string
 	// Details are for some of the resources in Changes and Live, by key.
 	Details map[string]Details
@@ -51,6 +51,8 @@ type Report struct {
 	Changes  []Change  `json:"changes"` // Deletions, then additions, then fields by path.
 	Failures []Message `json:"failures"`
 	Notes    []Message `json:"notes"`
+	// NotCompared lists the parts of an edit whose effect no XR shows.
+	NotCompared []string `json:"notCompared,omitempty"`
 	// Live holds what would change on the cluster although both runs agree on it. It is in none of the counts.
 	Live []Change `json:"live,omitempty"`
 

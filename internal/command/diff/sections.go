@@ -78,6 +78,7 @@ func (l layout) sections(r *Report) []section {
 		{title: "Not held back", isUrgent: true, lines: l.changes(r.NotHeldBack)},
 		{title: "Warnings", isUrgent: true, lines: l.messages(r.Warnings, terminal.Yellow)},
 		{title: "Failures", isUrgent: true, lines: l.messages(r.Failures, terminal.Red)},
+		{title: "Not compared", isUrgent: true, lines: notCompared(r.NotCompared)},
 		{title: "Notes", lines: l.messages(r.Notes, terminal.Yellow)},
 	}, func(s section) bool { return len(s.lines) == 0 })
 }
@@ -168,6 +169,14 @@ func (l layout) messages(messages []Message, style terminal.Style) []line {
 	var lines []line
 	for _, m := range messages {
 		lines = append(lines, plain(1, "%s", l.xrs(m.Group)), line{depth: 2, style: style, text: m.Message})
+	}
+	return lines
+}
+
+func notCompared(messages []string) []line {
+	var lines []line
+	for _, message := range messages {
+		lines = append(lines, line{depth: 1, style: terminal.Red, text: message})
 	}
 	return lines
 }

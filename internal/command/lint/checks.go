@@ -29,6 +29,9 @@ const (
 	noEffect        Check = "no-effect"
 
 	unknownField        Check = "unknown-field"
+	unknownKind         Check = "unknown-kind"
+	optionalSource      Check = "optional-source"
+	unpublishedDetail   Check = "unpublished-detail"
 	unknownAPIVersion   Check = "unknown-api-version"
 	wrongType           Check = schema.WrongType
 	wrongValue          Check = schema.WrongValue
@@ -55,7 +58,7 @@ func Checks() []Check {
 	return []Check{
 		invalidComposition, misplacedField, oldMode, wrongFunction, historyLimit, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
 		unknownField, unknownAPIVersion, wrongType, wrongValue, requiredField, invalidXR, duplicateDefinition,
-		neverTrue, scalarOverList, duplicateObject,
+		unknownKind, optionalSource, unpublishedDetail, neverTrue, scalarOverList, duplicateObject,
 		sharedRecord, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, bothDayFields, unknownZone,
 	}
 }

@@ -23,6 +23,8 @@ type linter struct {
 	definitions *definitions
 	composition *fleet.Composition
 	xr          objectType
+	// pass counts the checks of this Composition. It needs as many passes as a kind has definitions that are equally near.
+	pass, passes int
 
 	templates  []*template           // Of all our steps, in order.
 	typeByName map[string]objectType // What each named template composes.
@@ -75,6 +77,8 @@ func (l *linter) checkComposition() []Step {
 	l.checkStepOrder(inputs)
 	l.checkTemplates(inputs)
 	l.checkRolloutsInInputs()
+	l.checkPublishedDetails()
+	l.checkOptionalSources()
 	return ours
 }
 

@@ -81,8 +81,7 @@ func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition, d
 	r, found := &Report{Steps: []Step{}}, &collector{disabled: disabled, findings: []Finding{}}
 	definitions := found.checkDefinitions(resolver.Fleet)
 	for _, composition := range compositions {
-		l := &linter{Resolver: resolver, collector: found, definitions: definitions, composition: composition}
-		r.Steps = append(r.Steps, l.checkComposition()...)
+		r.Steps = append(r.Steps, found.checkUnderEachDefinition(resolver, definitions, composition)...)
 	}
 	for _, xr := range resolver.Fleet.XRs {
 		found.checkXR(xr, definitions)

@@ -5,9 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
 )
 
@@ -42,9 +45,10 @@ func (l *linter) typeOf(object map[string]any) objectType {
 
 // lookUp finds a type's schema. If the kind is defined without that version and at is not nil, it reports that there.
 func (l *linter) lookUp(apiVersion, kind string, at fieldpath.Path) objectType {
-	definition, isGuessed := l.definitions.nearest(l.composition.Document, apiVersion, kind)
-	t := objectType{kind: kind, isGuessed: isGuessed}
+	definition := l.definitionOf(apiVersion, kind)
+	t := objectType{kind: kind, isGuessed: l.definitions.clashes[groupKind{manifest.Group(apiVersion), kind}]}
 	if definition == nil {
+		l.checkNearlyDefined(apiVersion, kind, at)
 		return t
 	}
 	var hasVersion bool
@@ -53,6 +57,46 @@ func (l *linter) lookUp(apiVersion, kind string, at fieldpath.Path) objectType {
 			kind, apiVersion, definition.Document.Kind, strings.Join(definition.APIVersions(), ", ")))
 	}
 	return t
+}
+
+// checkNearlyDefined warns of a kind that has no definition, if it is a slip of the pen away from one that has.
+func (l *linter) checkNearlyDefined(apiVersion, kind string, at fieldpath.Path) {
+	if at == nil || schema.BuiltInScope(apiVersion, kind) != "" {
+		return
+	}
+	group := manifest.Group(apiVersion)
+	for _, defined := range l.definitions.kinds {
+		definedKind, definedGroup, _ := strings.Cut(defined, ".")
+		if definedKind == kind && definedGroup == group {
+			return // It is a claim.
+		}
+	}
+	for _, defined := range l.definitions.kinds {
+		definedKind, definedGroup, _ := strings.Cut(defined, ".")
+		if (definedGroup == group && isSlip(kind, definedKind)) || (definedKind == kind && isSlipInDomain(group, definedGroup)) {
+			l.warnf(unknownKind, at, "no XRD or CRD given defines %s of %s (did you mean %s of %s?)", kind, group, definedKind, definedGroup)
+			return
+		}
+	}
+}
+
+// isSlip reports whether two names differ only in case, by one character, or by two if they are long.
+func isSlip(a, b string) bool {
+	const long = 6
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	allowed := 1
+	if min(len(a), len(b)) >= long {
+		allowed = 2
+	}
+	return max(len(a)-len(b), len(b)-len(a)) <= allowed && levenshtein.ComputeDistance(a, b) <= allowed
+}
+
+// isSlipInDomain reports whether two API groups differ by one character after their first part. A provider's groups differ by
+// as little in that part, as ecs and eks do.
+func isSlipInDomain(a, b string) bool {
+	serviceA, domainA, _ := strings.Cut(a, ".")
+	serviceB, domainB, _ := strings.Cut(b, ".")
+	return serviceA == serviceB && levenshtein.ComputeDistance(domainA, domainB) == 1
 }
 
 // checkFieldsExist compares an input's field paths and bases with the XRDs and CRDs that are given.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ const transitionTime = "2024-01-01T00:00:00Z"
 // fileAnnotation tells apart two XRs of one name in the output.
 const fileAnnotation = annotation.Prefix + "file"
 
-// objects returns the XR, and then its resources sorted by key, as Crossplane would apply them.
+// objects returns the XR, its resources sorted by key, and then its connection Secret, as Crossplane would apply them.
 func objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) {
 	var resources []*unstructured.Unstructured
 	for _, key := range slices.Sorted(maps.Keys(outcome.Desired.GetResources())) {
@@ -44,22 +45,25 @@ func objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) 
 	for _, resource := range resources {
 		items = append(items, resource.Object)
 	}
+	if secret := connectionSecret(xr, outcome); secret != nil {
+		items = append(items, secret)
+	}
 	return items, nil
 }
 
-// refusedMetadata names the labels and annotations that a cluster would not take.
-func refusedMetadata(desired *fnv1.State) (paths []string) {
-	for key, resource := range desired.GetResources() {
-		for _, field := range []string{"labels", "annotations"} {
-			for name, value := range wire.Read(resource.GetResource()).At("metadata", field).Fields() {
-				if value.Kind() != wire.String && value.Kind() != wire.Null {
-					paths = append(paths, fmt.Sprintf("metadata.%s[%s] of %s", field, name, key))
-				}
-			}
-		}
+// connectionSecret returns the Secret in which Crossplane publishes a legacy XR's connection details, or nil.
+func connectionSecret(xr *fleet.XR, outcome *pipeline.Outcome) map[string]any {
+	ref, data := wire.Read(xr.Stored).At("spec", "writeConnectionSecretToRef"), map[string]any{}
+	for name, value := range outcome.Desired.GetComposite().GetConnectionDetails() {
+		data[name] = base64.StdEncoding.EncodeToString(value)
 	}
-	slices.Sort(paths)
-	return paths
+	if len(data) == 0 || !ref.IsSet() {
+		return nil
+	}
+	return map[string]any{
+		"apiVersion": "v1", "kind": "Secret", "type": "connection.crossplane.io/v1alpha1", "data": data,
+		"metadata": map[string]any{"namespace": ref.At("namespace").Text(), "name": ref.At("name").Text()},
+	}
 }
 
 // composite returns what Crossplane would write to the XR. It takes only the status from the desired XR.

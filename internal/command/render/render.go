@@ -4,6 +4,7 @@ package render
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
@@ -71,8 +72,12 @@ func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
 			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q: %s", xr.Title, result.Step, result.Message))
 		}
 	}
-	for _, path := range refusedMetadata(outcome.Desired) {
-		part.Warnings = append(part.Warnings, fmt.Sprintf("%s: %s is not a string, which a cluster would not store", xr.Title, path))
+	for _, refusal := range outcome.Refusals(xr, func(string) bool { return true }) {
+		part.Warnings = append(part.Warnings, xr.Title+": "+refusal.Message)
+	}
+	if details := outcome.Desired.GetComposite().GetConnectionDetails(); len(details) > 0 && connectionSecret(xr, outcome) == nil {
+		names := outcome.Secrets.Message(terminal.Few(slices.Sorted(maps.Keys(details))))
+		part.Warnings = append(part.Warnings, xr.Title+": it has no writeConnectionSecretToRef, so no Secret gets "+names)
 	}
 	for _, warning := range outcome.DuplicateObjects(xr) {
 		part.Warnings = append(part.Warnings, xr.Title+": "+warning)

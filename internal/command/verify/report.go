@@ -67,6 +67,11 @@ func (r *Report) Changed() bool {
 	return slices.ContainsFunc(r.Versions, func(v VersionReport) bool { return v.XRs.Changed > 0 })
 }
 
+// CheckedNothing reports whether some version has no XR that was compared with a snapshot, or recorded, or that failed.
+func (r *Report) CheckedNothing() bool {
+	return slices.ContainsFunc(r.Versions, func(v VersionReport) bool { return v.XRs.Unchanged+v.XRs.Changed+v.XRs.Failing == 0 })
+}
+
 // Failed reports whether anything could not be verified.
 func (r *Report) Failed() bool {
 	return len(r.Orphaned) > 0 || slices.ContainsFunc(r.Versions, func(v VersionReport) bool { return v.XRs.Failing > 0 })

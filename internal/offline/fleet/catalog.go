@@ -11,9 +11,9 @@ import (
 // A catalog holds the Compositions and revisions that XRs choose from.
 type catalog struct {
 	histories map[historyKey]*history
-	byKind    map[groupKind]*labelIndex[*history] // Sorted by name, and indexed by the Composition's labels.
-	choices   sync.Map                            // From a choiceKey to a choice.
-	revisions map[string]*Composition             // By name.
+	byKind    map[groupKind]*labelIndex[*Composition] // The heads of the histories, sorted by name.
+	choices   sync.Map                                // From a choiceKey to a choice.
+	revisions map[string]*Composition                 // By name.
 }
 
 type historyKey struct {
@@ -31,9 +31,8 @@ type history struct {
 	isNew bool
 }
 
-// newCatalog returns a catalog. Of several Compositions of one name, the first counts as the newest.
 func newCatalog(compositions, revisions []*Composition) *catalog {
-	c := &catalog{histories: map[historyKey]*history{}, byKind: map[groupKind]*labelIndex[*history]{}, revisions: map[string]*Composition{}}
+	c := &catalog{histories: map[historyKey]*history{}, byKind: map[groupKind]*labelIndex[*Composition]{}, revisions: map[string]*Composition{}}
 	highestFirst := slices.SortedStableFunc(slices.Values(revisions), func(a, b *Composition) int {
 		return cmp.Compare(b.number, a.number)
 	})
@@ -51,15 +50,24 @@ func newCatalog(compositions, revisions []*Composition) *catalog {
 	}
 	for kind, histories := range byKind {
 		slices.SortFunc(histories, func(a, b *history) int { return cmp.Compare(a.name, b.name) })
-		c.byKind[kind] = newLabelIndex(histories, func(h *history) map[string]string { return labelsOf(h.newestFirst[0].At()) })
+		var heads []*Composition
 		for _, h := range histories {
-			h.byLabels = newLabelIndex(h.newestFirst, (*Composition).revisionLabels)
+			h.byLabels, heads = newLabelIndex(h.newestFirst, (*Composition).revisionLabels), append(heads, h.heads()...)
 		}
+		c.byKind[kind] = newLabelIndex(heads, func(head *Composition) map[string]string { return labelsOf(head.At()) })
 	}
 	return c
 }
 
 func (c *catalog) composes(kind groupKind) bool { return c.byKind[kind] != nil }
+
+// heads returns each copy of the Composition, or if none is given, its newest revision.
+func (h *history) heads() []*Composition {
+	if i := slices.IndexFunc(h.newestFirst, (*Composition).IsRevision); i >= 0 {
+		return h.newestFirst[:max(i, 1)]
+	}
+	return h.newestFirst
+}
 
 // newest returns the newest revision that has the given labels, or nil.
 func (h *history) newest(labels map[string]string) *Composition {

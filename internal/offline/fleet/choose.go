@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -98,10 +99,11 @@ func (c *catalog) noteNewerRevision(x *XR, current *Composition) {
 }
 
 // A choiceKey holds all that decides which Composition a new XR gets. Many XRs have the same.
-type choiceKey struct{ apiVersion, kind, named, byDefault, selectors string }
+type choiceKey struct{ apiVersion, kind, named, byDefault, selectors, referenceable string }
 
 type choice struct {
 	composition *Composition
+	copies      nearIndex[*Composition] // Nil unless other Compositions that fit have the same name.
 	note        string
 	err         error
 }
@@ -109,16 +111,46 @@ type choice struct {
 // chooseNewest returns the newest revision that the XR accepts, of the Composition that Crossplane would select for it.
 func (c *catalog) chooseNewest(x *XR) (*Composition, error) {
 	selectors := fmt.Sprintf("%q %q", x.wantedCompositionLabels(), x.wantedRevisionLabels())
-	key := choiceKey{x.APIVersion, x.Kind, x.namedComposition(), x.defaultComposition(), selectors}
+	key := choiceKey{x.APIVersion, x.Kind, x.namedComposition(), x.defaultComposition(), selectors, ""}
+	if x.xrd != nil {
+		key.referenceable = x.xrd.Referenceable
+	}
 	cached, ok := c.choices.Load(key)
 	if !ok {
-		cached, _ = c.choices.LoadOrStore(key, c.makeChoice(x))
+		cached, _ = c.choices.LoadOrStore(key, c.makeChoice(x).withCopies(c, x))
 	}
 	chosen, _ := cached.(choice)
 	if chosen.note != "" {
 		x.Notes = append(x.Notes, chosen.note)
 	}
-	return chosen.composition, chosen.err
+	if chosen.copies == nil {
+		return chosen.composition, chosen.err
+	}
+	nearest := chosen.copies.nearest(x.fleet.filesOf(x.source)[0])
+	documents := make([]*manifest.Document, len(nearest))
+	for i, composition := range nearest {
+		documents[i] = composition.Document
+	}
+	if err := checkAlike(documents); err != nil {
+		return nil, err
+	}
+	x.Notes = append(x.Notes, nearestNote(documents[0]))
+	return nearest[0], nil
+}
+
+// withCopies adds the Compositions that have the name of the chosen one, and fit the XR as well.
+func (chosen choice) withCopies(c *catalog, x *XR) choice {
+	if chosen.composition == nil || chosen.composition.IsRevision() {
+		return chosen
+	}
+	copies := c.histories[chosen.composition.key()].heads()
+	if len(copies) == 1 {
+		return chosen
+	}
+	copies = preferring(preferring(copies, x.accepts), x.isCompatible)
+	copies = preferring(copies, func(c *Composition) bool { return c.HasLabels(x.wantedCompositionLabels()) })
+	chosen.copies = newNearIndex(copies, func(c *Composition) []string { return c.files })
+	return chosen
 }
 
 func (c *catalog) makeChoice(x *XR) choice {
@@ -169,7 +201,11 @@ func (c *catalog) candidates(x *XR) ([]*history, string) {
 	if !c.composes(kind) {
 		return nil, wanted
 	}
-	return slices.Collect(c.byKind[kind].matching(labels)), wanted
+	var histories []*history
+	for head := range c.byKind[kind].matching(labels) {
+		histories = append(histories, c.histories[head.key()])
+	}
+	return slices.Compact(histories), wanted
 }
 
 // preferring returns the items that are preferred, or all of them if none is.

@@ -31,6 +31,10 @@ func claimID(claim *manifest.Document) id {
 
 // xrKindOfClaim returns the kind of a claim's XR, or "" if d is not known to be a claim.
 func (f *Fleet) xrKindOfClaim(d *manifest.Document) string {
+	if len(f.claimXRDs[kindOf(d)]) > 1 {
+		xrds, _ := f.xrdsOf(kindOf(d), d)
+		return xrds[0].Kind
+	}
 	if kind := f.claimKinds[kindOf(d)]; kind != "" {
 		return kind
 	}
@@ -54,8 +58,11 @@ func (f *Fleet) xrID(claim *manifest.Document) id {
 	return id{groupKind{claim.Group(), f.xrKindOfClaim(claim)}, "", name}
 }
 
-// xrNamedBy returns the XR that a claim refers to, if it is among the documents.
-func (f *Fleet) xrNamedBy(claim *manifest.Document) *XR {
+// boundXR returns a claim's XR, if that is among the documents.
+func (f *Fleet) boundXR(claim *manifest.Document) *XR {
+	if x := f.byClaim[claimID(claim)]; x != nil {
+		return x
+	}
 	if found := f.byID[f.xrID(claim)]; len(found) > 0 {
 		return f.xrOf[found[0]]
 	}

@@ -14,7 +14,7 @@ func claim(metadata, spec string) string {
 }
 
 func TestAClaimIsRunAsItsXR(t *testing.T) {
-	const schema = "versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {tier: {default: gold}}}}}}}]"
+	const schema = "versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {size: {}, tier: {default: gold}}}}}}}]"
 	f := load(t, xrd(schema)+`- apiVersion: apiextensions.crossplane.io/v1
   kind: Composition
   metadata: {name: c}

@@ -27,9 +27,10 @@ type Composition struct {
 	Revision *structpb.Struct
 
 	fleet  *Fleet
-	number float64 // A revision's spec.revision.
-	parent string  // The name of a revision's Composition.
-	clash  error   // Set if a different document has the same name.
+	files  []string // Where it counts as being, to find the nearest of several.
+	number float64  // A revision's spec.revision.
+	parent string   // The name of a revision's Composition.
+	clash  error    // Set if it cannot be told from a different one of the same name.
 }
 
 // A Step is one step of a pipeline.

@@ -14,6 +14,7 @@ const (
 	crossplaneGroup = "apiextensions.crossplane.io"
 	compositionKind = "Composition"
 	revisionKind    = "CompositionRevision"
+	xrdKind         = "CompositeResourceDefinition"
 )
 
 // A Fleet is the XRs in some documents, with everything that is needed to run them. It is safe for concurrent use.
@@ -25,17 +26,22 @@ type Fleet struct {
 
 	objects
 	catalog     *catalog
-	definitions map[groupKind]*schema.Definition
-	xrds        map[groupKind][]*manifest.Document // By the kind of their XRs, and again by that of their claims.
+	definitions map[groupKind][]*schema.Definition // An XRD is listed under the kind of its XRs.
+	claimXRDs   map[groupKind][]*schema.Definition // By the kind of their claims.
 	claimKinds  map[groupKind]string               // The kind of each claim's XR.
+	byClaim     map[id]*XR                         // The XRs that refer to a claim.
 	xrOf        map[*manifest.Document]*XR         // By the document of the XR, and by that of its claim.
 
 	byCompositionName map[string][]*Composition // Each Composition and its revisions.
 	revisionsOf       map[historyKey][]*Composition
 	inUse             map[groupKind]map[string]bool // The names of the Compositions that the XRs of each kind are on.
 
-	edited []*manifest.Document // The documents that Edit was given.
-	used   sync.Map             // A set of *manifest.Document.
+	selection Selection
+	deleted   map[id]bool // What an edit has deleted, although the Source still has it.
+
+	edited      []*manifest.Document // The Compositions that Edit was given.
+	used        *sync.Map            // A set of *manifest.Document.
+	nearIndexes sync.Map
 }
 
 type groupKind struct{ group, kind string }
@@ -48,15 +54,35 @@ func newGroupKind(apiVersion, kind string) groupKind {
 
 // New sorts documents into a Fleet. If something is wrong with a single XR, that is not an error here, but the XR's Err.
 func New(documents []*manifest.Document) (*Fleet, error) {
-	f := &Fleet{
+	f := newFleet()
+	if err := f.load(documents); err != nil {
+		return nil, err
+	}
+	if err := f.findXRs(); err != nil {
+		return nil, err
+	}
+	f.assignTitles()
+	f.assignResources()
+	f.inUse = f.compositionsInUse()
+	return f, nil
+}
+
+func newFleet() *Fleet {
+	return &Fleet{
 		objects:           newObjects(),
-		definitions:       map[groupKind]*schema.Definition{},
-		xrds:              map[groupKind][]*manifest.Document{},
+		definitions:       map[groupKind][]*schema.Definition{},
+		claimXRDs:         map[groupKind][]*schema.Definition{},
 		claimKinds:        map[groupKind]string{},
+		byClaim:           map[id]*XR{},
 		xrOf:              map[*manifest.Document]*XR{},
 		byCompositionName: map[string][]*Composition{},
 		revisionsOf:       map[historyKey][]*Composition{},
+		used:              &sync.Map{},
 	}
+}
+
+// load adds the documents, and reads the Compositions and definitions among them.
+func (f *Fleet) load(documents []*manifest.Document) error {
 	var errs []error
 	var rendered []*manifest.Document
 	for _, d := range documents {
@@ -67,20 +93,14 @@ func New(documents []*manifest.Document) (*Fleet, error) {
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
-		return nil, err
+		return err
 	}
 	f.addUnlessKnown(rendered)
 	if err := f.linkRevisions(); err != nil {
-		return nil, err
+		return err
 	}
 	f.catalog = newCatalog(f.Compositions, f.Revisions)
-	if err := f.findXRs(); err != nil {
-		return nil, err
-	}
-	f.assignTitles()
-	f.assignResources()
-	f.inUse = f.compositionsInUse()
-	return f, nil
+	return nil
 }
 
 func (f *Fleet) classify(d *manifest.Document) error {
@@ -95,7 +115,7 @@ func (f *Fleet) classify(d *manifest.Document) error {
 		f.Revisions = append(f.Revisions, revision)
 		f.use(d)
 		return err
-	case groupKind{crossplaneGroup, "CompositeResourceDefinition"}, groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}:
+	case groupKind{crossplaneGroup, xrdKind}, groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}:
 		f.use(d)
 		return f.define(d)
 	}
@@ -106,52 +126,4 @@ func (f *Fleet) classify(d *manifest.Document) error {
 		f.claimKinds[claim.groupKind] = d.Kind
 	}
 	return nil
-}
-
-func (f *Fleet) define(d *manifest.Document) error {
-	definition, err := schema.Define(d)
-	if err != nil {
-		return err
-	}
-	kind := groupKind{definition.Group, definition.Kind}
-	// Crossplane makes a CRD from each XRD, but only the XRD says that its kind is an XR.
-	if f.definitions[kind] == nil || definition.Composite {
-		f.definitions[kind] = definition
-	}
-	if definition.Composite {
-		f.xrds[kind] = append(f.xrds[kind], d)
-	}
-	if claim := (groupKind{definition.Group, definition.ClaimKind}); claim.kind != "" && claim != kind {
-		f.claimKinds[claim], f.xrds[claim] = definition.Kind, append(f.xrds[claim], d)
-	}
-	return nil
-}
-
-// Definition returns the XRD or CRD of a kind, or nil.
-func (f *Fleet) Definition(apiVersion, kind string) *schema.Definition {
-	definition := f.definitions[newGroupKind(apiVersion, kind)]
-	if definition == nil && f.Source != nil {
-		return f.Source.Definition(apiVersion, kind)
-	}
-	return definition
-}
-
-// xrd returns the XRD of a kind of XR, or nil.
-func (f *Fleet) xrd(kind groupKind) *schema.Definition {
-	if definition := f.definitions[kind]; definition != nil && definition.Composite {
-		return definition
-	}
-	return nil
-}
-
-// xrdClash returns an error if the documents disagree about the XRD of a kind of XR or claim.
-func (f *Fleet) xrdClash(kind groupKind) error {
-	switch xrds := f.xrds[kind]; len(xrds) {
-	case 0:
-		return nil
-	case 1:
-		return f.Clash(xrds[0])
-	default:
-		return clashError("the XRD of "+kind.kind, xrds)
-	}
 }

@@ -60,7 +60,8 @@ func TestChoice(t *testing.T) {
 		"DefaultManual": {
 			revisions + xrd("defaultCompositionUpdatePolicy: Manual"), "compositionRevisionSelector: " + stable, "small-2",
 		},
-		"TwoOfItsName":          {small + composition("Composition", "small", "", 0), "", ""},
+		"TwoOfItsName":          {small + composition("Composition", "small", "", 1), "", ""},
+		"TwoThatAreAlike":       {small + composition("Composition", "small", "", 0), "", "small"},
 		"TwoOfAnotherName":      {small + large + composition("Composition", "small", "", 0), "compositionRef: {name: large}", "large"},
 		"TwoXRDs":               {small + xrd("") + xrd("scope: Cluster"), "", ""},
 		"ItsRevision":           {small + revisions, "crossplane: {compositionRevisionRef: {name: small-1}}", "small-1"},
@@ -149,12 +150,12 @@ func TestOwnership(t *testing.T) {
 
 func TestAnObjectGivenTwice(t *testing.T) {
 	c := composition("Composition", "c", "", 0)
-	if f := load(t, c+app("name: a", "size: 1")+app("name: a", "size: 1")); len(f.XRs) != 1 || f.Clashes() != nil {
-		t.Errorf("an exact copy gave %d XRs and %v", len(f.XRs), f.Clashes())
+	if f := load(t, c+app("name: a", "size: 1")+app("name: a", "size: 1")); len(f.XRs) != 1 {
+		t.Errorf("an exact copy gave %d XRs", len(f.XRs))
 	}
 	f := load(t, c+app("name: a", "size: 1")+app("name: a", "size: 2"))
-	if len(f.XRs) != 2 || f.XRs[0].Title == f.XRs[1].Title || f.XRs[0].Ref() == f.XRs[1].Ref() || f.Clashes() == nil {
-		t.Errorf("two different XRs of one name gave %+v and %v, want both, told apart", f.XRs, f.Clashes())
+	if len(f.XRs) != 2 || f.XRs[0].Title == f.XRs[1].Title || f.XRs[0].Ref() == f.XRs[1].Ref() {
+		t.Errorf("two different XRs of one name gave %+v, want both, told apart", f.XRs)
 	}
 }
 

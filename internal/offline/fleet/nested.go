@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -18,7 +19,7 @@ type Nesting struct {
 
 	// Earlier is what the parent desired before a change, or nil. A field that is only there gets removed from an existing XR.
 	Earlier *structpb.Struct
-	// Edit is nil, or has Compositions that the nested XR may choose too.
+	// Edit is nil, or has the Compositions and other objects that the nested XR gets.
 	Edit *Edit
 }
 
@@ -34,12 +35,12 @@ func (f *Fleet) ExistingNested(parent *XR, key string) *XR {
 // A nested XR that exists keeps its resources, and the fields that its parent does not set. The error says why a new one
 // cannot be followed, such as that its Composition is not given.
 func (f *Fleet) Nested(n Nesting) (*XR, error) {
-	compositions, desired := f.catalog, wire.Read(n.Desired)
+	world, compositions, desired := f, f.catalog, wire.Read(n.Desired)
 	if n.Edit != nil {
-		compositions = n.Edit.catalog()
+		world, compositions = n.Edit.next, n.Edit.catalog()
 	}
 	kind := newGroupKind(desired.At("apiVersion").Text(), desired.At("kind").Text())
-	if !compositions.composes(kind) && f.xrd(kind) == nil && f.claimKinds[kind] == "" {
+	if !compositions.composes(kind) && world.xrd(kind) == nil && world.claimKinds[kind] == "" {
 		return nil, nil
 	}
 	existing := f.ExistingNested(n.Parent, n.Key)
@@ -48,11 +49,11 @@ func (f *Fleet) Nested(n Nesting) (*XR, error) {
 	} else if old != nil && f.xrOf[old] == nil && len(f.byID[idOf(old)]) > 0 {
 		return nil, nil // It is among the documents but its Composition is not, and the parent has a note that says so.
 	}
-	d, claim, err := f.applyNested(n, existing)
+	d, claim, err := world.applyNested(n, existing)
 	if err != nil {
 		return nil, err
 	}
-	x := f.newXR(d, claim, compositions)
+	x := world.newXR(d, claim, cmp.Or(existing, n.Parent).source, compositions)
 	x.Parent = n.Parent
 	if existing == nil && errors.Is(x.Err, errNoComposition) {
 		return nil, x.Err
@@ -135,4 +136,31 @@ func apply(live, applied, earlier map[string]any) map[string]any {
 		}
 	}
 	return live
+}
+
+// MayNest reports whether an XR's Composition names the kind of an XR or a claim in one of its inputs.
+func (f *Fleet) MayNest(x *XR) bool {
+	var names func(wire.Value) bool
+	names = func(value wire.Value) bool {
+		kind := newGroupKind(value.At("apiVersion").Text(), value.At("kind").Text())
+		found := f.catalog.composes(kind) || f.claimKinds[kind] != ""
+		for _, field := range value.Fields() {
+			found = found || names(field)
+		}
+		for item := range value.Items() {
+			found = found || names(item)
+		}
+		return found
+	}
+	return slices.ContainsFunc(x.Composition.Steps, func(step *Step) bool { return names(wire.Read(step.Input)) })
+}
+
+// WithStatus returns an XR as it is once Crossplane has applied a desired status, in place of one that it applied earlier.
+func (x *XR) WithStatus(applied, earlier map[string]any) *XR {
+	next := *x
+	status, _ := wire.Read(x.Stored).At("status").Decode().(map[string]any)
+	if status = apply(status, applied, earlier); len(status) > 0 || x.At("status").Exists() {
+		next.Stored, next.Err = wire.With(x.Stored, status, "status")
+	}
+	return &next
 }

@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,12 +24,14 @@ type id struct {
 func idOf(d *manifest.Document) id { return id{kindOf(d), d.Namespace, d.Name} }
 
 // objects holds documents by name and by kind. A repository may have different documents of one name, such as two examples.
-// All of them are kept, and that is an error only for an XR that needs to know which is meant.
+// All of them are kept.
 type objects struct {
 	documents []*manifest.Document
 	byID      map[id][]*manifest.Document
 	byKind    map[groupKind]*objectsOfKind
-	digests   map[[sha256.Size]byte]bool // Of the documents that share their id with another.
+	digests   map[[sha256.Size]byte]*manifest.Document // Of the documents that share their id with another.
+	// files has the files in which a document counts as being, unless that is just its own. An exact copy adds one.
+	files map[*manifest.Document][]string
 }
 
 type objectsOfKind struct {
@@ -39,20 +40,31 @@ type objectsOfKind struct {
 }
 
 func newObjects() objects {
-	return objects{byID: map[id][]*manifest.Document{}, byKind: map[groupKind]*objectsOfKind{}, digests: map[[sha256.Size]byte]bool{}}
+	return objects{
+		byID: map[id][]*manifest.Document{}, byKind: map[groupKind]*objectsOfKind{},
+		digests: map[[sha256.Size]byte]*manifest.Document{}, files: map[*manifest.Document][]string{},
+	}
+}
+
+func (o *objects) filesOf(d *manifest.Document) []string {
+	if files := o.files[d]; files != nil {
+		return files
+	}
+	return []string{d.Locate(nil).File}
 }
 
 // add adds d, and returns false if it is an exact copy of a document that is already there.
 func (o *objects) add(d *manifest.Document) bool {
 	if namesakes := o.byID[idOf(d)]; len(namesakes) > 0 {
 		if len(namesakes) == 1 {
-			o.digests[digestOf(namesakes[0])] = true
+			o.digests[digestOf(namesakes[0])] = namesakes[0]
 		}
 		digest := digestOf(d)
-		if o.digests[digest] {
+		if same := o.digests[digest]; same != nil {
+			o.files[same] = append(o.filesOf(same), d.Locate(nil).File)
 			return false
 		}
-		o.digests[digest] = true
+		o.digests[digest] = d
 	}
 	if d.Name != "" {
 		o.byID[idOf(d)] = append(o.byID[idOf(d)], d)
@@ -116,31 +128,16 @@ func (f *Fleet) List(apiVersion, kind, namespace string, labels map[string]strin
 	return found
 }
 
-// Clash returns an error if a different document has the same kind and name as d. Either of them might be meant.
-func (o *objects) Clash(d *manifest.Document) error {
+// clash returns an error if a different document has the same kind and name as d. Either of them might be meant.
+func (o *objects) clash(d *manifest.Document) error {
 	if namesakes := o.byID[idOf(d)]; len(namesakes) > 1 {
 		return clashError(d.String(), namesakes)
 	}
 	return nil
 }
 
-func clashError(what string, documents []*manifest.Document) error {
-	places := firstFew(documents, func(d *manifest.Document) string { return d.Locate(nil).String() })
-	return fmt.Errorf("%s is given more than once, with different content (%s): leave out all but one, as with --exclude", what, places)
-}
-
-// Clashes returns a *manifest.Error for each document that differs from an earlier one of the same kind and name.
-func (o *objects) Clashes() error {
-	var errs []error
-	for _, d := range o.documents {
-		if namesakes := o.byID[idOf(d)]; len(namesakes) > 1 && namesakes[0] != d && d.Group() != packageGroup {
-			errs = append(errs, &manifest.Error{
-				Position: d.Locate(nil),
-				Message:  fmt.Sprintf("%s differs from the one at %s: give only one of them", d, namesakes[0].Locate(nil)),
-			})
-		}
-	}
-	return errors.Join(errs...)
+func isFromCluster(d *manifest.Document) bool {
+	return d.At("metadata", "uid").Exists() || d.At("metadata", "resourceVersion").Exists()
 }
 
 // firstFew lists the first items by name, and counts the others.

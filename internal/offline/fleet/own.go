@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -64,7 +63,7 @@ func (x *XR) noteMissingResources() {
 // noteOtherVersion notes a resource that is given in another API version than Crossplane reads. kubectl prints the preferred
 // version, whose fields may have another shape.
 func (f *Fleet) noteOtherVersion(x *XR, d *manifest.Document, version string) {
-	if definition := f.definitions[kindOf(d)]; d.APIVersion == version || (definition != nil && !definition.HasConversionWebhook) {
+	if all := f.definitions[kindOf(d)]; d.APIVersion == version || (len(all) > 0 && !all[0].HasConversionWebhook) {
 		return
 	}
 	x.notef("a composed %s is given as %s, but Crossplane reads it as %s, so patches may find other fields: get it in that version",
@@ -90,11 +89,9 @@ func (f *Fleet) referencedBy(x *XR, ref wire.Value) []*manifest.Document {
 	return found
 }
 
-// nearest returns the items that are in the same file as a document, or else in the same folder, or else all of them.
-func nearest[T any](items []T, to *manifest.Document, documentOf func(T) *manifest.Document) []T {
-	file := to.Locate(nil).File
-	items = preferring(items, func(item T) bool { return filepath.Dir(documentOf(item).Locate(nil).File) == filepath.Dir(file) })
-	return preferring(items, func(item T) bool { return documentOf(item).Locate(nil).File == file })
+// nearest returns the items that are nearest to a document.
+func nearest[T comparable](items []T, to *manifest.Document, documentOf func(T) *manifest.Document) []T {
+	return newNearIndex(items, func(item T) []string { return []string{documentOf(item).Locate(nil).File} }).nearest(to.Locate(nil).File)
 }
 
 func controllerOf(d *manifest.Document) wire.Value {
@@ -124,7 +121,7 @@ type ownerIndex struct {
 func newOwnerIndex(xrs []*XR) ownerIndex {
 	index := ownerIndex{byName: map[string][]*XR{}, byFullName: map[[2]string][]*XR{}}
 	for _, x := range xrs {
-		fullName := [2]string{x.Namespace, x.Name}
+		fullName := [2]string{x.knownNamespace(), x.Name}
 		index.byName[x.Name], index.byFullName[fullName] = append(index.byName[x.Name], x), append(index.byFullName[fullName], x)
 	}
 	if written := preferring(xrs, func(x *XR) bool { return x.Claim == nil }); len(written) == 1 {
@@ -159,7 +156,7 @@ func (index ownerIndex) ownerOf(d *manifest.Document) *XR {
 		}
 	}
 	candidates = slices.Compact(slices.DeleteFunc(slices.Clone(candidates), func(x *XR) bool {
-		return x.Document == d || x.Claim == d || (x.Namespace != "" && d.Namespace != "" && x.Namespace != d.Namespace)
+		return x.Document == d || x.Claim == d || (x.knownNamespace() != "" && d.Namespace != "" && x.Namespace != d.Namespace)
 	}))
 	if len(candidates) > 1 {
 		candidates = nearest(candidates, d, func(x *XR) *manifest.Document { return x.Document })

@@ -12,12 +12,11 @@ import (
 // findXRs makes an XR of each document that is one, and of each claim whose XR is not among the documents.
 func (f *Fleet) findXRs() error {
 	var claims []*manifest.Document
-	byClaim := map[id]*XR{}
 	for _, d := range f.documents {
 		if f.isXR(d) {
 			x := f.addXR(d, nil)
 			if claim, ok := claimOf(d); ok {
-				byClaim[claim] = x
+				f.byClaim[claim] = x
 			}
 		} else if f.isClaim(d) {
 			claims = append(claims, d)
@@ -25,7 +24,7 @@ func (f *Fleet) findXRs() error {
 	}
 	for _, claim := range claims {
 		f.use(claim)
-		if bound := cmp.Or(byClaim[claimID(claim)], f.xrNamedBy(claim)); bound != nil {
+		if bound := f.boundXR(claim); bound != nil {
 			f.xrOf[claim] = bound
 			continue
 		}
@@ -43,7 +42,7 @@ func (f *Fleet) findXRs() error {
 
 func (f *Fleet) addXR(d, claim *manifest.Document) *XR {
 	f.use(d)
-	x := f.newXR(d, claim, f.catalog)
+	x := f.newXR(d, claim, cmp.Or(claim, d), f.catalog)
 	x.Original = x
 	f.XRs, f.xrOf[d] = append(f.XRs, x), x
 	return x
@@ -82,9 +81,13 @@ func isPackageMetadata(d *manifest.Document) bool {
 // hasLegacyFields reports whether d has Crossplane's fields directly under spec, as claims and the XRs of Crossplane 1 do.
 func hasLegacyFields(d *manifest.Document) bool {
 	spec := d.At("spec")
-	return slices.ContainsFunc([]string{
+	return slices.ContainsFunc(legacyFields(), func(field string) bool { return spec.At(field).Exists() })
+}
+
+func legacyFields() []string {
+	return []string{
 		"compositionRef", "compositionSelector", "compositionRevisionRef", "compositionRevisionSelector", "compositionUpdatePolicy", "claimRef",
-	}, func(field string) bool { return spec.At(field).Exists() })
+	}
 }
 
 // isRenderedXR reports whether d is an XR as render prints it, with nothing in its spec but its resourceRefs.
@@ -114,6 +117,9 @@ func (f *Fleet) addUnlessKnown(rendered []*manifest.Document) {
 	known := map[id]bool{}
 	for _, d := range f.documents {
 		known[idOf(d)] = true
+		if xrd := f.xrd(kindOf(d)); xrd != nil {
+			known[id{kindOf(d), namespaceUnder(xrd, d), d.Name}] = true
+		}
 		if f.xrKindOfClaim(d) != "" {
 			known[f.xrID(d)] = true
 		}

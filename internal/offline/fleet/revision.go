@@ -17,13 +17,16 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-const hashLabel = "crossplane.io/composition-hash"
+const (
+	hashLabel             = "crossplane.io/composition-hash"
+	lastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
+)
 
 // linkRevisions ties each revision to its Composition, and each Composition to the revision that was made from it.
 func (f *Fleet) linkRevisions() (err error) {
 	guess := f.newParentGuesser()
 	for _, r := range f.Revisions {
-		r.clash = f.Clash(r.Document)
+		r.clash = f.clash(r.Document)
 		// Crossplane puts the Composition's name in a label, but a file written by hand often lacks it.
 		if r.parent = r.Label(lookup.CompositionNameLabel); r.parent == "" {
 			r.parent = cmp.Or(controllerOf(r.Document).At("name").Text(), guess.parentOf(r))
@@ -35,7 +38,7 @@ func (f *Fleet) linkRevisions() (err error) {
 		f.byCompositionName[r.parent] = append(f.byCompositionName[r.parent], r)
 	}
 	for _, c := range f.Compositions {
-		c.clash, f.byCompositionName[c.Name] = f.Clash(c.Document), append(f.byCompositionName[c.Name], c)
+		c.files, f.byCompositionName[c.Name] = f.filesOf(c.Document), append(f.byCompositionName[c.Name], c)
 		if err := f.reuseRevision(c); err != nil {
 			return err
 		}
@@ -118,12 +121,11 @@ func comparableSpec(c *Composition) map[string]any {
 // hasSameHash reports whether Crossplane made a revision from the Composition's labels and annotations, whatever the revision's
 // own are now. The two must have the same spec.
 func hasSameHash(c, revision *Composition) bool {
-	const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 	annotations, spec := c.Map("metadata", "annotations"), revision.Map("spec")
-	if text := revision.Annotation(lastApplied); text != "" {
+	if text := revision.Annotation(lastAppliedAnnotation); text != "" {
 		annotations = map[string]any{}
 		maps.Copy(annotations, c.Map("metadata", "annotations"))
-		annotations[lastApplied] = text // kubectl will add it again.
+		annotations[lastAppliedAnnotation] = text // kubectl will add it again.
 	}
 	delete(spec, "revision")
 	hash := sha256.New()

@@ -54,7 +54,9 @@ func (f *Fleet) Select(s Selection) {
 	if s.IsAll() {
 		return
 	}
-	f.XRs = slices.DeleteFunc(slices.Clone(f.XRs), func(x *XR) bool {
-		return !s.Matches(x.Document) || s.Composition != "" && x.Composition != nil && x.Composition.CompositionName() != s.Composition
-	})
+	f.selection, f.XRs = s, slices.DeleteFunc(slices.Clone(f.XRs), s.leavesOut)
+}
+
+func (s Selection) leavesOut(x *XR) bool {
+	return !s.Matches(x.Document) || s.Composition != "" && x.Composition != nil && x.Composition.CompositionName() != s.Composition
 }

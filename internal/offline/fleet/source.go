@@ -17,19 +17,24 @@ type Source interface {
 	Definition(apiVersion, kind string) *schema.Definition
 }
 
-// A Lookup finds objects for one run of one XR's pipeline. It looks among the Fleet's documents, and then in its Source.
+// A Lookup finds objects for one run of one XR's pipeline. It looks among the documents, and then in their Source. Of several
+// documents of one name, it takes the nearest to the XR, or else to its Composition.
 type Lookup struct {
-	Fleet *Fleet
 	// Err is the first error of the Source, or the first clash between documents of one name. If it is set, the run went on
 	// with objects that may be the wrong ones, and must fail.
 	Err error
+
+	xr   *XR
+	note func(string)
 }
+
+// Lookup returns a Lookup that calls note when it chooses between documents. For an edited XR, it has the edited objects.
+func (x *XR) Lookup(note func(string)) *Lookup { return &Lookup{xr: x, note: note} }
 
 // Get is like Fleet.Get.
 func (l *Lookup) Get(apiVersion, kind, namespace, name string) *manifest.Document {
-	if d := l.Fleet.Get(apiVersion, kind, namespace, name); d != nil {
-		l.Err = cmp.Or(l.Err, l.Fleet.Clash(d))
-		return d
+	if d := l.xr.fleet.Get(apiVersion, kind, namespace, name); d != nil {
+		return l.choose(l.nearestCopiesOf(d))
 	}
 	if name == "" {
 		return nil
@@ -42,12 +47,26 @@ func (l *Lookup) Get(apiVersion, kind, namespace, name string) *manifest.Documen
 
 // List is like Fleet.List. A document hides the Source's object of the same name, even if their labels differ.
 func (l *Lookup) List(apiVersion, kind, namespace string, labels map[string]string) []*manifest.Document {
-	found := l.Fleet.List(apiVersion, kind, namespace, labels)
-	for _, d := range found {
-		l.Err = cmp.Or(l.Err, l.Fleet.Clash(d))
+	f := l.xr.fleet
+	found := slices.DeleteFunc(f.List(apiVersion, kind, namespace, labels), func(d *manifest.Document) bool {
+		if len(f.byID[idOf(d)]) <= 1 {
+			return false
+		}
+		copies := l.nearestCopiesOf(d)
+		if !slices.Contains(copies, d) {
+			return true
+		}
+		if slices.ContainsFunc(copies, func(other *manifest.Document) bool { return !other.HasLabels(labels) }) {
+			l.Err = cmp.Or(l.Err, clashError(d.String(), copies))
+		}
+		return l.choose(copies) != d
+	})
+	fromSource := l.find(RequiredResource{APIVersion: apiVersion, Kind: kind, Namespace: namespace, MatchLabels: labels})
+	if len(fromSource) == 0 {
+		return found
 	}
-	for _, d := range l.find(RequiredResource{APIVersion: apiVersion, Kind: kind, Namespace: namespace, MatchLabels: labels}) {
-		if l.Fleet.Get(apiVersion, kind, d.Namespace, d.Name) == nil {
+	for _, d := range fromSource {
+		if f.Get(apiVersion, kind, d.Namespace, d.Name) == nil {
 			found = append(found, d)
 		}
 	}
@@ -55,11 +74,55 @@ func (l *Lookup) List(apiVersion, kind, namespace string, labels map[string]stri
 	return found
 }
 
-func (l *Lookup) find(want RequiredResource) []*manifest.Document {
-	if l.Fleet.Source == nil {
+// Definition returns the XRD or CRD of a kind, or nil.
+func (l *Lookup) Definition(apiVersion, kind string) *schema.Definition {
+	definitions := l.xr.Definitions(apiVersion, kind)
+	if len(definitions) == 0 {
 		return nil
 	}
-	found, err := l.Fleet.Source.Find(want)
+	l.Err = cmp.Or(l.Err, checkAlike(documentsOf(definitions)))
+	return definitions[0]
+}
+
+// Definitions returns the nearest XRDs or CRDs of a kind.
+func (x *XR) Definitions(apiVersion, kind string) []*schema.Definition {
+	return x.fleet.Definitions(apiVersion, kind, x.source, x.Composition.Document)
+}
+
+func documentsOf(definitions []*schema.Definition) []*manifest.Document {
+	documents := make([]*manifest.Document, len(definitions))
+	for i, definition := range definitions {
+		documents[i] = definition.Document
+	}
+	return documents
+}
+
+func (l *Lookup) nearestCopiesOf(d *manifest.Document) []*manifest.Document {
+	itself := func(d *manifest.Document) *manifest.Document { return d }
+	return nearestCopies(l.xr.fleet, idOf(d), l.xr.fleet.byID[idOf(d)], itself, l.xr.source, l.xr.Composition.Document)
+}
+
+// choose returns the first of some equally near copies.
+func (l *Lookup) choose(copies []*manifest.Document) *manifest.Document {
+	f, d := l.xr.fleet, copies[0]
+	f.use(d)
+	if err := checkAlike(copies); err != nil {
+		l.Err = cmp.Or(l.Err, err)
+	} else if len(f.byID[idOf(d)]) > 1 {
+		l.note(nearestNote(d))
+	}
+	return d
+}
+
+func (l *Lookup) find(want RequiredResource) []*manifest.Document {
+	f := l.xr.fleet
+	if f.Source == nil {
+		return nil
+	}
+	found, err := f.Source.Find(want)
 	l.Err = cmp.Or(l.Err, err)
-	return found
+	if len(f.deleted) == 0 {
+		return found
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(d *manifest.Document) bool { return f.deleted[idOf(d)] })
 }

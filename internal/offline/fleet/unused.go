@@ -28,9 +28,7 @@ func (f *Fleet) Unused() []string {
 		}
 	}
 	for _, d := range f.edited {
-		if !isComposition(d) {
-			notes = append(notes, fmt.Sprintf("%s: this document is not used: only a Composition can be an edit", d.Locate(nil)))
-		} else if !f.isUsed(d) {
+		if !f.isUsed(d) {
 			notes = append(notes, fmt.Sprintf("%s: %s is not used: it replaces no Composition that an XR is on", d.Locate(nil), d))
 		}
 	}

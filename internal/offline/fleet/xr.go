@@ -1,13 +1,11 @@
 package fleet
 
 import (
-	"cmp"
 	"fmt"
 
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/structpb"
-	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
@@ -26,6 +24,8 @@ type XR struct {
 
 	// Title is the shortest name that tells it from the fleet's other XRs.
 	Title string
+	// Namespace is the one that it has in a cluster, which its Document may leave out or get wrong.
+	Namespace string
 	// Legacy is whether Crossplane's fields are directly under spec, and not under spec.crossplane.
 	Legacy bool
 	// Stored is the XR as a function would see it. It has its XRD's defaults, a UID, and the fields that Crossplane sets
@@ -50,6 +50,8 @@ type XR struct {
 	// Err is why the XR cannot be run.
 	Err error
 
+	fleet        *Fleet             // Has the objects that it may require.
+	source       *manifest.Document // The fleet's document that it comes from. For a new nested XR, that is its parent's.
 	beforeEdit   *XR                // Set if it may run the input of an implied revision.
 	xrd          *schema.Definition // Nil if it is not given.
 	file         string             // Set only if another XR has the same kind and name.
@@ -67,8 +69,8 @@ type Ref struct {
 	File string `json:"file,omitempty"`
 }
 
-// Ref returns the XR's type and name.
-func (x *XR) Ref() Ref { return Ref{x.APIVersion, x.Kind, x.Namespace, x.Name, x.file} }
+// Ref returns the XR's type and name, as they are written.
+func (x *XR) Ref() Ref { return Ref{x.APIVersion, x.Kind, x.Document.Namespace, x.Name, x.file} }
 
 // IsNew reports whether nothing has been composed for the XR yet.
 func (x *XR) IsNew() bool {
@@ -106,105 +108,24 @@ func (x *XR) notef(format string, args ...any) {
 	x.Notes = append(x.Notes, fmt.Sprintf(format, args...))
 }
 
-// newXR returns the XR in a document, with its Composition but no resources yet. Claim is the claim that d was made from, or nil.
-func (f *Fleet) newXR(d, claim *manifest.Document, compositions *catalog) *XR {
-	x := &XR{Document: d, Claim: claim, Resources: map[string]*manifest.Document{}, xrd: f.xrd(kindOf(d))}
-	x.Legacy = !d.At("spec", "crossplane").Exists() &&
-		(hasLegacyFields(d) || d.At("spec", "resourceRefs").Exists() || (x.xrd != nil && x.xrd.Legacy))
-	if x.IsBeingDeleted() {
-		x.notef("it is being deleted, so Crossplane runs no pipeline for it")
-	} else if d.Annotation("crossplane.io/paused") == "true" {
-		x.notef("Crossplane will change nothing until the annotation crossplane.io/paused is removed")
+// knownNamespace returns "" if the XR's namespace is only assumed.
+func (x *XR) knownNamespace() string {
+	if x.Document.Namespace == "" {
+		return ""
 	}
-	if claim != nil && claim.At("spec", "resourceRef").Exists() {
-		x.notef("the claim's XR is not among the files, so it is made from the claim")
-	}
-	if d.Name == "" {
-		x.Err = fmt.Errorf("the XR at %s has no metadata.name", d.Locate(nil))
-		return x
-	}
-	if x.Err = cmp.Or(f.xrdClash(kindOf(cmp.Or(claim, d))), f.xrdClash(kindOf(d))); x.Err != nil {
-		return x
-	}
-	composition, err := compositions.choose(x)
-	if err != nil {
-		x.Err = err
-		return x
-	}
-	f.use(composition.Document)
-	x.history = compositions.histories[composition.key()]
-	if x.Stored, x.Err = x.withDefaults(); x.Err == nil {
-		x.Err = x.useComposition(composition)
-	}
-	return x
+	return x.Namespace
 }
 
-// withDefaults returns the XR as the API server would give it to Crossplane.
-func (x *XR) withDefaults() (*structpb.Struct, error) {
+// Publishes reports whether the XR's XRD lets a connection detail through to its Secret.
+func (x *XR) Publishes(detail string) bool { return x.xrd == nil || x.xrd.Publishes(detail) }
+
+// Misfits returns what the XR's XRD refuses in it.
+func (x *XR) Misfits() problem.List {
 	if x.xrd == nil {
-		return x.Object, nil
+		return nil
 	}
-	object := x.Map()
-	written, _ := x.xrd.Schema(x.APIVersion)
-	written.ApplyDefaults(object)
-	// Crossplane reads every XR in the XRD's referenceable version.
-	if version := x.xrd.Referenceable; version != "" && version != x.APIVersion {
-		object["apiVersion"] = version
-		read, _ := x.xrd.Schema(version)
-		read.ApplyDefaults(object)
-		if x.xrd.HasConversionWebhook {
-			x.notef("Crossplane has a webhook convert it from %s to %s, but here only its apiVersion is changed", x.APIVersion, version)
-		}
-	}
-	return wire.Pack(object)
+	return x.xrd.Check(x.Map())
 }
 
-// useComposition puts the XR on a Composition or a revision, and sets the fields that Crossplane sets before it runs the pipeline.
-func (x *XR) useComposition(c *Composition) (err error) {
-	if c.clash != nil {
-		return c.clash
-	}
-	x.Composition = c
-	if !x.isCompatible(c) {
-		return fmt.Errorf("%s composes %s, but Crossplane accepts only the XRD's referenceable version, %s",
-			c, c.XRAPIVersion, x.xrd.Referenceable)
-	}
-	set := func(value any, keys ...string) {
-		if err == nil {
-			x.Stored, err = wire.With(x.Stored, value, keys...)
-		}
-	}
-	setDefault := func(value any, keys ...string) {
-		if old := wire.Read(x.Stored).At(keys...); old.Kind() != wire.Object && old.Text() == "" {
-			set(value, keys...)
-		}
-	}
-	// "crossplane render" makes up the same UID, so names that are made from it agree.
-	seed := kschema.FromAPIVersionAndKind(x.APIVersion, x.Kind).String() + "\x00" + x.Namespace + "\x00" + x.Name
-	setDefault(uuid.NewSHA1(uuid.Nil, []byte(seed)).String(), "metadata", "uid")
-	setDefault(x.Name, "metadata", "labels", CompositeLabel)
-	if !c.IsRevision() || x.setting("compositionRef", "name").Text() == "" || x.enforcedComposition() != "" {
-		set(c.CompositionName(), x.CrossplaneField("compositionRef", "name")...)
-	}
-	if x.xrd != nil {
-		setDefault(x.updatePolicy(), x.CrossplaneField("compositionUpdatePolicy")...)
-	}
-	if selector := x.revisionSelector(); selector.Exists() {
-		setDefault(selector.Decode(), x.CrossplaneField("compositionRevisionSelector")...)
-	}
-	if namespace := c.At("spec", "writeConnectionSecretsToNamespace").Text(); namespace != "" && x.Legacy {
-		name := wire.Read(x.Stored).At("metadata", "uid").Text()
-		setDefault(map[string]any{"namespace": namespace, "name": name}, "spec", "writeConnectionSecretToRef")
-	} else if namespace != "" && x.xrd == nil && x.Namespace == "" && !x.At("spec", "crossplane").Exists() {
-		x.notef("writeConnectionSecretsToNamespace is ignored: give the XRD, if it makes this a legacy XR")
-	}
-	if err != nil {
-		return fmt.Errorf("the XR at %s is malformed: %w", x.Locate(nil), err)
-	}
-	return nil
-}
-
-// isCompatible reports whether a Composition is for the version in which Crossplane reads the XR, as far as that is known.
-func (x *XR) isCompatible(c *Composition) bool {
-	return x.xrd == nil || x.xrd.Referenceable == "" || x.xrd.Referenceable == c.XRAPIVersion
-}
+// IsFromCluster reports whether the XR is as an API server gave it.
+func (x *XR) IsFromCluster() bool { return isFromCluster(x.Document) }

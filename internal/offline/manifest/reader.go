@@ -5,18 +5,21 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 )
 
 // A Reader reads files, folders and standard input. In a folder it skips the files that it has already read.
 type Reader struct {
 	// Excluded says what to leave out of folders.
 	Excluded *Globs
-	// Templates lists the files in Helm charts that were passed over because they do not parse.
-	Templates []string
+	// Twins are folders that hold another state of the same files. What would be excluded in one of them is excluded here too.
+	Twins []string
+	// PassedOver lists the files in folders that do not parse, and are no plain Kubernetes objects.
+	PassedOver []PassedOver
+	// Links lists the symbolic links that were not followed, because they lead out to a folder above.
+	Links []string
 	// OnFile, if it is set, is given each file that has been read.
 	OnFile func(File)
 
@@ -37,11 +40,16 @@ func NewReader(stdin io.Reader) *Reader {
 	return &Reader{Excluded: &Globs{}, stdin: stdin, parser: parser{aliases: newAliasBudget()}, seen: map[string]bool{}}
 }
 
+// Clone returns a Reader that leaves out the same files so far.
+func (r *Reader) Clone() *Reader {
+	return &Reader{Excluded: r.Excluded, stdin: r.stdin, parser: r.parser, seen: maps.Clone(r.seen)}
+}
+
 // Exclude keeps a file or folder out of the folders that are read from now on.
-func (r *Reader) Exclude(path string) { r.seen[absolute(path)] = true }
+func (r *Reader) Exclude(path string) { r.seen[resolved(path)] = true }
 
 // Read returns the documents in paths, in order. For a folder it reads all YAML and JSON files below it, except hidden
-// ones. It continues after a file that cannot be read, so that the error names every such file.
+// ones, and follows symbolic links. It continues after a file that cannot be read, so that the error names every such file.
 func (r *Reader) Read(paths ...string) ([]*Document, error) {
 	var documents []*Document
 	var errs []error
@@ -50,12 +58,10 @@ func (r *Reader) Read(paths ...string) ([]*Document, error) {
 		errs = append(errs, err)
 		for _, file := range files {
 			found, err := r.readFile(file)
-			switch {
-			case r.parser.aliases.err() != nil:
+			if r.parser.aliases.err() != nil {
 				return nil, errors.Join(append(errs, err)...)
-			case err != nil && file != path && isHelmTemplate(file):
-				r.Templates = append(r.Templates, file)
-			default:
+			}
+			if err == nil || file == path || !r.passOver(file, err) {
 				documents, errs = append(documents, found...), append(errs, err)
 			}
 		}
@@ -67,23 +73,13 @@ func (r *Reader) expand(root string) ([]string, error) {
 	if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
 		return []string{root}, nil //nolint:nilerr // Reading the file reports it.
 	}
-	var files []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		switch {
-		case err != nil:
-			return fileError(path, err)
-		case name == ".":
-		case r.Excluded.match(path) || strings.HasPrefix(entry.Name(), ".") || r.seen[absolute(path)]:
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files, err
+	w := &walk{Reader: r, root: root, visited: map[string]bool{}}
+	err := w.folder(".")
+	// Links come last, so that a file which has a path without one goes by that.
+	for i := 0; i < len(w.links) && err == nil; i++ {
+		err = w.link(w.links[i])
+	}
+	return w.files, err
 }
 
 func (r *Reader) readFile(path string) ([]*Document, error) {
@@ -121,19 +117,6 @@ func (r *Reader) streamFile(path string) ([]*Document, bool) {
 	return r.parser.stream(path, bufio.NewReaderSize(file, 64<<10))
 }
 
-// isHelmTemplate reports whether a file is somewhere below the templates folder of a Helm chart.
-func isHelmTemplate(file string) bool {
-	for folder := filepath.Dir(absolute(file)); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if filepath.Base(folder) != "templates" {
-			continue
-		}
-		if _, err := os.Stat(filepath.Join(filepath.Dir(folder), "Chart.yaml")); err == nil {
-			return true
-		}
-	}
-	return false
-}
-
 func fileError(name string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -146,4 +129,12 @@ func absolute(path string) string {
 		return abs
 	}
 	return path
+}
+
+// resolved returns an absolute path with no symbolic link in it, as far as it exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(absolute(path)); err == nil {
+		return target
+	}
+	return absolute(path)
 }

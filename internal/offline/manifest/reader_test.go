@@ -71,7 +71,7 @@ func TestGlobs(t *testing.T) {
 }
 
 func TestHelmTemplates(t *testing.T) {
-	const template = "name: {{ .Values.name }}\n"
+	const template = "apiVersion: apiextensions.crossplane.io/v1\nname: {{ .Values.name }}\n"
 	inFolder(t, map[string]string{
 		"chart/Chart.yaml": "", "chart/templates/plain.yaml": "", "chart/templates/sub/t.yaml": template, "other/templates/t.yaml": template,
 	})
@@ -85,9 +85,36 @@ func TestHelmTemplates(t *testing.T) {
 		"other":                      {fails: true},
 	} {
 		reader := NewReader(nil)
-		if _, err := reader.Read(path); (err != nil) != want.fails || len(reader.Templates) != want.passedOver {
-			t.Errorf("%s: got %v and passed over %q, want %+v", path, err, reader.Templates, want)
+		if _, err := reader.Read(path); (err != nil) != want.fails || len(reader.PassedOver) != want.passedOver {
+			t.Errorf("%s: got %v and passed over %v, want %+v", path, err, reader.PassedOver, want)
 		}
+	}
+}
+
+func TestAFileThatDoesNotParse(t *testing.T) {
+	for name, tc := range map[string]struct {
+		text  string
+		stops bool
+	}{
+		"Values":            {"image: a\nimage: b\nservice:\n  kind: NodePort\n", false},
+		"JSONWithComments":  {"{\n  // a: b\n  \"a\": [1,,]\n}", false},
+		"Template":          {"apiVersion: apps/v1\nkind: Deployment\nspec: {{ .spec }}\n", false},
+		"Object":            {"apiVersion: apps/v1\nkind: Deployment\nspec: [\n", true},
+		"FlowObject":        {"{metadata: {name: a}, kind: Queue, apiVersion: example.org/v1", true},
+		"JSONObject":        {"{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Secret\"\n", true},
+		"UTF16WithNoMark":   {strings.Join(strings.Split("apiVersion: v1\r\nkind: Secret\r\n", ""), "\x00"), true},
+		"NestedComposition": {"items:\n  - apiVersion: apiextensions.crossplane.io/v1\n    spec: {{ .spec }}\n", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFolder(t, map[string]string{"file.yaml": ""})
+			if err := os.WriteFile("file.yaml", []byte(tc.text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			reader := NewReader(nil)
+			if _, err := reader.Read("."); (err != nil) != tc.stops || (len(reader.PassedOver) == 0) != tc.stops {
+				t.Errorf("got the error %v, and passed over %v", err, reader.PassedOver)
+			}
+		})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -38,6 +39,9 @@ func (r *run) prepareApply() error {
 	}
 	r.outcome.Desired = wire.ShallowCopy(desired)
 	r.outcome.Desired.Resources = resources
+	if !r.options.AsAnswered {
+		r.outcome.Desired.Composite = r.withPublishedDetails(desired.GetComposite())
+	}
 	return nil
 }
 
@@ -67,28 +71,42 @@ func (r *run) checkScope(key string, object *structpb.Struct) error {
 	if existing != nil && existing.Namespace != "" || existing == nil && resource.At("metadata", "namespace").Text() != "" {
 		return nil
 	}
-	scope, xrScope := schema.BuiltInScope(apiVersion, kind), schema.Namespaced
-	isBuiltIn := scope != ""
-	if !isBuiltIn {
-		scope = r.definedScope(apiVersion, kind)
-	}
-	if r.xr.Namespace == "" {
-		xrScope = r.definedScope(r.xr.APIVersion, r.xr.Kind)
-	}
-	switch {
-	case xrScope == schema.Namespaced && scope == schema.Cluster:
+	if r.xr.Namespace != "" && scopeOf(r.xr, apiVersion, kind) == schema.Cluster {
 		return fmt.Errorf("the composed resource %q is a %s, which is cluster-scoped, and a namespaced XR cannot compose that", key, kind)
-	case xrScope == schema.Cluster && scope == schema.Namespaced:
-		r.outcome.notef("the composed resource %q is a %s with no namespace, which a cluster would not store", key, kind)
 	}
 	return nil
 }
 
-func (r *run) definedScope(apiVersion, kind string) string {
-	if definition := r.Fleet.Definition(apiVersion, kind); definition != nil {
-		return definition.Scope
+// scopeOf returns the scope of a kind, or "" if that is not known, or its nearest definitions disagree.
+func scopeOf(xr *fleet.XR, apiVersion, kind string) string {
+	scope := schema.BuiltInScope(apiVersion, kind)
+	if scope != "" {
+		return scope
 	}
-	return ""
+	for i, definition := range xr.Definitions(apiVersion, kind) {
+		if i > 0 && definition.Scope != scope {
+			return ""
+		}
+		scope = definition.Scope
+	}
+	return scope
+}
+
+// withPublishedDetails removes the connection details that the XRD does not let through.
+func (r *run) withPublishedDetails(composite *fnv1.Resource) *fnv1.Resource {
+	published := maps.Clone(composite.GetConnectionDetails())
+	for _, name := range slices.Sorted(maps.Keys(published)) {
+		if !r.xr.Publishes(name) {
+			r.outcome.notef("the connection detail %q is not published, as it is not among the XRD's connectionSecretKeys", name)
+			delete(published, name)
+		}
+	}
+	if len(published) == len(composite.GetConnectionDetails()) {
+		return composite
+	}
+	composite = wire.ShallowCopy(composite)
+	composite.ConnectionDetails = published
+	return composite
 }
 
 // withoutIgnoredNames removes the name and namespace of a desired resource where Crossplane ignores them. A comparison of two
@@ -100,6 +118,10 @@ func (r *run) withoutIgnoredNames(key string, resource *fnv1.Resource) *fnv1.Res
 		ignored = []string{"name", "generateName", "namespace"}
 	} else if r.xr.Namespace != "" {
 		ignored = []string{"namespace"}
+	} else if object := wire.Read(resource.GetResource()); metadata.At("namespace").Text() != "" &&
+		scopeOf(r.xr, object.At("apiVersion").Text(), object.At("kind").Text()) == schema.Cluster {
+		ignored = []string{"namespace"}
+		r.outcome.notef("the composed resource %q is cluster-scoped, so its namespace is ignored", key)
 	}
 	if !slices.ContainsFunc(ignored, func(field string) bool { return metadata.At(field).Exists() }) {
 		return resource

@@ -39,6 +39,10 @@ func (l *runLog) addNested(xr *fleet.XR) {
 	}
 }
 
+func (r *Runner) lookup(xr *fleet.XR) *fleet.Lookup {
+	return xr.Lookup(func(note string) { r.log.note(xr, note) })
+}
+
 // NotesOn says where the files may not match the cluster for an XR. Call it when all runs have ended.
 func (r *Runner) NotesOn(xr *fleet.XR) []string {
 	return slices.Concat(xr.Notes, slices.Sorted(maps.Keys(r.log.notes[xr.Title])))

@@ -133,7 +133,7 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	outcome.Evidence.AddInherited(xr.FromParent)
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	run := &run{Runner: r, xr: xr, options: options, outcome: outcome, objects: &fleet.Lookup{Fleet: r.Fleet}}
+	run := &run{Runner: r, xr: xr, options: options, outcome: outcome, objects: r.lookup(xr)}
 	if outcome.Err = run.runSteps(ctx); run.objects.Err != nil {
 		outcome.Err = run.objects.Err
 	}

@@ -149,8 +149,7 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 
 // schema returns the schema of a kind from its XRD or CRD. Without one it is empty, as it is for a kind that a cluster lacks.
 func (r *run) schema(apiVersion, kind string) *fnv1.Schema {
-	if definition := r.Fleet.Definition(apiVersion, kind); definition != nil {
-		r.objects.Err = cmp.Or(r.objects.Err, r.Fleet.Clash(definition.Document))
+	if definition := r.objects.Definition(apiVersion, kind); definition != nil {
 		for version := range definition.Document.At("spec", "versions").Items() {
 			if definition.Group+"/"+version.At("name").Text() == apiVersion {
 				return &fnv1.Schema{OpenapiV3: version.At("schema", "openAPIV3Schema").Struct()}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // The scopes of a kind.
@@ -87,3 +89,31 @@ func (d *Definition) Schema(apiVersion string) (*Schema, bool) {
 
 // APIVersions returns the versions that d defines, sorted.
 func (d *Definition) APIVersions() []string { return slices.Sorted(maps.Keys(d.versions)) }
+
+// Publishes reports whether an XRD's connectionSecretKeys let a connection detail through.
+func (d *Definition) Publishes(detail string) bool {
+	keys := slices.Collect(d.Document.At("spec", "connectionSecretKeys").Items())
+	return len(keys) == 0 || slices.ContainsFunc(keys, func(key wire.Value) bool { return key.Is(detail) })
+}
+
+// Check returns what the API server would refuse in an object that is applied. It changes the object.
+func (d *Definition) Check(object map[string]any) problem.List {
+	apiVersion, _ := object["apiVersion"].(string)
+	s, hasVersion := d.Schema(apiVersion)
+	if !hasVersion {
+		return problem.List{{Message: "there is no version " + apiVersion}}
+	}
+	delete(object, "status") // An apply does not set that.
+	s.ApplyDefaults(object)
+	return s.CheckAll(object)
+}
+
+// CheckAll returns the problems of both Validate and CheckObject.
+func (s *Schema) CheckAll(object map[string]any) problem.List {
+	refusals := s.Validate(object, nil)
+	// A value of the wrong type is reported once, and not again for each of its fields.
+	unknown := slices.DeleteFunc(s.CheckObject(object), func(p problem.Problem) bool {
+		return slices.ContainsFunc(refusals, func(r problem.Problem) bool { return r.Kind == WrongType && r.Path.MayOverlap(p.Path) })
+	})
+	return append(refusals, unknown...)
+}

@@ -70,6 +70,9 @@ func (s *Schema) add(section string, added fields) {
 	if s.Properties[section] == nil {
 		s.Properties[section] = &Schema{Type: "object", PreserveUnknownFields: s.PreserveUnknownFields}
 	}
+	for _, field := range added {
+		field.isImplicit = true
+	}
 	maps.Copy(added, s.Properties[section].Properties)
 	s.Properties[section].Properties = added
 }

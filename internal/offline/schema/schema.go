@@ -27,6 +27,8 @@ type Schema struct {
 	Embedded              bool               `json:"x-kubernetes-embedded-resource"`
 
 	constraints
+
+	isImplicit bool // Crossplane adds it to an XRD's schema, and sets the field.
 }
 
 // additional is OpenAPI's additionalProperties, which describes the values of a map. It is a schema or a boolean.
@@ -181,4 +183,36 @@ func (s *Schema) ApplyDefaults(value any) {
 			s.Items.ApplyDefaults(item)
 		}
 	}
+}
+
+// Prune removes from an object what the API server would: the fields that the schema lacks, and each null that it does not allow.
+// It returns the paths of the first kind. It leaves alone the metadata, and the fields that isKept names.
+func (s *Schema) Prune(object map[string]any, isKept func(fieldpath.Path) bool) []fieldpath.Path {
+	return s.prune(object, nil, isKept)
+}
+
+func (s *Schema) prune(value any, at fieldpath.Path, isKept func(fieldpath.Path) bool) (unknown []fieldpath.Path) {
+	if s.allowsAnything() {
+		return nil
+	}
+	if items, ok := value.([]any); ok && s.Type == "array" {
+		for i, item := range items {
+			below, _ := s.child(at, fieldpath.Item(i))
+			unknown = append(unknown, below.prune(item, at.Index(i), isKept)...)
+		}
+	}
+	object, _ := value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		switch field, isKnown := s.field(name); {
+		case !s.isObject() || (s.Embedded && name == "metadata") || isKept(at.Field(name)):
+		case !isKnown:
+			delete(object, name)
+			unknown = append(unknown, at.Field(name))
+		case object[name] == nil && field != nil && !field.Nullable:
+			delete(object, name)
+		default:
+			unknown = append(unknown, field.prune(object[name], at.Field(name), isKept)...)
+		}
+	}
+	return unknown
 }

@@ -108,6 +108,9 @@ func (v *validator) check(s *Schema, value any, at fieldpath.Path) {
 	case []any:
 		v.checkRange(float64(len(value)), s.MinItems, s.MaxItems, at, "must have at %s %v items")
 		for i, item := range value {
+			if item == nil && !s.Items.allowsAnything() && !s.Items.Nullable && s.Items.Default == nil {
+				v.reportf(WrongType, at.Index(i), "must be %s, but the list has a gap there", s.Items.typeName())
+			}
 			v.check(s.Items, item, at.Index(i))
 		}
 		return
@@ -180,4 +183,18 @@ func (v *validator) checkProviderParameters(s *Schema, spec map[string]any, at f
 			v.reportf(MissingField, at.Field("forProvider").Field(match[1]), "is required")
 		}
 	}
+}
+
+// MayLack reports whether a valid object can lack a field that the schema declares, even after defaults have been applied.
+func (s *Schema) MayLack(path fieldpath.Path) bool {
+	if s == nil || len(path) == 0 || s.Properties[path[0].Key] == nil {
+		return false
+	}
+	required, _ := s.Required.([]any)
+	field := s.Properties[path[0].Key]
+	if field.isImplicit {
+		return false
+	}
+	isSet := field.Default != nil || slices.Contains(required, any(path[0].Key))
+	return (!isSet && s.CheckPath(path) == nil) || field.MayLack(path[1:])
 }
