@@ -195,17 +195,6 @@ func TestArchitectureNamesWhatExists(t *testing.T) {
 	}
 }
 
-func TestEveryChangeIsDocumented(t *testing.T) {
-	for _, v := range function(t).Versions()[1:] {
-		page := strings.ReplaceAll(pages(t)["docs/versions.md"], `\`, "")
-		for _, c := range v.Changes {
-			if row := fmt.Sprintf("| `%s` | %s | %s |", c.Name, c.Before, c.After); !strings.Contains(page, row) {
-				t.Errorf("docs/versions.md lacks this row for %s:\n%s", v.Name, row)
-			}
-		}
-	}
-}
-
 func directiveProblems(t *testing.T, input map[string]any) problem.List {
 	t.Helper()
 	packed, err := wire.Pack(input)

@@ -6,12 +6,13 @@ import (
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 	v3 "github.com/function-versioned/function-versioned/versions/v3"
+	v4 "github.com/function-versioned/function-versioned/versions/v4"
 )
 
 // newFunction puts this build's logic versions behind the dispatcher.
 func newFunction(s cli.Settings) (*dispatch.Dispatcher, error) {
 	return dispatch.New(
-		[]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL)},
+		[]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL), v4.New(s.TTL)},
 		// Never change this. A new default would move every XR that chose no version.
 		dispatch.WithDefault("v1"),
 		// A Composition written for function-patch-and-transform sees no change.

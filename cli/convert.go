@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/composition"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 )
 
 // installedName is the name that the manual gives this Function. The executable's own name would not do: in the image, and
@@ -84,7 +85,7 @@ func (c *convertCommand) versions(s *session) ([]convert.Version, error) {
 	}
 	var versions []convert.Version
 	for _, v := range s.Dispatcher.Versions() {
-		if checker, ok := v.Function.(inputcheck.Checker); ok && (c.To == "" || c.To == v.Name) {
+		if checker, ok := steps.CheckerFor(s.Dispatcher.Versions(), v.Name, inputcheck.Surroundings{}); ok && (c.To == "" || c.To == v.Name) {
 			versions = append(versions, convert.Version{Name: v.Name, Checker: checker, IsAskedFor: c.To != ""})
 		}
 	}

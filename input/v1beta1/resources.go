@@ -102,7 +102,7 @@ type Template struct {
 	ConnectionDetails []ConnectionDetail `json:"connectionDetails,omitempty"`
 
 	// ReadinessChecks must all pass for the resource to be ready. With none,
-	// its Ready condition must be True.
+	// its Ready condition must be True. From v4, Kubernetes' own kinds need none.
 	ReadinessChecks []ReadinessCheck `json:"readinessChecks,omitempty"`
 }
 

@@ -31,7 +31,8 @@ type MatchTransform struct {
 	// Patterns are tried in order.
 	Patterns []MatchPattern `json:"patterns,omitempty"`
 
-	// FallbackValue is the result when none matches. The default is null.
+	// FallbackValue is the result when none matches. Without one, the patch is
+	// skipped, or before v4 writes null.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:pruning:PreserveUnknownFields
 	FallbackValue any `json:"fallbackValue,omitempty"`

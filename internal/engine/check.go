@@ -13,14 +13,8 @@ import (
 func (f *Function) Check(input map[string]any) inputcheck.Report {
 	c := f.newCompiler()
 	c.compile(input)
-	if c.program.patches <= limit.Patches {
-		c.warnOfOldBehaviours()
-	}
 	l := lister{seen: map[string]bool{}}
 	l.Errors, l.Warnings = append(c.Rejections, c.RuntimeFailures...), c.Warnings //nolint:gocritic // The compiler is done with them.
-	if f.rules.Pitfalls != nil {
-		l.Warnings = append(l.Warnings, c.attribute(f.rules.Pitfalls(&c.input))...)
-	}
 	if c.program.patches > limit.Patches {
 		return l.Report
 	}

@@ -29,6 +29,7 @@ type compiler struct {
 	sets       map[string]*setInProgress
 	patchTypes map[scope]map[string]patchType
 	slots      map[string]int
+	inspection *Inspection // It is nil unless lint asks for one.
 
 	expressions      map[expressionKey]*expression.Program
 	expressionWeight int
@@ -113,6 +114,16 @@ func (c *compiler) compileTemplates(raw map[string]any) {
 		c.input.Moved = nil
 	}
 	c.program.names = naming.NewPlan(names, c.input.Moved, &c.Collector)
+}
+
+// mistakef rejects the input if this version refuses the mistake.
+func (c *compiler) mistakef(m Mistake, at fieldpath.Path, format string, args ...any) {
+	if c.rules.Refuses.Has(m) {
+		c.AlwaysRejectf(at, format, args...)
+	}
+	if c.inspection != nil {
+		c.inspection.Mistakes[m] = append(c.inspection.Mistakes[m], problem.Problem{Path: at, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 func (c *compiler) duplicate(at fieldpath.Path, what, name string) {

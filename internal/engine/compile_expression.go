@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/limit"
@@ -50,24 +51,32 @@ func (c *compiler) describeCELError(source string, want expression.Result, err e
 	return err.Error()
 }
 
-// checkTraps rejects, or warns of, the parts of an expression that cannot do what their author meant.
+// checkTraps finds the parts of an expression that cannot do what their author meant.
 func (c *compiler) checkTraps(p *expression.Program, at fieldpath.Path) {
-	const (
-		neverEqual = "an optional is compared with a plain value or null%s, and the two are never equal: use hasValue() or orValue()"
-		neverSet   = "Crossplane never sets ready under observed%s, so it is always READY_UNSPECIFIED"
-		mayFail    = "a whole number in a field is an int, so this arithmetic with a double%s is Fatal for it: use double()"
-	)
+	const neverEqual = "an optional is compared with a plain value or null (%s), and the two are never equal: use hasValue() or orValue()"
 	for _, trap := range p.Traps() {
-		where := fmt.Sprintf(" (line %d, column %d of the expression)", trap.Line, trap.Column)
 		switch {
-		case trap.Kind == expression.OptionalComparison && c.rules.RefusesOptionalComparisons:
-			c.AlwaysRejectf(at, neverEqual, where)
 		case trap.Kind == expression.OptionalComparison:
-			c.warnOfV3Change(at, "optional-comparison", fmt.Sprintf(neverEqual, where))
-		case trap.Kind == expression.ObservedReady && !c.rules.ObservedReadyFollowsCondition:
-			c.warnOfV3Change(at, "observed-ready", fmt.Sprintf(neverSet, where))
-		case trap.Kind == expression.FieldWithDouble && !c.rules.Features.Has(MixedArithmetic):
-			c.warnOfV3Change(at, "mixed-arithmetic", fmt.Sprintf(mayFail, where))
+			c.mistakef(OptionalComparison, at, neverEqual, trap.Place)
+		case trap.Kind == expression.IndirectOptionalComparison:
+			c.mistakef(IndirectOptionalComparison, at, neverEqual, trap.Place)
+		case c.inspection != nil:
+			c.inspection.Traps = append(c.inspection.Traps, TrapUse{Trap: trap, At: at})
+		}
+	}
+}
+
+// checkSwitch checks an expression that decides whether a template has resources.
+func (c *compiler) checkSwitch(t *template, p *expression.Program, at fieldpath.Path) {
+	if p == nil {
+		return
+	}
+	for _, read := range p.ReadinessReads() {
+		keepsItsItems := t.IsLoop && p.Uses(expression.Item) && slices.Contains(read.UnlessExists, "")
+		if !slices.Contains(read.UnlessExists, t.Name) && !keepsItsItems {
+			c.mistakef(SwitchedByReadiness, at, "it reads whether a resource is ready (%s), so an outage there would delete this template's "+
+				"resources: use dependsOn to order their creation", read.Place)
+			return
 		}
 	}
 }

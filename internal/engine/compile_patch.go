@@ -30,6 +30,9 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 		exclude:   c.filter(in.Exclude, at, "exclude"),
 		condition: c.expression(in.Condition, at.Field("condition"), expression.Boolean),
 	}
+	if c.inspection != nil {
+		c.inspection.written[p] = in
+	}
 	name := cmp.Or(in.Type, defaultPatchType)
 	if name == patchSetType && (s == templateScope || s == setScope) {
 		c.compilePatchSetUse(p, in, s)
@@ -47,6 +50,8 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 	c.checkStrayFields(in, at, t.reads)
 	c.compileReading(p, in, t.reads)
 	c.compileTarget(p, in, t.reads)
+	p.mayLeaveGap = c.rules.ChecksGaps && (p.to == inComposed || p.to == inComposite) &&
+		slices.ContainsFunc(p.toPath.Path, func(s fieldpath.Segment) bool { return s.Index > 0 })
 
 	// A combine's policy and transforms are checked only when they are reached.
 	wasDeferred := c.FailOnlyWhenReached
@@ -77,9 +82,12 @@ func (c *compiler) compilePatchSetUse(p *patch, in *v1beta1.Patch, s scope) {
 	c.checkStrayFields(in, p.at, readsField)
 	c.compilePolicy(p, in.Policy)
 	c.transforms.Compile(in.Transforms, p.at.Field("transforms"))
-	hasFieldsOfAPatch := in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0
-	if hasFieldsOfAPatch || p.policy.Merge || p.sourcePolicy == required && p.condition == nil {
-		c.Warnf(p.at, "field paths, transforms and their policies have no effect on the use of a patch set")
+	const ignored = "field paths, transforms and their policies have no effect on the use of a patch set"
+	switch {
+	case in.FromFieldPath != nil || in.ToFieldPath != nil || len(in.Transforms) > 0:
+		c.mistakef(IgnoredField, p.at, ignored)
+	case p.policy.Merge || p.sourcePolicy == required && p.condition == nil:
+		c.Warnf(p.at, ignored)
 	}
 }
 
@@ -102,12 +110,13 @@ func (c *compiler) checkStrayFields(in *v1beta1.Patch, at fieldpath.Path, reads 
 	if in.Expression != nil && reads != readsExpression && c.requireFeature(Expressions, at.Field("expression"), "expression") {
 		c.AlwaysRejectf(at.Field("expression"), "expression needs type: FromExpression")
 	}
-	report := c.Warnf // Inputs that have these mistakes must go on working.
+	// A combine patch with a stray fromFieldPath still writes what its author meant.
+	harmless, report := c.Warnf, func(at fieldpath.Path, format string, args ...any) { c.mistakef(IgnoredField, at, format, args...) }
 	if reads == readsValue || reads == readsExpression {
-		report = c.AlwaysRejectf
+		harmless, report = c.AlwaysRejectf, c.AlwaysRejectf
 	}
 	if in.FromFieldPath != nil && reads != readsField {
-		report(at.Field("fromFieldPath"), "a patch of this type does not read fromFieldPath")
+		harmless(at.Field("fromFieldPath"), "a patch of this type does not read fromFieldPath")
 	}
 	if in.Combine != nil && reads != readsCombination {
 		report(at.Field("combine"), "a patch of this type does not read combine")
@@ -183,7 +192,7 @@ func (c *compiler) compileTarget(p *patch, in *v1beta1.Patch, reads reading) {
 	case toSamePath:
 		text, name = textOf(in.FromFieldPath), "fromFieldPath"
 	case reads == readsField && text == "":
-		c.Warnf(p.at.Field(name), "the path is empty, so the patch writes nothing")
+		c.mistakef(IgnoredField, p.at.Field(name), "the path is empty, so the patch writes nothing")
 	case reads == readsCombination && text == "":
 		_ = c.Rejectf(p.at, "toFieldPath is required for this type") // If it runs anyway, it writes nothing.
 	case text == "":

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
@@ -31,8 +32,10 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 		t.encodedBase = c.encodeBase(t)
 	}
 	t.condition = c.expression(in.Condition, at.Field("condition"), expression.Boolean)
+	c.checkSwitch(t, t.condition, at.Field("condition"))
 	if in.ForEach != nil && c.requireFeature(Loops, at.Field("forEach"), "forEach") {
 		t.loop = c.compileLoop(in.ForEach, at.Field("forEach"))
+		c.checkSwitch(t, t.loop.expression, at.Field("forEach").Field("expression"))
 	}
 	// Older versions reject the field even if it is null or empty, as they do any unknown field.
 	if _, written := asWritten["dependsOn"]; written && c.requireFeature(Dependencies, at.Field("dependsOn"), "dependsOn") {
@@ -49,9 +52,13 @@ func (c *compiler) compileTemplate(index int, in *v1beta1.Template, asWritten ma
 	for i := range in.ReadinessChecks {
 		at := at.Field("readinessChecks").Index(i)
 		t.checks = append(t.checks, readiness.Compile(&in.ReadinessChecks[i], at, &c.rules.Readiness, &c.Collector, parse))
+		if m := in.ReadinessChecks[i].MatchCondition; in.ReadinessChecks[i].Type == "MatchCondition" && m != nil &&
+			!slices.Contains([]string{"True", "False", "Unknown", ""}, m.Status) {
+			c.mistakef(ImpossibleStatus, at, "this check never passes: a condition's status is True, False or Unknown, not %q", m.Status)
+		}
 	}
 	if t.hasChecks = len(t.checks) > 0; !t.hasChecks {
-		t.checks = readiness.Default()
+		t.checks = c.rules.Readiness.Default()
 	}
 	return t
 }

@@ -22,10 +22,11 @@ import (
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 	v3 "github.com/function-versioned/function-versioned/versions/v3"
+	v4 "github.com/function-versioned/function-versioned/versions/v4"
 )
 
 func versions() []dispatch.Version {
-	return []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute)}
+	return []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute), v4.New(time.Minute)}
 }
 
 func packed(tb testing.TB, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {

@@ -131,6 +131,11 @@ var limitCases = map[string]struct{ input, limit string }{
 	"SlowRegexp": {
 		transformed("a", `{type: string, string: {fmt: "%200000s"}}, {type: string, string: {type: Regexp, regexp: {match: "( ?){1000}x"}}}`), "200 million steps",
 	},
+	"SlowRegexpInCEL":  {computed(longText + ".matches('(a?){1000}b') || true"), "200 million steps"},
+	"ComputedRegexp":   {computed("matches(" + longText + ", '(a?){' + string(1000) + '}b')"), "200 million steps"},
+	"ManyRegexpsInCEL": {computed("lists.range(9000).exists(i, ''.matches('(a?){1000}' + string(i)))"), "200 million steps"},
+	"OneRegexpInCEL":   {computed("lists.range(9000).exists(i, ''.matches('(a?){1000}' + string(0)))"), ""},
+	"HugeRegexpInCEL":  {computed("'a'.matches('(abcdef)' + '{1000}')"), "exceeds limit of 5000"},
 	"RehearsalsAreFree": {`
 observed: {writer: {}}
 input:

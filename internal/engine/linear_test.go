@@ -11,7 +11,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
-	v3 "github.com/function-versioned/function-versioned/versions/v3"
+	v4 "github.com/function-versioned/function-versioned/versions/v4"
 )
 
 type fields = map[string]any
@@ -121,7 +121,7 @@ func BenchmarkLinear(b *testing.B) {
 	for name, shape := range shapes {
 		for _, n := range []int{300, 3000} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
-				fn, req := v3.New(time.Minute).Function, &fnv1.RunFunctionRequest{}
+				fn, req := v4.New(time.Minute).Function, &fnv1.RunFunctionRequest{}
 				encoded, err := proto.Marshal(shape(n).Request())
 				if err != nil || wire.DecodeRequest(encoded, req) != nil {
 					b.Fatal("cannot pack the request", err)

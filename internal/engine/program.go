@@ -119,14 +119,15 @@ type patch struct {
 
 	set *patchSet // The set to apply. If there is one, the fields below are empty.
 
-	from, to   place
-	sources    []inputPath
-	combine    *transform.Format
-	expression *expression.Program
-	value      any
-	transforms transform.Chain
-	toPath     inputPath
-	policy     merge.Policy
+	from, to    place
+	sources     []inputPath
+	combine     *transform.Format
+	expression  *expression.Program
+	value       any
+	transforms  transform.Chain
+	toPath      inputPath
+	policy      merge.Policy
+	mayLeaveGap bool // Its writes are checked once all templates have run.
 
 	// These are mistakes in the input that fail a call only if it reaches this patch.
 	errBeforeRead error

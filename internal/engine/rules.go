@@ -16,7 +16,6 @@
 package engine
 
 import (
-	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
@@ -33,6 +32,8 @@ import (
 type Rules struct {
 	// Features are the optional parts of the input that the version accepts.
 	Features Features
+	// Refuses are the mistakes for which it rejects an input.
+	Refuses Mistakes
 
 	Transforms transform.Rules
 	Paths      fieldpath.Rules
@@ -54,12 +55,16 @@ type Rules struct {
 	// KeepsObservedValues writes a field's observed value when the patch's
 	// Required source is missing.
 	KeepsObservedValues bool
+	// KeepsObservedOnce does not write that value again while the field still has it.
+	KeepsObservedOnce bool
 	// SeesLaterWrites lets a template that finds nothing in the environment see
 	// what later templates write there.
 	SeesLaterWrites bool
 	// KeepsEarlierReadiness keeps the readiness that an earlier step gave to the
 	// XR, or to a resource that a template only patches.
 	KeepsEarlierReadiness bool
+	// KeepsEarlierUnreadiness stops a template with no base and no checks from judging a resource that was found to be unready.
+	KeepsEarlierUnreadiness bool
 	// ObservedReadyFollowsCondition makes ready, in the CEL variable observed, show
 	// the resource's Ready condition. Crossplane itself never sets that field.
 	ObservedReadyFollowsCondition bool
@@ -82,17 +87,20 @@ type Rules struct {
 	RefusesDuplicates bool
 	// RefusesSharedObjects makes a call Fatal if two keys stand for one Kubernetes object.
 	RefusesSharedObjects bool
-	// RefusesOptionalComparisons rejects an expression that compares an optional with
-	// a plain value or null. CEL allows that, but the two are never equal.
-	RefusesOptionalComparisons bool
+	// RefusesPossibleSwaps makes a call Fatal if anonymous templates of one kind may have changed places.
+	RefusesPossibleSwaps bool
+	// RefusesMisspeltSources makes a call Fatal if it would delete a resource whose name is nearly the source of a move.
+	RefusesMisspeltSources bool
+	// ChecksGaps looks for the nulls that a write to an index leaves in a list. See run_gap.go.
+	ChecksGaps bool
 	// ChecksCombinePolicies rejects an unknown policy on a combine patch.
 	ChecksCombinePolicies bool
 	// WarnsOfDroppedPatches adds a Warning result for patches to the XR outside its status.
 	WarnsOfDroppedPatches bool
 
-	// Pitfalls lists, for lint, the parts of an input that this version is known
-	// to get wrong. It changes no answer, and may be nil.
-	Pitfalls func(*v1beta1.Resources) problem.List
+	// FindOldBehaviours lists, for lint, the parts of an input that earlier versions
+	// get wrong and this one does not. It changes no answer, and may be nil.
+	FindOldBehaviours func(*Inspection) problem.List
 }
 
 // ignoresFailure reports whether the version ignores every error from p, as v1 does for some of the Secret's patches.

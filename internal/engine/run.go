@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -64,16 +65,19 @@ type run struct {
 	skippedLoops map[string]bool      // The loops that are switched off or held back as a whole.
 	targets      []*patchTarget       // Those that were composed or held back, in order.
 	holds
-	details  map[string][]byte
-	expanded int // The number of patches, including the items of the loops so far.
-	warnings []error
-	trace    *patchtrace.Trace // Nil unless a trace is wanted.
+	indexedWrites []indexedWrite
+	details       map[string][]byte
+	expanded      int // The number of patches, including the items of the loops so far.
+	warnings      []error
+	trace         *patchtrace.Trace // Nil unless a trace is wanted.
 }
 
 // A resource is a composed resource of this step.
 type resource struct {
 	doc   *document
 	ready fnv1.Ready
+	// failedChecks is true if the last template that has readiness checks of its own found the resource unready.
+	failedChecks bool
 }
 
 // answer fills in rsp. If it returns an error, it has not changed rsp.
@@ -122,6 +126,9 @@ func (p *program) runUntilSettled(
 			if unblocked = r.findUnblocked(); unblocked != nil {
 				continue
 			}
+		}
+		if err := r.checkDoubtfulEdits(); err != nil {
+			return err
 		}
 		r.reportWaiting()
 		return r.respond(rsp)
@@ -194,10 +201,29 @@ func (r *run) compose() error {
 			return err
 		}
 	}
-	if err := r.index.CheckMoves(); err != nil {
+	if err := cmp.Or(r.index.CheckMoves(), r.checkGaps()); err != nil {
 		return err
 	}
 	return r.composeSecret()
+}
+
+// checkDoubtfulEdits must wait until the names have settled, and it is known which resources are created.
+func (r *run) checkDoubtfulEdits() error {
+	composed := func(key string) map[string]any {
+		if r.composed[key] == nil {
+			return nil
+		}
+		return r.composed[key].doc.open()
+	}
+	if r.rules.RefusesPossibleSwaps {
+		if err := r.index.CheckSwaps(composed); err != nil {
+			return err
+		}
+	}
+	if r.rules.RefusesMisspeltSources {
+		return r.index.CheckSources(composed)
+	}
+	return nil
 }
 
 // maxWarnings keeps the answer small. Crossplane also turns each warning into an event.
@@ -253,8 +279,8 @@ func (r *run) desired() (*fnv1.State, error) {
 			r.composed[key] = r.earlierResource(key)
 		}
 	}
-	for _, target := range r.waiting {
-		delete(r.composed, target.key) // An earlier template or step has composed it, if this template has no base.
+	for _, key := range r.withheldKeys {
+		delete(r.composed, key) // An earlier template or step has composed it, if this template has no base.
 	}
 	if err := r.checkObjectsDiffer(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
@@ -17,6 +18,9 @@ func (r *run) extractDetails(target *patchTarget) error {
 			continue // It may appear in a later reconcile.
 		}
 		v, err := d.transforms.Apply(v, &r.budget)
+		if errors.Is(err, transform.ErrUnmatched) {
+			continue
+		}
 		if err != nil {
 			return r.errorAt(target, d.at, err)
 		}

@@ -26,7 +26,9 @@ type document struct {
 	// keptPaths are the fields that have their observed value because a Required source is missing. A list there already
 	// has what Append added in the last reconcile. Adding that again would make the list grow on every reconcile.
 	keptPaths []fieldpath.Path
-	merged    []wideField
+	// justKept are fields that patches merge into, and that nothing has written since they got their observed value.
+	justKept []fieldpath.Path
+	merged   []wideField
 	// bodySize is the value.Size of all but the metadata, or 0 if that has not been asked for. See document.size.
 	bodySize int
 }

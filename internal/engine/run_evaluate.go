@@ -68,17 +68,21 @@ func orEmpty(v wire.Value) any {
 
 // stateView returns the CEL variable observed or desired. Its fields have the names of a State's JSON form.
 func (c *call) stateView(s *fnv1.State, readyFromCondition bool) map[string]any {
+	var judge *readiness.Rules
+	if readyFromCondition {
+		judge = &c.rules.Readiness
+	}
 	return map[string]any{
-		"composite": resourceView{s.GetComposite(), &c.reader, readyFromCondition},
-		"resources": resourcesView{s.GetResources(), c.index, &c.reader, readyFromCondition},
+		"composite": resourceView{s.GetComposite(), &c.reader, judge},
+		"resources": resourcesView{s.GetResources(), c.index, &c.reader, judge},
 	}
 }
 
 // A resourceView is the XR or a composed resource, as an expression sees it.
 type resourceView struct {
-	resource           *fnv1.Resource
-	reader             *wire.Reader
-	readyFromCondition bool
+	resource *fnv1.Resource
+	reader   *wire.Reader
+	judge    *readiness.Rules // If it is nil, ready is what the request says.
 }
 
 func (resourceView) Keys() []string {
@@ -102,10 +106,10 @@ func (v resourceView) Get(key string) (any, bool) {
 }
 
 func (v resourceView) ready() fnv1.Ready {
-	if !v.readyFromCondition {
+	if v.judge == nil {
 		return v.resource.GetReady()
 	}
-	switch readiness.ConditionStatus(wire.Read(v.resource.GetResource()).At("status"), "Ready") {
+	switch v.judge.Status(wire.Read(v.resource.GetResource())) {
 	case "True":
 		return fnv1.Ready_READY_TRUE
 	case "False":
@@ -116,10 +120,10 @@ func (v resourceView) ready() fnv1.Ready {
 
 // A resourcesView lets expressions look up composed resources by name rather than by key.
 type resourcesView struct {
-	byKey              map[string]*fnv1.Resource
-	index              *naming.Index
-	reader             *wire.Reader
-	readyFromCondition bool
+	byKey  map[string]*fnv1.Resource
+	index  *naming.Index
+	reader *wire.Reader
+	judge  *readiness.Rules // If it is nil, ready is what the request says.
 }
 
 func (v resourcesView) Get(name string) (any, bool) {
@@ -128,7 +132,7 @@ func (v resourcesView) Get(name string) (any, bool) {
 	if !ok || v.index.Name(key) != name {
 		return nil, false
 	}
-	return resourceView{r, v.reader, v.readyFromCondition}, true
+	return resourceView{r, v.reader, v.judge}, true
 }
 
 func (v resourcesView) Keys() []string {

@@ -32,6 +32,8 @@ type holds struct {
 	undecidedLoops map[string]bool
 	// waiting are the targets that dependsOn holds back.
 	waiting []*patchTarget
+	// withheldKeys are left out of the answer, whoever has composed them.
+	withheldKeys []string
 }
 
 func (r *run) holdBack(why error) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/filter"
 	"github.com/function-versioned/function-versioned/internal/engine/expression"
+	"github.com/function-versioned/function-versioned/internal/engine/transform"
 )
 
 // errNull says that a condition or a loop's source is null. That counts as not set.
@@ -125,6 +126,10 @@ func (r *run) apply(target *patchTarget, p *patch, inherited onConflict) (err er
 		return err
 	}
 	v, err := p.transforms.Apply(read, &r.budget)
+	if errors.Is(err, transform.ErrUnmatched) {
+		r.traceSkip(target, p, transform.ErrUnmatched.Error())
+		return nil
+	}
 	if err != nil {
 		return r.quoteValue(target, p, read, err)
 	}

@@ -51,13 +51,13 @@ func (c *call) mayShowForeignKey(key string) bool {
 
 // maskKey masks what may be secret in text, which is one of the names of the resource with a key.
 func (c *call) maskKey(text, key string) string {
+	if c.isPublicWord(text) {
+		return text
+	}
 	resource := c.resourceWithKey(key)
 	var loop *template
 	for _, t := range c.templates {
-		switch {
-		case t.Name == text:
-			return text
-		case t.loop != nil && naming.IsItemName(t.Name, text) && (loop == nil || len(t.Name) > len(loop.Name)):
+		if t.loop != nil && naming.IsItemName(t.Name, text) && (loop == nil || len(t.Name) > len(loop.Name)) {
 			loop = t
 		}
 	}

@@ -67,7 +67,7 @@ func (r *run) runTarget(target *patchTarget) error {
 		return err
 	}
 	if len(target.dependsOn) > 0 && !target.exists && !r.unblocked[target.template] {
-		r.anyHeldBack, r.waiting = true, append(r.waiting, target)
+		r.anyHeldBack, r.waiting, r.withheldKeys = true, append(r.waiting, target), append(r.withheldKeys, key)
 		return errHeldBack
 	}
 	target.doc = composed.doc
@@ -160,7 +160,7 @@ func (r *run) startResource(target *patchTarget) (*resource, error) {
 		composed.doc = before.doc.clone()
 	}
 	if r.rules.KeepsEarlierReadiness && !target.hasChecks {
-		composed.ready = before.ready
+		composed.ready, composed.failedChecks = before.ready, before.failedChecks
 	}
 	return composed, nil
 }
@@ -211,6 +211,9 @@ func (r *run) useObserved(target *patchTarget, composed *resource) error {
 	if err := r.extractDetails(target); err != nil {
 		return err
 	}
+	if r.rules.KeepsEarlierUnreadiness && (composed.failedChecks || composed.ready == fnv1.Ready_READY_FALSE) {
+		return nil
+	}
 	for i, check := range target.checks {
 		if err := r.ctx.Err(); err != nil {
 			return err
@@ -224,6 +227,7 @@ func (r *run) useObserved(target *patchTarget, composed *resource) error {
 			r.warn(err)
 		}
 		if !passes {
+			composed.failedChecks = target.hasChecks
 			return nil
 		}
 	}

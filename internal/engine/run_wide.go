@@ -12,6 +12,9 @@ import (
 // wideSize is the value.Size from which a merge touches only what it changes.
 const wideSize = 512
 
+// mostRemembered bounds the lists of fields that each write to a document must search.
+const mostRemembered = 16
+
 // A wideField is what is known of a large field that was merged into, and has not been written since.
 type wideField struct {
 	path  fieldpath.Path
@@ -20,7 +23,6 @@ type wideField struct {
 }
 
 func (d *document) remember(f wideField) {
-	const mostRemembered = 16
 	if len(d.merged) < mostRemembered {
 		d.merged = append(d.merged, f)
 	}

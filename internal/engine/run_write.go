@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/value"
@@ -61,6 +62,9 @@ func (r *run) write(c *pendingWrite) error {
 		if err := r.put(c, doc, path); err != nil {
 			return fmt.Errorf("cannot write %s: %w", r.redactPath(c.target, c.patch, path), r.redactPathError(c.target, c.patch, err))
 		}
+		if c.patch.mayLeaveGap {
+			r.indexedWrites = append(r.indexedWrites, indexedWrite{target: c.target, patch: c.patch, path: path})
+		}
 	}
 	if err := doc.normalize(); err != nil {
 		return err
@@ -84,6 +88,9 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 		defer func() { doc.bodySize += doc.sizeAlong(path) - before }()
 	}
 	field := doc.forget(path)
+	if len(doc.justKept) > 0 {
+		doc.justKept = slices.DeleteFunc(doc.justKept, path.MayOverlap)
+	}
 	if !c.policy.Merge && !r.keepsLedger() {
 		// The old value does not matter, so the document may be normalized now. That costs less than after it is opened.
 		if err := doc.normalize(); err != nil {
@@ -230,13 +237,18 @@ func (r *run) keepObserved(target *patchTarget, p *patch, on onConflict) (bool, 
 	}
 	kept := false
 	for _, path := range paths {
-		if v, err := r.rules.Paths.Read(observed, path); err == nil && len(path) > 0 {
+		if slices.ContainsFunc(doc.justKept, func(kept fieldpath.Path) bool { return slices.Equal(kept, path) }) {
+			kept = true
+		} else if v, err := r.rules.Paths.Read(observed, path); err == nil && len(path) > 0 {
 			if err := r.put(&pendingWrite{target: target, patch: p, value: v, onConflict: on}, doc, path); err != nil {
 				return false, fmt.Errorf("cannot keep the observed %s: %w",
 					r.redactPath(target, p, path), r.redactPathError(target, p, err))
 			}
 			if kept = true; r.hasAppends {
 				doc.keptPaths = append(doc.keptPaths, path)
+			}
+			if r.rules.KeepsObservedOnce && p.policy.Merge && len(doc.justKept) < mostRemembered {
+				doc.justKept = append(doc.justKept, path)
 			}
 		}
 	}

@@ -313,8 +313,9 @@ spec:
                                 - Input
                                 type: string
                               fallbackValue:
-                                description: FallbackValue is the result when none
-                                  matches. The default is null.
+                                description: |-
+                                  FallbackValue is the result when none matches. Without one, the patch is
+                                  skipped, or before v4 writes null.
                                 x-kubernetes-preserve-unknown-fields: true
                               patterns:
                                 description: Patterns are tried in order.
@@ -801,8 +802,9 @@ spec:
                                   - Input
                                   type: string
                                 fallbackValue:
-                                  description: FallbackValue is the result when none
-                                    matches. The default is null.
+                                  description: |-
+                                    FallbackValue is the result when none matches. Without one, the patch is
+                                    skipped, or before v4 writes null.
                                   x-kubernetes-preserve-unknown-fields: true
                                 patterns:
                                   description: Patterns are tried in order.
@@ -1060,8 +1062,9 @@ spec:
                                   - Input
                                   type: string
                                 fallbackValue:
-                                  description: FallbackValue is the result when none
-                                    matches. The default is null.
+                                  description: |-
+                                    FallbackValue is the result when none matches. Without one, the patch is
+                                    skipped, or before v4 writes null.
                                   x-kubernetes-preserve-unknown-fields: true
                                 patterns:
                                   description: Patterns are tried in order.
@@ -1521,8 +1524,9 @@ spec:
                                   - Input
                                   type: string
                                 fallbackValue:
-                                  description: FallbackValue is the result when none
-                                    matches. The default is null.
+                                  description: |-
+                                    FallbackValue is the result when none matches. Without one, the patch is
+                                    skipped, or before v4 writes null.
                                   x-kubernetes-preserve-unknown-fields: true
                                 patterns:
                                   description: Patterns are tried in order.
@@ -1690,7 +1694,7 @@ spec:
                 readinessChecks:
                   description: |-
                     ReadinessChecks must all pass for the resource to be ready. With none,
-                    its Ready condition must be True.
+                    its Ready condition must be True. From v4, Kubernetes' own kinds need none.
                   items:
                     description: A ReadinessCheck is a test of an observed resource.
                     properties:
@@ -2283,8 +2287,9 @@ spec:
                                 - Input
                                 type: string
                               fallbackValue:
-                                description: FallbackValue is the result when none
-                                  matches. The default is null.
+                                description: |-
+                                  FallbackValue is the result when none matches. Without one, the patch is
+                                  skipped, or before v4 writes null.
                                 x-kubernetes-preserve-unknown-fields: true
                               patterns:
                                 description: Patterns are tried in order.

@@ -26,6 +26,7 @@ func TestControlPlane(t *testing.T) {
 		"Deletion":  aMoveThatWouldDeleteIsBlocked,
 		"ToV3":      aMoveToV3KeepsItemsAndRenames,
 		"Order":     aChainIsCreatedInOrder,
+		"Readiness": aConfigMapNeedsNoReadinessCheck,
 		"Inserted":  aNamedStepGoesBeforeAnAnonymousOne,
 		"Names":     renamedTemplatesKeepTheirObjects,
 		"Unpinned":  removingLogicVersionKeepsEverything,

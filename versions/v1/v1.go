@@ -45,7 +45,6 @@ func rules() engine.Rules {
 			NonEmpty:     func(any) bool { return true },
 			MatchInteger: neverAnInteger,
 		},
-		Pitfalls: pitfalls,
 	}
 }
 

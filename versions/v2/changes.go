@@ -16,11 +16,13 @@ func changes() []successor.Change {
 		Before: "%d of 20 gives %!d(float64=20), and a million prints as 1e+06.",
 		After:  "Integer verbs take whole numbers. Numbers and booleans print as plain text.",
 		Apply:  func(r *engine.Rules) { r.Transforms.Text = plainText },
+		Find:   findIntegerVerbs,
 	}, {
 		Name:   "broken-text",
 		Before: "Join leaves part of a trailing separator. Format errors such as %!s(MISSING) are written to the field.",
 		After:  "Join puts the separator between items only. A format that does not fit its values is Fatal.",
 		Apply:  func(r *engine.Rules) { r.Transforms.Join, r.Transforms.Format = strings.Join, checkedFormat },
+		Find:   findBrokenText,
 	}, {
 		Name:   "arithmetic",
 		Before: "Clamps ignore fractions, integers wrap round, and 700m becomes 0.7000000000000001.",
@@ -29,6 +31,7 @@ func changes() []successor.Change {
 			t := &r.Transforms
 			t.Compare, t.Multiply, t.Truncate, t.Quantity = compareExactly, multiply, truncate, nearestFloat
 		},
+		Find: findQuantities,
 	}, {
 		Name: "needless-refusal",
 		Before: "A map or match transform of a number or boolean is Fatal. So is a null entry in a map, and CombineToEnvironment or " +
@@ -49,6 +52,7 @@ func changes() []successor.Change {
 			r.Paths.NullIsMissing, r.Paths.WildcardMayMatchNothing = true, true
 			r.CombinesExpandWildcards = true
 		},
+		Find: findPaths,
 	}, {
 		Name: "merge",
 		Before: "The MergeObjects policies overwrite false and 0. Appending adds a number again if it is in a list from an earlier " +
@@ -58,6 +62,7 @@ func changes() []successor.Change {
 			r.Merge.IsBlank = func(v any) bool { return v == "" }
 			r.NumbersCompareByValue = true
 		},
+		Find: findOverwrittenZeros,
 	}, {
 		Name: "lost-values",
 		Before: "A missing Required source drops the field from an existing resource. A template never sees what a later one " +
@@ -75,6 +80,7 @@ func changes() []successor.Change {
 			r.Readiness.NonEmpty = func(v any) bool { return v != nil && v != "" }
 			r.KeepsEarlierReadiness = true
 		},
+		Find: findMatchInteger,
 	}, {
 		Name: "connection-secret",
 		Before: "Under writeConnectionSecretToRef, optional plain patches ignore all errors and optional combines ignore none. " +

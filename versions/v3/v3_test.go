@@ -13,6 +13,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/testutil/changetest"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
@@ -66,13 +67,8 @@ func TestLintWarnsOfOldBehaviours(t *testing.T) {
 		"kept-secret": "writeConnectionSecretToRef: {name: s}, resources: [{name: a, " + thing +
 			", connectionDetails: [{fromConnectionSecretKey: k}]}]",
 	} {
-		in := versiontest.Parse(t, "input: {"+input+"}").Input
-		old := v2.New(time.Minute).Function.(inputcheck.Checker).Check(in)
-		if len(old.Errors) > 0 || len(old.Warnings) != 1 || !strings.Contains(old.Warnings[0].Message, "v3 differs ("+change+")") {
-			t.Errorf("%s: v2 has the errors %v and the warnings %v", change, old.Errors, old.Warnings)
-		}
-		if got := v3.New(time.Minute).Function.(inputcheck.Checker).Check(in).Warnings; len(got) > 0 {
-			t.Errorf("%s: v3 warns: %v", change, got)
+		if got := changetest.Warnings(t, v3.New(time.Minute), input, inputcheck.Surroundings{}); !slices.Equal(got, []string{change}) {
+			t.Errorf("%s: want a warning of %s, got %q", input, change, got)
 		}
 	}
 }

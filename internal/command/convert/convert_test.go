@@ -47,7 +47,8 @@ func eachSample(t *testing.T, test func(*testing.T, sample)) {
 	if len(paths) == 0 {
 		t.Fatal("there are no samples")
 	}
-	dispatcher, err := dispatch.New([]dispatch.Version{v1.New(time.Minute)})
+	versions := []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute)}
+	dispatcher, err := dispatch.New(versions[:1])
 	noFiles, fleetErr := fleet.New(nil)
 	if err := errors.Join(err, fleetErr); err != nil {
 		t.Fatal(err)
@@ -65,7 +66,8 @@ func eachSample(t *testing.T, test func(*testing.T, sample)) {
 			}
 			test(t, sample{path: path, archive: archive, before: archive.Files[0].Data, options: convert.Options{
 				Choose: func(*manifest.Document) convert.Version {
-					return convert.Version{Name: version.Name, Checker: version.Function.(inputcheck.Checker), IsAskedFor: version.Name != "v1"}
+					checker, _ := steps.CheckerFor(versions, version.Name, inputcheck.Surroundings{})
+					return convert.Version{Name: version.Name, Checker: checker, IsAskedFor: version.Name != "v1"}
 				},
 				CallsIncumbent: convert.NewComparer(runner).CallsIncumbent,
 				Function:       "function-versioned", EnvironmentFunction: "function-environment-configs",

@@ -41,14 +41,23 @@ func (l *linter) checkBase(t *template, later []*template) {
 	}
 }
 
-// writesWith returns the patches that write to the template's resource, including those of later templates that have no base.
-func (t *template) writesWith(later []*template) []inputcheck.Patch {
-	patches := slices.Clone(t.Patches)
+// patchers returns the template, and the later ones with no base that patch its resource.
+func (t *template) patchers(later []*template) []*template {
+	patchers := []*template{t}
 	for _, other := range later {
 		patchesAnItem := t.IsLoop && strings.HasPrefix(other.Name, t.Name+"-")
 		if other.At != nil && other.Base == nil && (other.Name == t.Name || patchesAnItem) {
-			patches = append(patches, other.Patches...)
+			patchers = append(patchers, other)
 		}
+	}
+	return patchers
+}
+
+// writesWith returns the patches that write to the template's resource, including those of later templates.
+func (t *template) writesWith(later []*template) []inputcheck.Patch {
+	var patches []inputcheck.Patch
+	for _, patcher := range t.patchers(later) {
+		patches = append(patches, patcher.Patches...)
 	}
 	return slices.DeleteFunc(patches, func(p inputcheck.Patch) bool { return p.To != patchtrace.Composed || len(p.Target) == 0 })
 }
@@ -91,10 +100,6 @@ func (l *linter) checkReadiness(t *template) {
 	_ = decode.Strict(t.input.valueAt(t.At.Field("readinessChecks")), &checks, nil) // The version has reported its mistakes.
 	for i, check := range checks {
 		at := t.At.Field("readinessChecks").Index(i)
-		if c := check.MatchCondition; check.Type == "MatchCondition" && c != nil && c.Status != "" &&
-			!slices.Contains([]string{"True", "False", "Unknown"}, c.Status) {
-			l.warnInf(t, neverTrue, at, "this check never passes: a condition's status is True, False or Unknown, not %q", c.Status)
-		}
 		var wanted any
 		switch {
 		case check.FieldPath == nil:

@@ -42,6 +42,7 @@ const (
 	neverTrue       Check = "never-true"
 	scalarOverList  Check = "scalar-over-list"
 	duplicateObject Check = "duplicate-object"
+	wildcardSkips   Check = "wildcard-skips"
 
 	sharedRecord    Check = "shared-record"
 	olderInput      Check = "older-input"
@@ -58,7 +59,7 @@ func Checks() []Check {
 	return []Check{
 		invalidComposition, misplacedField, oldMode, wrongFunction, historyLimit, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
 		unknownField, unknownAPIVersion, wrongType, wrongValue, requiredField, invalidXR, duplicateDefinition,
-		unknownKind, optionalSource, unpublishedDetail, neverTrue, scalarOverList, duplicateObject,
+		unknownKind, optionalSource, unpublishedDetail, neverTrue, scalarOverList, duplicateObject, wildcardSkips,
 		sharedRecord, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, bothDayFields, unknownZone,
 	}
 }

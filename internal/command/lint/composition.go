@@ -74,7 +74,6 @@ func (l *linter) checkComposition() []Step {
 		}
 		inputs = append(inputs, l.checkInputs(step, choice))
 	}
-	l.checkStepOrder(inputs)
 	l.checkTemplates(inputs)
 	l.checkRolloutsInInputs()
 	l.checkPublishedDetails()

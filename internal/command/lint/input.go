@@ -27,10 +27,10 @@ type input struct {
 func (l *linter) inputFor(step *fleet.Step, choice steps.Choice, name string) *input {
 	packed, at := choice.Directives.InputFor(name)
 	in := &input{step: step, version: name, at: slices.Concat(step.InputAt, at), value: wire.Read(packed).DecodeObject()}
+	if checker, ok := steps.CheckerFor(l.Dispatcher.Versions(), name, l.surroundings(step)); ok {
+		in.report = checker.Check(in.value)
+	}
 	for _, version := range l.Dispatcher.Versions() {
-		if checker, ok := version.Function.(inputcheck.Checker); ok && version.Name == name {
-			in.report = checker.Check(in.value)
-		}
 		if outliner, ok := version.Function.(inputcheck.Outliner); ok && version.Name == name {
 			in.outline = outliner.Outline(in.value)
 		}
@@ -110,6 +110,7 @@ func (l *linter) checkTemplates(inputs []*input) {
 		l.checkReadiness(t)
 		if t.Base != nil {
 			l.checkBase(t, l.templates[i+1:])
+			l.checkWildcards(t, l.templates[i+1:])
 		}
 	}
 	l.checkObjectNames()

@@ -21,6 +21,7 @@ import (
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 	v3 "github.com/function-versioned/function-versioned/versions/v3"
+	v4 "github.com/function-versioned/function-versioned/versions/v4"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected findings in testdata")
@@ -79,7 +80,7 @@ func run(t *testing.T, files []txtar.File) *lint.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	versions := []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute)}
+	versions := []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute), v4.New(time.Minute)}
 	dispatcher, err := dispatch.New(versions, dispatch.WithDefault("v1"))
 	if err != nil {
 		t.Fatal(err)

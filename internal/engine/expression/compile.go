@@ -30,13 +30,14 @@ const (
 
 // A Program is a compiled expression. It is immutable, so many calls may evaluate it at once.
 type Program struct {
-	source    string
-	compiler  *celEnvironment
-	program   cel.Program
-	variables map[string]bool
-	fields    []fieldpath.Path
-	traps     []Trap
-	perItem   map[int64]bool // The nodes that a comprehension evaluates for each item.
+	source         string
+	compiler       *celEnvironment
+	program        cel.Program
+	variables      map[string]bool
+	fields         []fieldpath.Path
+	traps          []Trap
+	readinessReads []ReadinessRead
+	perItem        map[int64]bool // The nodes that a comprehension evaluates for each item.
 }
 
 // Compile parses and checks an expression.
@@ -65,13 +66,19 @@ func (e *celEnvironment) compile(source string, want Result) (*Program, error) {
 		return nil, fmt.Errorf("the expression gives %s, not a list or a map", ast.OutputType())
 	}
 	tree := ast.NativeRep()
-	program, err := e.env.Program(ast, cel.CostTracking(pricer{}), cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter(tree)))
+	costs := cel.CostTracking(pricer{})
+	if e.checksComparisons && makesOptionals(tree) {
+		costs = cel.CostTracking(comparisonChecker{})
+	}
+	program, err := e.env.Program(ast, costs, cel.CostLimit(limit.Cost), cel.CustomDecoratorV2(meter(tree)))
 	if err != nil {
 		return nil, err
 	}
+	fields := fieldsRead(tree)
 	return &Program{
 		source: source, compiler: e, program: program,
-		variables: freeVariables(tree), fields: fieldsRead(tree), perItem: nodesInLoops(tree), traps: findTraps(tree),
+		variables: freeVariables(tree), fields: fields, perItem: nodesInLoops(tree),
+		traps: findTraps(tree), readinessReads: findReadinessReads(tree, fields),
 	}, nil
 }
 

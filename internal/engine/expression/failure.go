@@ -77,7 +77,7 @@ func (s *Session) describe(f failure) string {
 func (s *Session) operandTypes(f failure, checked *cel.Ast) (names []string) {
 	// The second evaluation must not count against the call's limits.
 	defer func(saved Session) { *s = saved }(*s)
-	s.built = limit.Budget{Meter: s.built.Meter}
+	s.built, s.budget = limit.Budget{Meter: s.built.Meter}, &limit.Budget{Meter: s.built.Meter}
 	watch := func(i interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 		if call, ok := i.(interpreter.InterpretableCall); ok && call.ID() == f.node {
 			return watchedCall{call, &names}, nil

@@ -1,7 +1,7 @@
 package expression
 
 import (
-	"errors"
+	"context"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -17,14 +17,18 @@ import (
 // addSizeChecks wraps the functions whose work grows with the product of two
 // sizes, so that they check their arguments first. CEL's cost limit cannot stop
 // them, because CEL charges for a call only after it has returned.
-func addSizeChecks(env *cel.Env) (*cel.Env, error) {
+func (r Rules) addSizeChecks(env *cel.Env) (*cel.Env, error) {
+	checkSets := checkPairs
+	if r.ChecksComparisons {
+		checkSets = checkSetItems
+	}
 	checks := map[string]func([]ref.Val) error{
 		"replace":         checkReplace,
 		"join":            checkJoin,
 		"distinct":        checkPairs,
-		"sets.contains":   checkPairs,
-		"sets.equivalent": checkPairs,
-		"sets.intersects": checkPairs,
+		"sets.contains":   checkSets,
+		"sets.equivalent": checkSets,
+		"sets.intersects": checkSets,
 		"indexOf":         checkSearch,
 		"lastIndexOf":     checkSearch,
 	}
@@ -70,11 +74,20 @@ func checked(check func([]ref.Val) error, b *functions.Overload) cel.OverloadOpt
 // abort ends an evaluation in the way that CEL's own limits do. An ordinary error
 // would not be enough, because || and && ignore one if the other operand decides the result.
 func abort(err error) {
-	cause := interpreter.CostLimitExceeded
-	if errors.Is(err, limit.ErrBytes) {
-		cause = interpreter.MemoryLimitExceeded
+	panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: err.Error()})
+}
+
+// causeOf returns the error for which an evaluation was ended. CEL keeps only its text.
+func causeOf(cancelled interpreter.EvalCancelledError) error {
+	if cancelled.Cause == interpreter.ContextCancelled {
+		return context.Canceled
 	}
-	panic(interpreter.EvalCancelledError{Cause: cause, Message: err.Error()})
+	for _, err := range []error{limit.ErrBytes, limit.ErrSteps, errOptionalComparison} {
+		if cancelled.Message == err.Error() {
+			return err
+		}
+	}
+	return limit.ErrCost
 }
 
 func text(v ref.Val) string {

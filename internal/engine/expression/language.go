@@ -34,6 +34,8 @@ type Rules struct {
 	MixedArithmetic bool
 	// MapFunctions adds two-variable comprehensions, and merge.
 	MapFunctions bool
+	// ChecksComparisons ends an evaluation that compares an optional with anything else.
+	ChecksComparisons bool
 }
 
 func (r Rules) libraries() []cel.EnvOption {
@@ -64,20 +66,21 @@ func NewLanguage(rules Rules) *Language {
 }
 
 type celEnvironment struct {
-	env *cel.Env
+	env               *cel.Env
+	checksComparisons bool
 	// missingKeyError is the type of cel-go's error for a key or index that does
 	// not exist. cel-go does not export it, so we learn it by causing one.
 	missingKeyError reflect.Type
 }
 
 func (r Rules) newEnvironment() (*celEnvironment, error) {
-	const maxRegexpSize, maxNesting = 5000, 100
+	const maxNesting = 100
 	options := append(r.libraries(),
 		cel.ParserRecursionLimit(maxNesting),
 		cel.CostModelVersion(1),
 		cel.CrossTypeNumericComparisons(true),
 		cel.DefaultUTCTimeZone(true),
-		cel.RegexProgramSizeLimit(maxRegexpSize),
+		cel.ASTValidators(cel.ValidateRegexProgramSizeLimit(maxRegexpSize)),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
 	)
 	for _, name := range []string{Observed, Desired, Context, XR, Environment, Item} {
@@ -91,10 +94,10 @@ func (r Rules) newEnvironment() (*celEnvironment, error) {
 	if err != nil {
 		return nil, err
 	}
-	if env, err = addSizeChecks(env); err != nil {
+	if env, err = r.addSizeChecks(env); err != nil {
 		return nil, err
 	}
-	e := &celEnvironment{env: env}
+	e := &celEnvironment{env: env, checksComparisons: r.ChecksComparisons}
 	sample, err := e.compile(`xr.absent`, Anything)
 	if err != nil {
 		return nil, err

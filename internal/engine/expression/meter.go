@@ -2,6 +2,7 @@ package expression
 
 import (
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -23,6 +24,9 @@ func meter(tree *ast.AST) interpreter.InterpretableDecoratorV2 {
 		case interpreter.InterpretableConstructor:
 			return meteredLiteral{i}, nil
 		case interpreter.InterpretableCall:
+			if i.Function() == overloads.Matches {
+				return meteredMatch{i}, nil
+			}
 			return meteredCall{i}, nil
 		}
 		return i, nil

@@ -14,23 +14,29 @@ import (
 // Outline describes the expression for lint.
 func (p *Program) Outline() inputcheck.Expression {
 	checked, _ := p.compiler.check(p.source) // It has been compiled once already.
-	o := outliner{tree: checked.NativeRep()}
+	tree := checked.NativeRep()
+	o, root := outline(tree), tree.Expr()
+	o.Literal, o.Type, o.UsesItem = literalOf(root), schemaType(tree.GetType(root.ID())), p.Uses(Item)
+	return o.Expression
+}
+
+func outline(tree *ast.AST) *outliner {
+	o := &outliner{tree: tree, paths: map[int64]fieldpath.Path{}}
 	names := variables{}
 	for _, name := range []string{Observed, Desired, Context, XR, Environment, Item} {
 		names[name] = fieldpath.At(name)
 	}
-	root := o.tree.Expr()
-	if result := o.visit(root, names); !result.hasDefault {
+	if result := o.visit(tree.Expr(), names); !result.hasDefault {
 		o.Field = result.path
 	}
-	o.Literal, o.Type, o.UsesItem = literalOf(root), schemaType(o.tree.GetType(root.ID())), p.Uses(Item)
-	return o.Expression
+	return o
 }
 
 type outliner struct {
 	inputcheck.Expression
 
-	tree *ast.AST
+	tree  *ast.AST
+	paths map[int64]fieldpath.Path // The field that each node reads, if that is known.
 }
 
 // variables holds the field that each name stands for. It is nil for a name that stands for something else.
@@ -69,6 +75,7 @@ func (o *outliner) read(e ast.Expr, parent operand, segment fieldpath.Segment) o
 		return operand{}
 	}
 	path := parent.path.Below(segment)
+	o.paths[e.ID()] = path
 	o.Reads = append(o.Reads, inputcheck.Read{Path: path, Place: placeOf(o.tree, e.ID())})
 	return operand{path: path}
 }

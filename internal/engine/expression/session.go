@@ -26,6 +26,7 @@ type Session struct {
 	built  limit.Budget // Counts intermediate values. The caller counts the results.
 
 	failures map[failure]string // What locate has found.
+	patterns map[string]compiledPattern
 
 	// These fields describe the evaluation in progress.
 	scope         Scope
@@ -146,14 +147,7 @@ func (s *Session) Evaluate(p *Program, scope Scope) (any, error) {
 
 func (s *Session) explain(p *Program, err error) error {
 	if cancelled, ok := errors.AsType[interpreter.EvalCancelledError](err); ok {
-		switch cancelled.Cause {
-		case interpreter.MemoryLimitExceeded:
-			return limit.ErrBytes
-		case interpreter.CostLimitExceeded:
-			return limit.ErrCost
-		default:
-			return context.Canceled
-		}
+		return causeOf(cancelled)
 	}
 	cause := withhold(err, p.source)
 	if reflect.TypeOf(rootCause(err)) == p.compiler.missingKeyError && s.mayMiss && !s.missedLiteral {

@@ -12,8 +12,8 @@ import (
 
 // A Trap is a part of an expression that is valid CEL, but that some logic version evaluates in a way that surprises people.
 type Trap struct {
-	Kind         TrapKind
-	Line, Column int // Both count from 1.
+	Kind  TrapKind
+	Place string // Such as "line 1, column 8 of the expression".
 }
 
 // A TrapKind says what a Trap is.
@@ -23,6 +23,8 @@ type TrapKind uint8
 const (
 	// OptionalComparison compares an optional with something else, as in xr.spec.?size == null. The two are never equal.
 	OptionalComparison TrapKind = iota + 1
+	// IndirectOptionalComparison is the same, where the optional has passed through orValue or dyn.
+	IndirectOptionalComparison
 	// ObservedReady reads the field ready of an observed resource.
 	ObservedReady
 	// FieldWithDouble is arithmetic on a double and a value of unknown type, as in xr.spec.size * 1.5.
@@ -36,8 +38,7 @@ func findTraps(tree *ast.AST) []Trap {
 	var traps []Trap
 	for _, node := range ast.MatchDescendants(ast.NavigateAST(tree), ast.AllMatcher()) {
 		if kind := trapAt(node); kind != 0 {
-			at := tree.SourceInfo().GetStartLocation(node.ID())
-			traps = append(traps, Trap{Kind: kind, Line: at.Line(), Column: at.Column() + 1})
+			traps = append(traps, Trap{Kind: kind, Place: placeOf(tree, node.ID())})
 		}
 	}
 	return traps
@@ -56,6 +57,9 @@ func trapAt(node ast.NavigableExpr) TrapKind {
 	case (function == operators.Equals || function == operators.NotEquals) && isOptional(a) != isOptional(b),
 		function == operators.In && isOptional(a) != holdsOptionals(b):
 		return OptionalComparison
+	case (function == operators.Equals || function == operators.NotEquals) && !isOptional(a) && passesOnOptional(a) != passesOnOptional(b),
+		function == operators.In && !isOptional(a) && passesOnOptional(a):
+		return IndirectOptionalComparison
 	case isArithmetic(function) && (isDoubleWithDyn(a, b) || isDoubleWithDyn(b, a)):
 		return FieldWithDouble
 	}
@@ -94,6 +98,15 @@ func isOptional(node ast.NavigableExpr) bool {
 		return slices.ContainsFunc(operands[1:], isOptional)
 	}
 	return node.AsCall().FunctionName() == operators.OptIndex || node.AsCall().FunctionName() == operators.OptSelect
+}
+
+// passesOnOptional reports whether a node is a call that may give the optional in its last argument, as a.orValue(xr.spec.?b) does.
+func passesOnOptional(node ast.NavigableExpr) bool {
+	if function := node.AsCall().FunctionName(); function != "orValue" && function != "dyn" {
+		return false
+	}
+	last := node.Children()[len(node.Children())-1]
+	return isOptional(last) || passesOnOptional(last)
 }
 
 func hasChoice(node ast.NavigableExpr) bool {

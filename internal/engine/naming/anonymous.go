@@ -41,6 +41,7 @@ func (x *Index) checkOrder(key string, index int) error {
 	if i, moved := x.movedDigests[mark]; moved {
 		return fmt.Errorf("the template of %s has moved from index %d to %d. %s", key, index, i, howToReorder)
 	}
+	x.edited = append(x.edited, templates[index])
 	return nil
 }
 

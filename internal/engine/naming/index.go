@@ -28,6 +28,9 @@ type Index struct {
 	// recovered holds the keys of the resources that Recover has renamed in this call.
 	recovered map[string]bool
 
+	// edited holds the anonymous templates that have changed since they composed their resources.
+	edited []Template
+
 	// hasHistory is false if no observed resource has ever had another name.
 	hasHistory bool
 

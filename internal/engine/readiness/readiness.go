@@ -12,12 +12,15 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Rules hold what logic versions do differently in readiness checks. Their functions see every object and list as empty.
+// Rules hold what logic versions do differently in readiness checks. NonEmpty and MatchInteger see every object and list as empty.
 type Rules struct {
 	// NonEmpty implements the check of that name. It is called only if the field exists.
 	NonEmpty func(v any) bool
 	// MatchInteger implements the check of that name. It is called only if the field exists.
 	MatchInteger func(v any, want int64) (bool, error)
+	// ByKind judges a resource that has no checks, and whose Ready condition is not True. It reports whether it knows the resource's
+	// kind. It may be nil.
+	ByKind func(resource wire.Value) (ready, known bool)
 	// RefusesBareMatchCondition rejects an input whose MatchCondition check has no
 	// matchCondition. Otherwise a call fails only when it reaches the check.
 	RefusesBareMatchCondition bool
@@ -35,7 +38,24 @@ type Check struct {
 }
 
 // Default returns the checks of a template that has none of its own.
-func Default() []Check { return []Check{conditionCheck("Ready", "True")} }
+func (r *Rules) Default() []Check {
+	return []Check{{test: func(observed wire.Value) (bool, error) { return r.Status(observed) == "True", nil }}}
+}
+
+// Status returns the status of a resource's Ready condition, or what the rule for its kind puts in the place of that.
+func (r *Rules) Status(observed wire.Value) string {
+	status := ConditionStatus(observed.At("status"), "Ready")
+	if status == "True" || r.ByKind == nil {
+		return status
+	}
+	switch ready, known := r.ByKind(observed); {
+	case ready:
+		return "True"
+	case known:
+		return "False"
+	}
+	return status
+}
 
 // A PathParser parses the fieldPath of the check at a place in the input, and reports its mistakes.
 type PathParser func(text string, at fieldpath.Path) *fieldpath.Ref

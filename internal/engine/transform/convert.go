@@ -91,6 +91,8 @@ func (c conversion) fromScalar(v any, from string, number float64) (any, error) 
 	case c.to == toString:
 		text, _ := value.Text(v)
 		return text, nil
+	case c.to == toBool && c.rules.ConvertsOnlyZeroAndOne && number != 0 && number != 1:
+		return nil, errors.New("only 0 and 1 convert: compare the number in an expression, or use a match transform")
 	case c.to == toBool:
 		return number == 1, nil
 	case c.to == toFloat:

@@ -13,6 +13,7 @@ import (
 type Format struct {
 	print   Printer
 	mistake error
+	rules   *Rules
 	repeats int // How often one value may be printed.
 	padding int // What the verbs' widths and precisions add up to.
 	// literals are the texts around the verbs, if each value has one verb, which is a bare %s. Otherwise it is nil.
@@ -21,7 +22,7 @@ type Format struct {
 
 // Format compiles a format for a number of values.
 func (c *Compiler) Format(format string, values int, at fieldpath.Path) *Format {
-	f := &Format{repeats: 1}
+	f := &Format{rules: c.Rules, repeats: 1}
 	if f.print, f.mistake = c.Rules.Format(format, values); f.mistake != nil {
 		f.mistake = c.Collector.FailWhenReachedf(at, "%v", f.mistake)
 	}
@@ -78,6 +79,11 @@ func (f *Format) Apply(room int, values ...any) (string, error) {
 	}
 	if text, ok := f.concatenate(values, size); ok {
 		return text, nil
+	}
+	for _, v := range values {
+		if err := f.rules.checkPrintable(v); err != nil {
+			return "", err
+		}
 	}
 	return f.print(slices.Clone(values)...) // The copy lets the caller's values stay on its stack.
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/value"
 )
 
+// ErrUnmatched says that a match transform has no result. It is no failure: the caller writes nothing.
+var ErrUnmatched = errors.New("no pattern matches, and there is no fallback")
+
 func (c *Compiler) lookup(entries map[string]any, at fieldpath.Path) step {
 	if len(entries) == 0 {
 		return failing(c.Collector.Rejectf(at, "a map transform needs at least one entry"))
@@ -106,6 +109,9 @@ func (c *Compiler) fallback(in *v1beta1.MatchTransform, at fieldpath.Path) step 
 		} else {
 			c.Collector.Warnf(at.Field("fallbackTo"), "%s, but this version takes it for Value", mistake)
 		}
+	}
+	if result == nil && c.Rules.SkipsUnmatched {
+		return failing(ErrUnmatched)
 	}
 	return func(any, *limit.Budget) (any, error) { return result, nil }
 }

@@ -33,8 +33,7 @@ func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
 	if err != nil {
 		return nil, c.Collector.Rejectf(at, "%v", err)
 	}
-	const instructionBytes, runeBytes = 160, 12
-	weight := size(parsed, instructionBytes, runeBytes)
+	weight := limit.RegexpBytes(parsed)
 	if c.Weight += weight; c.Weight > limit.CodeWeight {
 		c.Collector.AlwaysRejectf(at, "%v", limit.ErrCodeWeight)
 		return nil, limit.ErrCodeWeight
@@ -49,19 +48,6 @@ func (c *Compiler) regexp(pattern string, at fieldpath.Path) (*matcher, error) {
 	if c.regexps == nil {
 		c.regexps = map[string]*matcher{}
 	}
-	c.regexps[pattern] = &matcher{Regexp: re, instructions: size(parsed, 1, 0)}
+	c.regexps[pattern] = &matcher{Regexp: re, instructions: limit.RegexpSize(parsed, 1, 0)}
 	return c.regexps[pattern], nil
-}
-
-// size estimates the size of a compiled regular expression, given the size of one
-// instruction and of one rune in a character class. x{1000} compiles to a thousand copies of x.
-func size(re *syntax.Regexp, instruction, classRune int) int {
-	total := instruction + classRune*len(re.Rune)
-	if re.Op == syntax.OpLiteral {
-		total = instruction * len(re.Rune)
-	}
-	for _, sub := range re.Sub {
-		total += size(sub, instruction, classRune)
-	}
-	return total * max(1, re.Min, re.Max)
 }

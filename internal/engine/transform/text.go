@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"crypto/sha1" //nolint:gosec // Users ask for this digest by name.
 	"crypto/sha256"
 	"crypto/sha512"
@@ -44,8 +45,26 @@ func (c *Compiler) text(in *v1beta1.StringTransform, at fieldpath.Path) step {
 }
 
 func (c *Compiler) edit(change func(string) string) step {
-	text := c.Rules.Text
-	return func(v any, _ *limit.Budget) (any, error) { return change(text(v)), nil }
+	rules := c.Rules
+	return func(v any, _ *limit.Budget) (any, error) { return change(rules.Text(v)), rules.checkPrintable(v) }
+}
+
+// checkPrintable accepts a list, because people format one with %q and then edit the text.
+func (r *Rules) checkPrintable(v any) error {
+	if !r.RefusesObjectsAsText {
+		return nil
+	}
+	switch v := v.(type) {
+	case nil, map[string]any:
+		return fmt.Errorf("cannot use %s as text: convert it with ToJson first", value.TypeName(v))
+	case []any:
+		for _, item := range v {
+			if err := r.checkPrintable(item); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c *Compiler) trim(cut func(s, affix string) string) func(*string, fieldpath.Path) step {
@@ -116,15 +135,15 @@ func (c *Compiler) extract(in *v1beta1.StringRegexp, at fieldpath.Path) step {
 	if err != nil {
 		return failing(err)
 	}
-	group, text := in.Group, c.Rules.Text
+	group, rules := in.Group, c.Rules
 	if group < 0 && c.Rules.RefusesNegativeGroup {
 		c.Collector.AlwaysRejectf(at.Field("group"), "the group is negative")
 	} else if group < 0 || group > int64(re.NumSubexp()) {
 		return failing(c.Collector.FailWhenReachedf(at.Field("group"), "the regular expression has no group %d", group))
 	}
 	return func(v any, budget *limit.Budget) (any, error) {
-		s := text(v)
-		if err := re.chargeFor(s, budget); err != nil {
+		s := rules.Text(v)
+		if err := cmp.Or(rules.checkPrintable(v), re.chargeFor(s, budget)); err != nil {
 			return nil, err
 		}
 		groups := re.FindStringSubmatch(s)
@@ -149,7 +168,7 @@ func (c *Compiler) join(in *v1beta1.StringJoin, _ fieldpath.Path) step {
 		for i, item := range list {
 			items[i] = rules.Text(item)
 		}
-		return rules.Join(items, separator), nil
+		return rules.Join(items, separator), rules.checkPrintable(v)
 	}
 }
 
@@ -157,12 +176,12 @@ func (c *Compiler) replace(in *v1beta1.StringReplace, at fieldpath.Path) step {
 	if in.Search == "" {
 		_ = c.Collector.Rejectf(at, "search is required") // If it runs anyway, it matches at every position.
 	}
-	search, with, text := in.Search, in.Replace, c.Rules.Text
+	search, with, rules := in.Search, in.Replace, c.Rules
 	return func(v any, budget *limit.Budget) (any, error) {
-		s := text(v)
+		s := rules.Text(v)
 		if strings.Count(s, search)*len(with) > budget.Left() {
 			return nil, limit.ErrBytes
 		}
-		return strings.ReplaceAll(s, search, with), nil
+		return strings.ReplaceAll(s, search, with), rules.checkPrintable(v)
 	}
 }

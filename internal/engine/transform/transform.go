@@ -39,6 +39,13 @@ type Rules struct {
 	// Quantity converts a quantity to a float.
 	Quantity func(q resource.Quantity) float64
 
+	// SkipsUnmatched makes a match with no fallback fail with ErrUnmatched if no pattern matches. Otherwise it gives null.
+	SkipsUnmatched bool
+	// ConvertsOnlyZeroAndOne fails to convert any other number to a boolean. Otherwise such a number is false.
+	ConvertsOnlyZeroAndOne bool
+	// RefusesObjectsAsText fails where an object or null would be printed in Go's syntax.
+	RefusesObjectsAsText bool
+
 	// RefusesUnknownFallback rejects an unknown fallbackTo. Otherwise it is treated as Value.
 	RefusesUnknownFallback bool
 	// RefusesNegativeGroup rejects an input with a negative regexp group.

@@ -13,6 +13,7 @@ import (
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 	v3 "github.com/function-versioned/function-versioned/versions/v3"
+	v4 "github.com/function-versioned/function-versioned/versions/v4"
 )
 
 // A subject is a logic version, with the sets of requests that are recorded for it.
@@ -30,7 +31,7 @@ type namedRequest struct {
 type generator func(context.Context) ([]namedRequest, error)
 
 func subjects() map[string]subject {
-	logicV1, logicV2, logicV3 := v1.New(time.Minute), v2.New(time.Minute), v3.New(time.Minute)
+	logicV1, logicV2 := v1.New(time.Minute), v2.New(time.Minute)
 	return map[string]subject{
 		"v1": {logicV1.Function, map[string]generator{
 			"cases":   writtenCases("v1"),
@@ -52,19 +53,25 @@ func subjects() map[string]subject {
 			"conflicts":   histories(logicV2, versiontest.ConflictHistory, 400),
 			"expressions": histories(logicV2, versiontest.ExpressionHistory, versiontest.Expressions()),
 		}},
-		"v3": {logicV3.Function, map[string]generator{
-			"cases":       writtenCases("v3"),
-			"corners":     corners,
-			"appends":     histories(logicV3, versiontest.WideAppends, 60),
-			"seeds":       randomRequests(500),
-			"order":       histories(logicV3, versiontest.OrderHistory, 250),
-			"features":    histories(logicV3, versiontest.FeatureHistory, 150),
-			"renames":     histories(logicV3, versiontest.RenameHistory, 80),
-			"edges":       histories(logicV3, versiontest.EdgeHistory, versiontest.Edges()),
-			"conflicts":   histories(logicV3, versiontest.ConflictHistory, 100),
-			"expressions": histories(logicV3, versiontest.ExpressionHistory, versiontest.Expressions()),
-		}},
+		"v3": laterSubject(v3.New(time.Minute)),
+		"v4": laterSubject(v4.New(time.Minute)),
 	}
+}
+
+// laterSubject has the sets of every version from v3 on.
+func laterSubject(v dispatch.Version) subject {
+	return subject{v.Function, map[string]generator{
+		"cases":       writtenCases(v.Name),
+		"corners":     corners,
+		"appends":     histories(v, versiontest.WideAppends, 60),
+		"seeds":       randomRequests(500),
+		"order":       histories(v, versiontest.OrderHistory, 250),
+		"features":    histories(v, versiontest.FeatureHistory, 150),
+		"renames":     histories(v, versiontest.RenameHistory, 80),
+		"edges":       histories(v, versiontest.EdgeHistory, versiontest.Edges()),
+		"conflicts":   histories(v, versiontest.ConflictHistory, 100),
+		"expressions": histories(v, versiontest.ExpressionHistory, versiontest.Expressions()),
+	}}
 }
 
 func writtenCases(version string) generator {

@@ -1,4 +1,4 @@
-package v1_test
+package v2_test
 
 import (
 	"testing"
@@ -10,9 +10,10 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 	v1 "github.com/function-versioned/function-versioned/versions/v1"
+	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
 
-func TestCheck(t *testing.T) {
+func TestLintWarnsOfOldBehaviours(t *testing.T) {
 	input := versiontest.Parse(t, `
 input:
   resources:
@@ -31,6 +32,8 @@ input:
   - {name: db, base: {apiVersion: v1, kind: Thing}}
 `).Input
 	report := v1.New(time.Minute).Function.(inputcheck.Checker).Check(input)
+	report.Warnings = append(report.Warnings,
+		v2.New(time.Minute).Function.(inputcheck.Successor).FindOldBehaviours(input, inputcheck.Surroundings{})...)
 	paths := func(l problem.List) (paths []string) {
 		for _, p := range l {
 			paths = append(paths, p.Path.String())
