@@ -201,6 +201,6 @@ func directiveProblems(t *testing.T, input map[string]any) problem.List {
 	if err != nil {
 		t.Fatal(err)
 	}
-	directives, problems := function(t).Bundle().Read(packed, "")
-	return append(problems, directives.CheckInputs(directives.LogicVersion)...)
+	_, problems := function(t).Bundle().Read(packed, "")
+	return problems
 }

@@ -11,12 +11,14 @@ import (
 
 // newFunction puts this build's logic versions behind the dispatcher.
 func newFunction(s cli.Settings) (*dispatch.Dispatcher, error) {
+	versions := []dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL), v4.New(s.TTL)}
+	newest := versions[len(versions)-1].Name
 	return dispatch.New(
-		[]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL), v4.New(s.TTL)},
-		// Never change this. A new default would move every XR that chose no version.
-		dispatch.WithDefault("v1"),
-		// A Composition written for function-patch-and-transform sees no change.
-		dispatch.WithPassthrough("pt.fn.crossplane.io/v1beta1", "v1"),
+		versions,
+		dispatch.WithDefault(newest),
+		dispatch.WithPassthrough("pt.fn.crossplane.io/v1beta1", newest),
+		// An XR that has resources and no record comes from function-patch-and-transform, whose answers v1 gives.
+		dispatch.WithOrigin("v1"),
 		dispatch.WithLogger(s.Log),
 		dispatch.WithTTL(s.TTL),
 	)

@@ -13,34 +13,13 @@ import (
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
-	v1 "github.com/function-versioned/function-versioned/versions/v1"
 	v2 "github.com/function-versioned/function-versioned/versions/v2"
 )
 
-const waitingRollout = `from: v1, exclude: {names: [team-a/billing], selector: {matchLabels: {frozen: "true"}}},
-	waves: [{name: canary, include: {selector: {matchLabels: {stage: dev}}}}, {name: none, percent: 0}, {name: rest, notBefore: "2027-01-01T00:00:00Z"}],
-	window: {fromFieldPaths: [spec.maintenance], duration: 2h, timeZone: Europe/Zurich}`
-
-// BenchmarkRollout runs v1 on 20 resources with 10 patches each, from the
-// request's bytes to the answer's.
+// BenchmarkRollout runs 20 resources with 10 patches each, from the request's bytes to the answer's. Each request is the one
+// that Crossplane 2.4 sends to an XR that has settled.
 func BenchmarkRollout(b *testing.B) {
-	templates := benchmarkTemplates()
-	for _, tc := range []struct{ name, directives, reason string }{
-		{"None", "logicVersion: v1", "Input"},
-		{"Waiting", "logicVersion: v2, rollout: {" + waitingRollout + "}", "AwaitingWindow"},
-		{"WaitingWithInputs", "logicVersion: v2, rollout: {" + waitingRollout + ", inputs: {v1: {" + templates + "}}}", "AwaitingWindow"},
-		{"Moving", "logicVersion: v2, rollout: {from: v1}", "RolledOut"},
-	} {
-		b.Run(tc.name, func(b *testing.B) {
-			d := bundle(b, []dispatch.Version{v1.New(time.Minute), v2.New(time.Minute)})
-			timeCalls(b, d, benchmarkRequest("{"+tc.directives+", "+templates+"}"), tc.reason)
-		})
-	}
-}
-
-// BenchmarkEditions is like BenchmarkRollout. Each request is the one that Crossplane 2.4 sends to an XR that has settled.
-func BenchmarkEditions(b *testing.B) {
-	const edits = "logicVersion: v2, rollout: {edits: true, " + gated + ", " + nightly + "}, "
+	const edits = "logicVersion: v2, rollout: {" + gated + ", " + nightly + "}, "
 	templates := benchmarkTemplates()
 	edited := strings.Replace(templates, "field0}", "renamed}", 1)
 	for _, tc := range []struct{ name, first, second, reason string }{
@@ -115,7 +94,7 @@ func benchmarkRequest(input string) *fnv1.RunFunctionRequest {
 	observed := map[string]string{}
 	for i := range benchmarkResources {
 		observed[fmt.Sprint("thing", i)] = fmt.Sprintf(`{apiVersion: example.org/v1, kind: Thing, spec: {forProvider: {%s}}, status: {atProvider: {%[1]s}},
-			metadata: {name: thing%d, annotations: {%s: v1}, managedFields: [{fieldsV1: {%s}}]}}`, values, i, recordKey, repeat(40, "'f:field%d': {}"))
+			metadata: {name: thing%d, managedFields: [{fieldsV1: {%s}}]}}`, values, i, repeat(40, "'f:field%d': {}"))
 	}
 	return request(input, `{apiVersion: example.org/v1, kind: App, metadata: {namespace: shop, name: orders, labels: {stage: prod, team: shop}},
 		spec: {maintenance: {dayOfWeek: sunday, timeOfDay: "02:30"}, `+values+"}}", observed)

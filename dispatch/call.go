@@ -2,8 +2,8 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,9 +15,15 @@ import (
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
-	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/decision/relay"
+	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/decision/trial"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -28,157 +34,164 @@ type call struct {
 	req     *fnv1.RunFunctionRequest
 	options decision.Options
 	xr      composite.XR
-	known   lookup.Known
 
 	directives directive.Directives
-	lookups    lookup.Log // What the dispatcher itself requires from Crossplane.
-	record     record.Step
-	ownsRecord bool // It is false if this step writes no record.
-	recorded   record.Found
+	plan       *rollout.Plan // It is nil if the step has no rollout.
+	target     decision.Target
+	step       *edition.Step
+
+	notes          relay.Notes // Those of our earlier steps.
+	id             string      // It tells this step's calls from those of the step before.
+	key, healthKey record.Key
+	found          record.Found
+	// hasReleasedRecord is whether an earlier release has recorded the logic version, but no edition.
+	hasReleasedRecord bool
+
+	lookups            *lookup.Log // What the dispatcher itself requires from Crossplane.
+	queriesForTarget   int
+	required           *fnv1.Requirements // What the editions require, under the keys that Crossplane is to see.
+	awaitsRequirements bool
+	trial              *trial.Trial // It is nil until an edition has been run through it.
+	answers            []answer
 
 	report decision.Report
 }
 
-func (d *Dispatcher) newCall(ctx context.Context, req *fnv1.RunFunctionRequest, options decision.Options) *call {
+func (d *Dispatcher) newCall(req *fnv1.RunFunctionRequest, options decision.Options) *call {
 	return &call{
 		Dispatcher: d, req: req, options: options,
-		xr:    composite.Read(req.GetObserved()),
-		known: lookup.Known{Request: req, CanAsk: canAsk(ctx)},
+		xr:      composite.Read(req.GetObserved()),
+		lookups: &lookup.Log{Known: lookup.Known{Request: req}},
 	}
 }
 
-// canAsk reports whether the caller is sure to call again with what a response requires. A caller of the v1beta1
-// service, as Crossplane was before 1.17, may take that response as final.
-func canAsk(ctx context.Context) bool {
-	method, _ := grpc.Method(ctx)
-	return !strings.HasPrefix(method, "/apiextensions.fn.proto.v1beta1.")
-}
-
-// dispatch reads the input, chooses the target, and runs the version that is due. An error means that none could be run.
+// dispatch finds the target and what the XR runs, decides between them, and answers. An error means that nothing could be run.
+//
+// Each part goes as far as it can without the objects that it lacks, so that Crossplane is asked for all of them together.
 func (c *call) dispatch(ctx context.Context) (_ *fnv1.RunFunctionResponse, err error) {
 	// The SDK's Serve would let a panic end the process.
 	defer c.recoverInto(&err, "")
 
-	if err := reserveForDirectives(ctx, c.req.GetInput()); err != nil {
+	if err := c.readInput(ctx); err != nil {
 		return nil, err
+	}
+	if err := c.chooseTarget(); err != nil {
+		return nil, err
+	}
+	if c.lookups.Pending {
+		c.askAhead()
+		return c.ask(ctx)
+	}
+	if c.notes.Any(func(n relay.Note) bool { return n.IsRunning }) {
+		return c.runAsVersion(ctx), nil
+	}
+	o := c.decide(ctx, c.situation(ctx))
+	if c.isPending() {
+		return c.ask(ctx)
+	}
+	if err := c.keepStepsTogether(ctx, &o); err != nil {
+		return nil, err
+	}
+	if c.isPending() {
+		return c.ask(ctx)
+	}
+	return c.finish(ctx, o)
+}
+
+func (c *call) isPending() bool { return c.lookups.Pending || c.awaitsRequirements }
+
+// readInput reads the dispatcher's fields, and works out which step this is.
+func (c *call) readInput(ctx context.Context) error {
+	if err := reserveForDirectives(ctx, c.req.GetInput()); err != nil {
+		return err
 	}
 	var problems problem.List
 	c.directives, problems = c.bundle.Read(c.req.GetInput(), c.options.Force)
-	c.report.InRollout = c.directives.Rollout != nil && !c.directives.Forced
+	content := c.directives.Content()
+	c.step = &edition.Step{
+		XR: c.xr, Lookups: c.lookups, RecordName: c.directives.RecordName, VersionIn: c.bundle.VersionIn,
+		Target: edition.Edition{Source: edition.Source{Name: edition.Of("", content), Revision: c.xr.Revision()}, Input: content},
+	}
+	if !c.directives.Forced {
+		c.plan = c.directives.Rollout
+	}
+	c.id = fmt.Sprint(c.directives.RecordName, c.step.Target.Name, "+", len(c.req.GetDesired().GetResources()))
+	notes, pipelineContext, err := relay.Receive(c.req.GetContext(), c.id)
+	if err != nil {
+		return err
+	}
+	if c.notes = notes; pipelineContext != c.req.GetContext() {
+		c.req = wire.ShallowCopy(c.req)
+		c.req.Context = pipelineContext
+	}
+	c.key, c.healthKey = notes.KeysFor(c.directives.RecordName)
+	if c.report.Key, c.report.Plan = c.key, c.plan; c.plan != nil {
+		c.report.Composition, c.report.HealthCondition = c.xr.Composition(), health.ConditionType(c.healthKey)
+	}
 	if len(problems) > 0 {
-		problems = slices.Concat(problems, c.directives.CheckInputs(c.directives.LogicVersion), c.versionProblems(ctx))
-		return nil, fmt.Errorf("invalid input: %w", problems)
+		return fmt.Errorf("invalid input: %w", append(problems, c.versionProblems(ctx)...))
 	}
-	if c.report.InRollout {
-		c.report.Composition = c.xr.Composition()
-		c.report.Wave, _ = c.directives.Rollout.WaveOf(c.xr)
-	}
-	target, err := c.chooseTarget()
-	switch {
-	case err != nil:
-		return nil, err
-	case c.lookups.Pending:
-		return c.askBeforeRunning(), nil
-	}
-	c.report.Target, c.report.Rule = target.Version, target.Rule
-	if target.Rule == decision.Passthrough {
-		return c.passThrough(ctx, target)
-	}
-	if err := c.claimRecord(); err != nil {
-		return nil, err
-	}
-	switch {
-	case !c.report.InRollout:
-		return c.runTarget(ctx, target)
-	case c.directives.Rollout.Edits():
-		return c.rollOutEdits(ctx, target.Version)
-	}
-	return c.rollOut(ctx, target.Version)
-}
-
-func (c *call) chooseTarget() (target decision.Target, err error) {
-	var revision wire.Value
-	if c.bundle.NeedsRevision(c.directives) {
-		if revision, err = c.lookups.CurrentRevision(c.known, c.xr); err != nil || c.lookups.MustWait() {
-			return target, err
-		}
-	}
-	target = c.bundle.Choose(c.directives, revision)
-	if err := c.bundle.CheckTarget(target); err != nil {
-		return target, err
-	}
-	if err := c.directives.CheckInputs(target.Version).Err(); err != nil {
-		return target, fmt.Errorf("invalid input: %w", err)
-	}
-	return target, nil
-}
-
-// passThrough answers as the older function would, with no record and no condition.
-func (c *call) passThrough(ctx context.Context, target decision.Target) (*fnv1.RunFunctionResponse, error) {
-	warnings := c.warnOfIgnoredPin(target)
-	if c.directives.RecordName != "" {
-		warnings = append(warnings, "recordName has no effect, as an input of this type writes no record until it has a logicVersion")
-	}
-	return c.finish(c.runAlone(ctx, c.logicOf(target.Version)), verdict{reason: string(target.Rule), warnings: warnings})
-}
-
-// runTarget answers for a step that has no rollout, so that every XR runs the target at once.
-func (c *call) runTarget(ctx context.Context, target decision.Target) (*fnv1.RunFunctionResponse, error) {
-	present, _ := c.recorded.Present(target.Version, c.bundle.Versions())
-	version := target.Version
-	if c.options.Stay && present != "" {
-		version = present
-	}
-	return c.finish(c.runAlone(ctx, c.logicOf(version)), verdict{
-		present:  present,
-		reason:   string(target.Rule),
-		settled:  true,
-		message:  version + " is running, " + target.Why,
-		warnings: c.warnOfIgnoredPin(target),
-		moved:    present != "" && present != version && target.Rule != decision.Forced,
-	})
-}
-
-// claimRecord decides whether this step writes the record. If an earlier step has written it, this one leaves it alone.
-func (c *call) claimRecord() error {
-	c.record = record.ForStep(c.directives.RecordName, c.xr, c.req.GetDesired())
-	switch {
-	case !c.record.WrittenEarlier():
-		c.ownsRecord, c.recorded = true, c.record.Read()
-	case c.directives.Rollout != nil:
-		return fmt.Errorf("a rollout needs a record of its own, but an earlier step has written %s: "+
-			"give this step a recordName that no other has", c.record.Key())
+	if c.plan != nil {
+		c.report.Wave, _ = c.plan.WaveOf(c.xr)
 	}
 	return nil
-}
-
-func (c *call) warnOfIgnoredPin(target decision.Target) []string {
-	pin, ok := c.xr.Pin()
-	if !ok || pin == target.Version || target.Rule == decision.Forced {
-		return nil
-	}
-	return []string{
-		fmt.Sprintf("annotation %s is %.100q, but a pin counts only during a rollout: the XR runs %s", annotation.Pin, pin, target.Version),
-	}
 }
 
 // versionProblems returns the mistakes in the rest of the input, so that one message can list them all.
 func (c *call) versionProblems(ctx context.Context) problem.List {
 	checker, ok := c.function(c.directives.LogicVersion).(inputcheck.Checker)
-	if !ok {
+	if !ok || !mayCheck(ctx, c.step.Target.Input) {
 		return nil
 	}
-	input, _ := c.directives.InputFor(c.directives.LogicVersion)
-	if !mayCheck(ctx, input) {
-		return nil
-	}
-	return checker.Check(wire.Read(input).DecodeObject()).Errors
+	return checker.Check(wire.Read(c.step.Target.Input).DecodeObject()).Errors
 }
 
-// neededVersions lists the versions without which this XR would get a Fatal result, oldest first.
-func (c *call) neededVersions() []string {
-	used := append(c.directives.RolloutVersions(), c.report.Version, c.report.Target)
-	return slices.DeleteFunc(slices.Clone(c.bundle.Versions()), func(name string) bool { return !slices.Contains(used, name) })
+func (c *call) chooseTarget() (err error) {
+	var revision wire.Value
+	if c.bundle.NeedsRevision(c.directives) {
+		if revision, err = c.lookups.CurrentRevision(c.xr); err != nil || c.lookups.Pending {
+			return err
+		}
+	}
+	c.target, c.queriesForTarget = c.bundle.Choose(c.directives, revision), len(c.lookups.Queries)
+	c.step.Target.Name = c.step.Target.Name.WithVersion(c.target.Version)
+	c.report.Target, c.report.Rule = c.step.Target.Name, c.target.Rule
+	return c.bundle.CheckTarget(c.target)
+}
+
+// askAhead is for a call that needs the XR's revision to know the target. If the XR may be behind, it names what the
+// decision will then need, so that Crossplane fetches it in the same round.
+func (c *call) askAhead() {
+	records := record.Read(c.xr, c.key).All()
+	if c.plan == nil || len(records) == 0 || records[0].Revision == c.xr.Revision() {
+		return
+	}
+	c.step.Target.Name = c.step.Target.Name.WithVersion("unknown")
+	c.step.Load(records[0].Source)
+	rollout.Decide(c.situationOf(*records[0]))
+}
+
+// runAsVersion answers for a bundle that is a version of another. That one keeps the record, and makes the decision.
+func (c *call) runAsVersion(ctx context.Context) *fnv1.RunFunctionResponse {
+	c.report.Ran, c.report.Reason = c.step.Target.Name, string(c.target.Rule)
+	rsp := wire.ShallowCopy(c.answerAlone(ctx, c.step.Target).rsp)
+	rsp.Requirements = requirement.Merge(c.required, c.lookups.Requirements())
+	return rsp
+}
+
+// ask returns a response that Crossplane will follow with another call. That call gets this response's context, so the
+// context must be the one that came in.
+func (c *call) ask(ctx context.Context) (*fnv1.RunFunctionResponse, error) {
+	// A caller of the v1beta1 service may take the response as final, and delete every resource.
+	if method, _ := grpc.Method(ctx); strings.HasPrefix(method, "/apiextensions.fn.proto.v1beta1.") {
+		return nil, errors.New("the step must fetch objects, such as the XR's CompositionRevision, and that needs Crossplane 1.17 or later: " +
+			"set logicVersion in the input, and use no rollout")
+	}
+	c.report.Reason = reasonAsked
+	rsp := response.To(c.req, c.ttl)
+	rsp.Requirements = requirement.Merge(c.required, c.lookups.Requirements())
+	removeTTL(rsp)
+	return rsp, nil
 }
 
 func (c *call) time() time.Time {

@@ -85,8 +85,8 @@ func TestChoose(t *testing.T) {
 			want:   ran("v1", "Default"),
 		},
 		"Passthrough": {
-			reason: "The older function's input gets no record or condition, whatever the label says.",
-			input:  "apiVersion: old/v1", xr: onRevision("two"), want: outcome{Ran: "v1"},
+			reason: "The older function's input has its own default, whatever the label says.",
+			input:  "apiVersion: old/v1", xr: onRevision("two"), want: ran("v1", "Default"),
 		},
 		"PassthroughWithVersion": {
 			reason: "A logicVersion ends the passthrough.",
@@ -96,21 +96,17 @@ func TestChoose(t *testing.T) {
 			reason: "A rollout ends the passthrough.",
 			input:  "{apiVersion: old/v1, rollout: {from: v1}}", xr: onRevision("two"), want: ran("v2", "RolledOut"),
 		},
-		"PassthroughWithRecordName": {
-			reason: "A recordName that does nothing is not passed over in silence.",
-			input:  "{apiVersion: old/v1, recordName: a}", want: outcome{Ran: "v1", Warning: "recordName"},
-		},
 		"NoRollout": {
 			reason: "With no rollout an XR moves at once, and is told so.",
 			input:  "logicVersion: v2", observed: on("v1"), want: moved("v2", "Input"),
 		},
 		"PinWithNoRollout": {
-			reason: "With no rollout the Composition alone decides.",
-			input:  "logicVersion: v2", xr: pinned("v1"), want: ran("v2", "Input").warns(pinKey),
+			reason: "A pin needs no rollout.",
+			input:  "logicVersion: v2", xr: pinned("v1"), observed: on("v1"), want: ran("v1", "Pinned"),
 		},
 		"AgreeingPin": {
 			reason: "A pin that agrees is no cause for a warning.",
-			input:  "logicVersion: v2", xr: pinned("v2"), want: ran("v2", "Input"),
+			input:  "logicVersion: v2", xr: pinned("v2"), want: ran("v2", "Pinned"),
 		},
 	}
 	for name, tc := range cases {
@@ -176,7 +172,7 @@ func TestAskForRevision(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, "The answer that asks holds only what earlier steps composed.", outcome{Record: "v1"}, rsp)
+		expect(t, "The answer that asks holds only what earlier steps composed.", outcome{}, rsp)
 		if ttl := rsp.GetMeta().GetTtl(); ttl != nil {
 			t.Errorf("the answer that asks has the TTL %v, so Crossplane's response cache would make it final", ttl)
 		}
@@ -223,9 +219,9 @@ func TestBetaService(t *testing.T) {
 			"Such a core may take the answer that asks as final, and delete everything.", "", onRevision("two"), outcome{Fatal: "1.17"},
 		},
 		"Input":  {"The input needs nothing fetched.", "logicVersion: v3", onRevision("two"), moved("v3", "Input")},
-		"Render": {"No revision is named, or to be had.", "", "spec: {compositionRef: {name: labelled}}", ran("v1", "Default")},
+		"Render": {"No revision is named, or to be had.", "", "", ran("v1", "Default")},
 		"Trial": {
-			"A move that cannot be tried does not happen.", "{logicVersion: v2, rollout: {from: v1}}", "", waits("v1", "Blocked").warns("1.17"),
+			"A move that cannot be tried does not happen.", "{logicVersion: v2, rollout: {from: v1}}", "", outcome{Fatal: "1.17"},
 		},
 	}
 	for name, tc := range cases {

@@ -52,6 +52,9 @@ func New(versions []Version, opts ...Option) (*Dispatcher, error) {
 	if err := d.bundle.CheckVersion(d.bundle.Default); err != nil && d.bundle.Default != "" {
 		return nil, fmt.Errorf("cannot use the default: %w", err)
 	}
+	if err := d.bundle.CheckVersion(d.bundle.Origin); err != nil && d.bundle.Origin != "" {
+		return nil, fmt.Errorf("cannot use the origin: %w", err)
+	}
 	for apiVersion, version := range d.bundle.Passthrough {
 		if err := d.bundle.CheckVersion(version); err != nil {
 			return nil, fmt.Errorf("cannot pass %s through: %w", apiVersion, err)
@@ -105,7 +108,7 @@ func (d *Dispatcher) RunFunction(ctx context.Context, req *fnv1.RunFunctionReque
 func (d *Dispatcher) Preview(
 	ctx context.Context, req *fnv1.RunFunctionRequest, options decision.Options,
 ) (*fnv1.RunFunctionResponse, decision.Report) {
-	c := d.newCall(ctx, req, options)
+	c := d.newCall(req, options)
 	rsp, err := c.dispatch(ctx)
 	if err != nil {
 		rsp = c.refuse(err)
@@ -116,7 +119,6 @@ func (d *Dispatcher) Preview(
 			rsp = c.refuse(err)
 		}
 	}
-	c.report.Needs = c.neededVersions()
 	return rsp, c.report
 }
 

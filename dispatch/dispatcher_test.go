@@ -3,7 +3,6 @@ package dispatch_test
 import (
 	"context"
 	"errors"
-	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -64,14 +63,14 @@ func packed(tb testing.TB, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionReques
 func TestAllElsePassesThrough(t *testing.T) {
 	answer := func(db string) *fnv1.RunFunctionResponse {
 		rsp := &fnv1.RunFunctionResponse{
-			Meta:       &fnv1.ResponseMeta{Tag: "tag", Ttl: durationpb.New(time.Hour)},
+			Meta:       &fnv1.ResponseMeta{Tag: "tag", Ttl: durationpb.New(time.Second)},
 			Desired:    state(map[string]string{"db": db}),
 			Context:    object("from: version"),
 			Output:     object("some: output"),
 			Results:    []*fnv1.Result{{Severity: warning, Message: "its own"}},
 			Conditions: []*fnv1.Condition{{Type: "Own", Reason: "Fine"}},
 		}
-		rsp.Desired.Composite = &fnv1.Resource{Resource: object("status: {a: b}")}
+		rsp.Desired.Composite = &fnv1.Resource{Resource: object("kind: App")}
 		rsp.Desired.Resources["db"].Ready = fnv1.Ready_READY_TRUE
 		rsp.ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 1}) // A field from a later protocol.
 		return rsp
@@ -86,15 +85,15 @@ func TestAllElsePassesThrough(t *testing.T) {
 		return req
 	}
 
-	for name, tc := range map[string]struct{ input, writer string }{
-		"Alone": {"{kind: ConfigMap, logicVersion: v2, recordName: ''}", `{"version":"v2","xr":"//a","received":1}`},
-		"Trial": {"{kind: ConfigMap, logicVersion: v2, rollout: {from: v1}}", `{"version":"v2","xr":"//a"}`},
+	for name, input := range map[string]string{
+		"Alone": "{kind: ConfigMap, logicVersion: v2, recordName: ''}",
+		"Trial": "{kind: ConfigMap, logicVersion: v2, rollout: {from: v1}}",
 	} {
-		input, recorded := tc.input, thingWith(recordKey, "v2", writerKey, tc.writer)
 		for form, req := range map[string]*fnv1.RunFunctionRequest{"Ordinary": question(input), "Packed": packed(t, question(input))} {
 			t.Run(name+form, func(t *testing.T) {
 				shared, sent := answer(unrecorded), proto.Clone(req)
 				vandal := dispatch.FunctionFunc(func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+					delete(req.GetContext().GetFields(), stepsKey)
 					if diff := cmp.Diff(question("kind: ConfigMap"), req, protocmp.Transform()); diff != "" {
 						t.Errorf("the version's request: -want +got:\n%s", diff)
 					}
@@ -108,6 +107,8 @@ func TestAllElsePassesThrough(t *testing.T) {
 					t.Fatal(err)
 				}
 				got.Results, got.Conditions = got.GetResults()[:1], got.GetConditions()[:1]
+				delete(got.GetContext().GetFields(), stepsKey)
+				recorded := thingWith(editionKey, text(got.GetDesired().GetResources()["db"].GetResource(), "metadata", "annotations", editionKey))
 				if diff := cmp.Diff(answer(recorded), got, protocmp.Transform()); diff != "" {
 					t.Errorf("the answer: -want +got:\n%s", diff)
 				}
@@ -143,56 +144,22 @@ func TestPanicOutsideAVersion(t *testing.T) {
 }
 
 func TestRecord(t *testing.T) {
-	type annotations = map[string]any
-	cases := map[string]struct {
-		reason, input, earlier string
-		want                   map[string]any // By resource.
-		fatal                  string
-	}{
-		"EveryResource": {
-			reason: "Resources of earlier steps carry the record too, beside their own annotations.",
-			input:  "logicVersion: v2", earlier: "metadata: {annotations: {a: b}}",
-			want: map[string]any{"db": annotations{recordKey: "v2"}, "earlier": annotations{recordKey: "v2", "a": "b"}},
-		},
-		"Named": {
-			reason: "A recordName gives a later step a record, and a rollout, of its own.",
-			input:  "{logicVersion: v2, recordName: net, rollout: {from: v1}}", earlier: thing("v1"),
-			want: map[string]any{"db": annotations{recordKey + ".net": "v2"}, "earlier": annotations{recordKey + ".net": "v2", recordKey: "v1"}},
-		},
-		"Taken": {
-			reason: "A step whose key is taken writes no record.",
-			input:  "logicVersion: v2", earlier: thing("v1"),
-			want: map[string]any{"db": annotations(nil), "earlier": annotations{recordKey: "v1"}},
-		},
-		"TakenWithRollout": {
-			reason: "A rollout would go by another step's record.",
-			input:  "{logicVersion: v2, rollout: {from: v1}}", earlier: thing("v1"), fatal: "recordName",
-		},
-		"NoRoom": {
-			reason: "A resource that cannot carry the record is named.",
-			input:  "logicVersion: v2", earlier: "metadata: {annotations: text}", fatal: `"earlier"`,
-		},
+	stored := `{"edition":"` + editionOf("v2", "") + `","xr":"//","format":2}`
+	for input, key := range map[string]string{"logicVersion: v2": editionKey, "{logicVersion: v2, recordName: net}": editionKey + ".net"} {
+		req := request(input, "", nil)
+		req.Desired = state(map[string]string{"earlier": "metadata: {annotations: {a: b}}"})
+		got := map[string]map[string]any{}
+		for key, r := range call(t, bundle(t, threeVersions()), req).GetDesired().GetResources() {
+			got[key] = wire.Read(r.GetResource()).At("metadata", "annotations").DecodeObject()
+		}
+		if diff := cmp.Diff(map[string]map[string]any{"db": {key: stored}, "earlier": {key: stored, "a": "b"}}, got); diff != "" {
+			t.Errorf("resources of earlier steps carry the record too, beside their own annotations: -want +got:\n%s", diff)
+		}
 	}
-	for name, tc := range cases {
-		t.Run(name, func(t *testing.T) {
-			req := request(tc.input, "", nil)
-			req.Desired = state(map[string]string{"earlier": tc.earlier})
-			rsp := call(t, bundle(t, threeVersions()), req)
-			if tc.fatal != "" {
-				expect(t, tc.reason, outcome{Fatal: tc.fatal}, rsp)
-				return
-			}
-			got := map[string]any{}
-			for key, r := range rsp.GetDesired().GetResources() {
-				found := wire.Read(r.GetResource()).At("metadata", "annotations").DecodeObject()
-				maps.DeleteFunc(found, func(key string, _ any) bool { return strings.HasPrefix(key, writerKey) })
-				got[key] = found
-			}
-			if diff := cmp.Diff(tc.want, got); diff != "" {
-				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)
-			}
-		})
-	}
+
+	req := request("logicVersion: v2", "", nil)
+	req.Desired = state(map[string]string{"earlier": "metadata: {annotations: text}"})
+	expect(t, "A resource that cannot carry the record is named.", outcome{Fatal: `"earlier"`}, call(t, bundle(t, threeVersions()), req))
 }
 
 // A picky version finds a mistake in every input.
@@ -224,18 +191,19 @@ func TestMetrics(t *testing.T) {
 
 	got := gather(t, d)
 	want := map[string]float64{
-		"calls_total reason=Input version=v1":                           2,
-		"calls_total reason=Blocked version=v1":                         1,
-		"calls_total reason=Input version=v2":                           1,
-		"calls_total reason=Refused version=":                           2,
-		"fatal_results_total version=v1":                                0,
-		"fatal_results_total version=v2":                                1,
-		"rollout_calls_total composition= health= reason=Blocked wave=": 1,
-		"rollout_calls_total composition= health= reason=Refused wave=": 1,
-		"fatal_results_total version=":                                  2,
-		"call_duration_seconds version=v1":                              3,
-		"call_duration_seconds version=v2":                              1,
-		"call_duration_seconds version=":                                2,
+		"calls_total reason=Input version=v1":                                      2,
+		"calls_total reason=Blocked version=v1":                                    1,
+		"calls_total reason=Input version=v2":                                      1,
+		"calls_total reason=Refused version=":                                      2,
+		"fatal_results_total version=v1":                                           0,
+		"fatal_results_total version=v2":                                           1,
+		"rollout_calls_total composition= health=Healthy reason=Blocked wave=":     1,
+		"regressed_calls_total composition= wave=":                                 0,
+		"rollout_calls_total composition= health=Progressing reason=Refused wave=": 1,
+		"fatal_results_total version=":                                             2,
+		"call_duration_seconds version=v1":                                         3,
+		"call_duration_seconds version=v2":                                         1,
+		"call_duration_seconds version=":                                           2,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

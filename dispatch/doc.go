@@ -12,12 +12,11 @@
 // The dispatcher never guesses. If no rule chooses a version, the version is not
 // bundled, or the revision is not found, the result is Fatal.
 //
-// If the input has a rollout field, each XR moves to the chosen version in its
-// own wave and maintenance window. It moves only after a trial run shows that
-// the move deletes nothing.
+// A version together with an input is an edition. If the input has a rollout
+// field, each XR moves to a new edition in its own wave and maintenance window.
+// It moves only after a trial run shows that the move deletes nothing.
 //
 // The dispatcher removes logicVersion, recordName and rollout from the input. It
-// adds the condition LogicVersion to the response. It also annotates each desired
-// resource with the version that ran. Everything else in the request and the
-// response is unchanged.
+// adds conditions to the response, annotates each desired resource with the
+// edition that ran, and keeps a note for its later steps in the context.
 package dispatch

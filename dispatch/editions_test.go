@@ -28,7 +28,7 @@ func TestAnEditPassesTheGateAndThenTheWindow(t *testing.T) {
 			f.wait(13*time.Hour + 30*time.Minute)
 			f.edit(`size: "3", needs: two`)
 			f.wait(45 * time.Minute)
-			f.want("prod", "1 AwaitingHealth Healthy")
+			f.want("prod", "2 AwaitingHealth Healthy")
 			f.wait(20 * time.Minute)
 			f.want("prod", "3 RolledOut Healthy")
 		})
@@ -45,9 +45,9 @@ func TestWhatIsFetched(t *testing.T) {
 	}
 	check("at rest", map[string]int{})
 	f.edit("size: bad")
-	check("outside the window", map[string]int{"CompositionRevision": 2})
+	check("outside the window", map[string]int{"CompositionRevision": 3})
 	f.wait(untilDawn)
-	check("inside the window", map[string]int{"CompositionRevision": 3, "XApp": 1})
+	check("inside the window", map[string]int{"CompositionRevision": 3, "XApp": 1, "Thing": 1})
 	f.SetOnRevision(f.Latest, "true", "metadata", "labels", pauseLabel)
 	f.touch("prod")
 	check("while paused", map[string]int{"CompositionRevision": 3})
@@ -66,42 +66,17 @@ func TestStoredFormOfEditions(t *testing.T) {
 	f.wait(time.Minute)
 	x := f.xr("a")
 	want := []string{
-		`{"edition":"v2@dd6345d097bc","revision":"` + f.Latest + `","xr":"XApp/shop/a","composition":"app","moves":1,` +
-			`"previous":{"edition":"v1@50beffc7eaf9","revision":"` + first + `"}}`,
-		"v2", "v2@dd6345d097bc is healthy", "v2 is running as edition v2@dd6345d097bc, the target of the rollout",
+		`{"edition":"v2@dd6345d097bc","revision":"` + f.Latest + `","since":"2027-01-11T12:01:00Z","healthy":true,"xr":"XApp/shop/a",` +
+			`"composition":"app","format":2,"moves":1,"rollout":true,"leftHealthy":true,"earlier":[{"edition":"v1@50beffc7eaf9",` +
+			`"revision":"` + first + `","since":"2027-01-11T12:00:00Z","first":true,"healthy":true,"healthySeconds":58}]}`,
+		"v2@dd6345d097bc is healthy", "v2 is running as edition v2@dd6345d097bc, the target of the rollout",
 	}
 	got := []string{
-		wire.Read(x.Resources["db"]).Annotation(editionKey), wire.Read(x.Resources["db"]).Annotation(recordKey),
+		wire.Read(x.Resources["db"]).Annotation(editionKey),
 		x.Conditions["RolloutHealthy"].Message, x.Conditions["LogicVersion"].Message,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
-	}
-}
-
-func TestTurningEditsOnAndOff(t *testing.T) {
-	f := &fleet{Cluster: newCluster(t), t: t, rollout: nightly}
-	plain := simulated.Step{Name: "main", Input: object(`{logicVersion: v1, size: "1"}`)}
-	f.Apply(plain)
-	x := f.add("a")
-	f.wait(time.Minute)
-	f.want("a", "1 Input ")
-
-	// The XR keeps its recorded version until it has seen its record, and then until its window.
-	f.apply(`size: "1", logicVersion: v2`)
-	f.wait(time.Second)
-	f.want("a", "1 AwaitingRecord Progressing")
-	f.wait(time.Minute)
-	f.want("a", "1 AwaitingWindow Healthy")
-	if got := text(x.Resources["db"], "spec", "logic"); got != "v1" || len(f.fetched("a")) > 0 {
-		t.Errorf("want v1 on today's input with nothing fetched, got %s and %v", got, f.fetched("a"))
-	}
-
-	f.Apply(plain)
-	f.wait(time.Minute)
-	f.want("a", "1 Input Disabled")
-	if got := wire.Read(x.Resources["db"]).Annotation(editionKey); got != "" || x.Conditions["RolloutHealthy"].Status != "Unknown" {
-		t.Errorf("want no record and an Unknown condition, got %q and %v", got, x.Conditions)
 	}
 }
 
@@ -131,7 +106,7 @@ func TestTheTrialHoldsAnEdit(t *testing.T) {
 
 	f.rollout = `allowDeletions: ["*"]`
 	f.edit(`keys: ""`)
-	f.want("a", "2 AwaitingRecord Healthy")
+	f.want("a", " RolledOut Healthy")
 }
 
 func TestGoingBack(t *testing.T) {
@@ -227,7 +202,7 @@ func TestWhatHoldsAgainstARevertAndExpedite(t *testing.T) {
 		"Excluded": {func(f *fleet) { f.rollout += ", exclude: {names: [a]}" }},
 		"Pinned":   {func(f *fleet) { f.xr("a").Annotations = simulated.Object{pinKey: editionOf("v1", "size: bad")} }},
 		"Blocked": {
-			func(f *fleet) { f.xr("a").Annotations = simulated.Object{pinKey: "v1"} },
+			func(f *fleet) { f.xr("a").Annotations = simulated.Object{pinKey: "v9"} },
 			func(f *fleet) { f.edit("size: bad, keys: db disk log") },
 		},
 	} {
@@ -260,18 +235,6 @@ func TestAnXRWhoseOldInputCannotBeHadIsFatalUntilItsTurn(t *testing.T) {
 		"RevisionWithAnImpossibleName": {func(f *fleet, _ string) {
 			editRecords(f.xr("a"), func(r map[string]any) { r["revision"] = "../x" })
 		}, "was not found"},
-		"InputOfAnotherStep": {func(f *fleet, _ string) {
-			editRecords(f.xr("a"), func(r map[string]any) {
-				r["edition"], r["revision"] = editionOf("v1", "size: other, keys: log"), f.Latest
-			})
-		}, "does not have that input"},
-		"RecordErased": {func(f *fleet, _ string) { eraseRecords(f.xr("a")) }, "no resource has its record"},
-		"RecordOfAnotherXR": {func(f *fleet, _ string) {
-			editRecords(f.xr("a"), func(r map[string]any) { r["xr"] = "XApp/shop/b" })
-		}, "no resource has its record"},
-		"RecordOfAnotherComposition": {func(f *fleet, _ string) {
-			editRecords(f.xr("a"), func(r map[string]any) { r["composition"] = "admin" })
-		}, "no resource has its record"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFleet(t, nightly, "a")
@@ -290,6 +253,29 @@ func TestAnXRWhoseOldInputCannotBeHadIsFatalUntilItsTurn(t *testing.T) {
 	}
 }
 
+func TestTheConditionStandsInForAWrongAnnotation(t *testing.T) {
+	other := simulated.Step{Name: "other", Input: object("{logicVersion: v1, recordName: other, size: other, keys: log}")}
+	for name, spoil := range map[string]func(f *fleet, record map[string]any){
+		"Erased":               func(_ *fleet, r map[string]any) { clear(r) },
+		"OfAnotherXR":          func(_ *fleet, r map[string]any) { r["xr"] = "XApp/shop/b" },
+		"OfAnotherComposition": func(_ *fleet, r map[string]any) { r["composition"] = "admin" },
+		"OfAnotherStep": func(f *fleet, r map[string]any) {
+			r["edition"], r["revision"] = editionOf("v1", "size: other, keys: log"), f.Latest
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFleet(t, nightly, "a")
+			f.Apply(simulated.Step{Name: "main", Input: f.input(`size: "2"`)}, other)
+			f.wait(time.Minute)
+			editRecords(f.xr("a"), func(r map[string]any) { spoil(f, r) })
+			f.touch("a")
+			f.want("a", "1 AwaitingWindow Healthy")
+			f.wait(untilDawn)
+			f.want("a", "2 Input Healthy")
+		})
+	}
+}
+
 func TestALostRevisionEarnsNoRevert(t *testing.T) {
 	f := newFleet(t, "", "a")
 	f.edit(`size: "2"`)
@@ -298,7 +284,7 @@ func TestALostRevisionEarnsNoRevert(t *testing.T) {
 	f.apply(`size: "1"`)
 	delete(f.Revisions, lost)
 	f.wait(time.Hour)
-	f.want("a", "2 AwaitingWindow Unhealthy Fatal")
+	f.want("a", "2 AwaitingWindow Progressing Fatal")
 	f.annotate(simulated.Object{pinKey: editionOf("v1", `size: "1"`)})
 	f.want("a", "1 Pinned Healthy")
 }
@@ -313,7 +299,7 @@ func TestARenamedStepKeepsItsOldInput(t *testing.T) {
 func TestAWrongRecordDeletesNothing(t *testing.T) {
 	const edit = `size: "2", keys: db`
 	for name, spoil := range map[string]func(x *simulated.XR){
-		"NoTraceIsLeft": func(x *simulated.XR) { eraseRecords(x); delete(x.Conditions, "RolloutHealthy") },
+		"NoTraceIsLeft": func(x *simulated.XR) { eraseRecords(x); clear(x.Conditions) },
 		"OneClaimsTheTarget": func(x *simulated.XR) {
 			editRecord(x.Resources, "db", func(r map[string]any) { r["edition"], r["moves"] = editionOf("v1", edit), 9 })
 		},
@@ -323,7 +309,7 @@ func TestAWrongRecordDeletesNothing(t *testing.T) {
 			spoil(f.xr("a"))
 			f.edit(edit)
 			f.wait(untilDawn)
-			f.says("a", fatal, `would delete resource "disk"`, pinKey, allowKey)
+			f.says("a", fatal, `would delete resource "disk"`, allowKey)
 			if got := slices.Sorted(maps.Keys(f.xr("a").Resources)); len(got) != 2 {
 				t.Errorf("want both resources, got %v", got)
 			}
@@ -331,21 +317,6 @@ func TestAWrongRecordDeletesNothing(t *testing.T) {
 			f.want("a", "2 RolledOut Healthy")
 		})
 	}
-}
-
-func TestAnXRThatCannotRunFromStillMoves(t *testing.T) {
-	f := &fleet{Cluster: newCluster(t), t: t, rollout: nightly}
-	f.Function = bundle(t, []dispatch.Version{fake("v1", fails), inputVersion("v2")}, dispatch.WithClock(func() time.Time { return f.Now }))
-	f.Apply(simulated.Step{Name: "main", Input: object(`{logicVersion: v2, size: "1"}`)})
-	x := f.add("a")
-	f.wait(time.Minute)
-	for key, r := range x.Resources {
-		x.Resources[key], _ = wire.With(r, "v1", "metadata", "annotations", recordKey)
-	}
-	f.edit(`size: "2", logicVersion: v2`)
-	f.want("a", "1 AwaitingRecord  Fatal")
-	f.wait(untilDawn)
-	f.want("a", "2 RolledOut Healthy")
 }
 
 func TestAHalfAppliedMoveFinishesOutsideTheWindow(t *testing.T) {
@@ -414,30 +385,27 @@ func TestAMistakeInTheRolloutKeepsTheHealthCondition(t *testing.T) {
 }
 
 func TestMistakesInTheFieldsOfEditions(t *testing.T) {
-	after := func(fields string) string { return "edits: true, waves: [" + canaries + ", {after: {" + fields + "}}]" }
-	watching := func(wave string) string { return "edits: true, waves: [" + wave + ", {after: {wave: canary}}]" }
+	after := func(fields string) string { return "waves: [" + canaries + ", {after: {" + fields + "}}]" }
+	watching := func(wave string) string { return "waves: [" + wave + ", {after: {wave: canary}}]" }
 	for rollout, path := range map[string]string{
 		"edits: 1":                              "rollout.edits",
-		"edits: true, inputs: {v2: {}}":         "rollout.inputs",
-		"edits: true, from: v9":                 "rollout.from",
-		"edits: true, expedite: v1":             "rollout.expedite",
-		"from: v1, expedite: v1@3fa9c1d2e4b5":   "rollout.expedite: needs rollout.edits",
-		"from: v1, " + gated:                    "rollout.waves[1].after: needs rollout.edits",
+		"inputs: {v2: {}}":                      "rollout.inputs",
+		"from: v9":                              "rollout.from",
+		"expedite: v1":                          "rollout.expedite",
 		"from: v1, waves: [{spread: -1h}]":      "rollout.waves[0].spread",
 		after(""):                               "rollout.waves[1].after.wave",
 		after("wave: rest"):                     "rollout.waves[1].after.wave",
-		after("wave: canary, healthyFor: 1d"):   "rollout.waves[1].after.healthyFor",
+		after("wave: canary, healthyFor: 1w"):   "rollout.waves[1].after.healthyFor",
 		after("wave: canary, minXRs: -1"):       "rollout.waves[1].after.minXRs",
 		after("wave: canary, maxUnhealthy: -1"): "rollout.waves[1].after.maxUnhealthy",
 		after("wave: canary, namespace: No"):    "rollout.waves[1].after.namespace",
 		watching("{name: canary, percent: 5}"):  "rollout.waves[1].after.wave",
 		watching(canaries + ", " + canaries):    "rollout.waves[2].after.wave",
-		watching(strings.Replace(canaries, "{selector", "{names: [a], selector", 1)):                              "rollout.waves[1].after.wave",
-		"edits: true, waves: [" + strings.Replace(canaries, "skipWindow: true", "after: {wave: canary}", 1) + "]": "rollout.waves[0].after.wave",
-		`from: v1, window: {cron: "0 2 * * 7", duration: 1h}`:                                                     "rollout.window.cron",
-		`from: v1, window: {weekOfMonth: 1, timeOfDay: "02:00", duration: 1h}`:                                    "rollout.window.weekOfMonth",
-		`from: v1, window: {weekOfMonth: 5, dayOfWeek: sunday, timeOfDay: "02:00", duration: 1h}`:                 "rollout.window.weekOfMonth",
-		`from: v1, window: {weekOfMonth: [], dayOfWeek: sunday, timeOfDay: "02:00", duration: 1h}`:                "rollout.window.weekOfMonth",
+		watching(strings.Replace(canaries, "{selector", "{names: [a], selector", 1)):                 "rollout.waves[1].after.wave",
+		"waves: [" + strings.Replace(canaries, "skipWindow: true", "after: {wave: canary}", 1) + "]": "rollout.waves[0].after.wave",
+		`from: v1, window: {weekOfMonth: 1, timeOfDay: "02:00", duration: 1h}`:                       "rollout.window.weekOfMonth",
+		`from: v1, window: {weekOfMonth: 5, dayOfWeek: sunday, timeOfDay: "02:00", duration: 1h}`:    "rollout.window.weekOfMonth",
+		`from: v1, window: {weekOfMonth: [], dayOfWeek: sunday, timeOfDay: "02:00", duration: 1h}`:   "rollout.window.weekOfMonth",
 	} {
 		rsp := call(t, bundle(t, threeVersions()), request("{logicVersion: v1, rollout: {"+rollout+"}}", "", on("v1")))
 		expect(t, rollout, outcome{Fatal: path}, rsp)

@@ -41,11 +41,9 @@ func Example() {
 	}
 	bucket := rsp.GetDesired().GetResources()["bucket"].GetResource().AsMap()
 	fmt.Println(bucket["spec"])
-	fmt.Println(bucket["metadata"])
 	fmt.Println(rsp.GetConditions()[0].GetMessage())
 	// Output:
 	// map[tier:standard]
-	// map[annotations:map[versioned.fn.crossplane.io/logic-version:2026.12]]
 	// 2026.12 is running, chosen by the input's logicVersion
 }
 
@@ -64,10 +62,9 @@ func ExampleWithClock() {
 			"logicVersion": "v2",
 			"rollout": {"from": "v1", "window": {"dayOfWeek": "sunday", "timeOfDay": "02:00", "duration": "2h"}}
 		}`),
-		Observed: &fnv1.State{Resources: map[string]*fnv1.Resource{"bucket": {Resource: resource.MustStructJSON(`{
-			"apiVersion": "example.org/v1", "kind": "Bucket",
-			"metadata": {"annotations": {"versioned.fn.crossplane.io/logic-version": "v1"}}
-		}`)}}},
+		Observed: &fnv1.State{Resources: map[string]*fnv1.Resource{
+			"bucket": {Resource: resource.MustStructJSON(`{"apiVersion": "example.org/v1", "kind": "Bucket"}`)},
+		}},
 	}
 	for range 2 {
 		rsp, err := d.RunFunction(context.Background(), req)
@@ -78,8 +75,8 @@ func ExampleWithClock() {
 		now = now.AddDate(0, 0, 1)
 	}
 	// Output:
-	// Saturday: v1 is running; v2 awaits the window from 2027-01-17T02:00:00Z to 2027-01-17T04:00:00Z
-	// Sunday: v2 is running, the target of the rollout
+	// Saturday: v1 is running as edition v1@e3b0c44298fc; v2@e3b0c44298fc awaits the window from 2027-01-17T02:00:00Z to 2027-01-17T04:00:00Z
+	// Sunday: v2 is running as edition v2@e3b0c44298fc, the target of the rollout
 }
 
 func ExampleWithDefault() {

@@ -15,6 +15,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -22,6 +25,7 @@ import (
 const (
 	recordKey = "versioned.fn.crossplane.io/logic-version"
 	writerKey = "versioned.fn.crossplane.io/recorded-by"
+	stepsKey  = "versioned.fn.crossplane.io/steps"
 	pinKey    = "versioned.fn.crossplane.io/pin"
 	allowKey  = "versioned.fn.crossplane.io/allow-deletions"
 )
@@ -62,11 +66,28 @@ func state(resources map[string]string) *fnv1.State {
 func request(input, xr string, observed map[string]string) *fnv1.RunFunctionRequest {
 	req := &fnv1.RunFunctionRequest{Input: object(input), Observed: state(observed)}
 	req.Observed.Composite = &fnv1.Resource{Resource: object(xr)}
+	for _, r := range req.GetObserved().GetResources() {
+		if version := text(r.GetResource(), "metadata", "annotations", runsKey); version != "" {
+			stored := record.New(composite.Read(req.GetObserved()), edition.Source{Name: edition.Of(version, edition.Content(req.GetInput()))})
+			r.Resource, _ = wire.With(r.GetResource(), stored.Encode(), "metadata", "annotations", editionKey)
+		}
+	}
 	return req
 }
 
-// thing is a composed resource with a record.
-func thing(version string) string { return thingWith(recordKey, version) }
+// runsKey stands for a record, which request fills in: it depends on the XR and the input.
+const runsKey = "test/runs"
+
+// thing is a composed resource whose record has a version, and the request's input.
+func thing(version string) string { return thingWith(runsKey, version) }
+
+// recordedVersion returns the logic version in a resource's record, or "".
+func recordedVersion(resource *structpb.Struct, key string) string {
+	if r := record.Decode(text(resource, "metadata", "annotations", key)); r != nil {
+		return r.Name.Version()
+	}
+	return ""
+}
 
 // thingWith is a composed resource with annotations, given as keys and values.
 func thingWith(annotations ...string) string {
@@ -108,7 +129,7 @@ func compose(rsp *fnv1.RunFunctionResponse, key, apiVersion, kind, logic string)
 		rsp.Desired = state(nil)
 	}
 	s, _ := structpb.NewStruct(map[string]any{"apiVersion": apiVersion, "kind": kind, "spec": map[string]any{"logic": logic}})
-	rsp.Desired.Resources[key] = &fnv1.Resource{Resource: s}
+	rsp.Desired.Resources[key] = &fnv1.Resource{Resource: s, Ready: fnv1.Ready_READY_TRUE}
 }
 
 func also(key, apiVersion, kind string) edit {
@@ -179,7 +200,7 @@ func outcomeOf(rsp *fnv1.RunFunctionResponse) outcome {
 	db := rsp.GetDesired().GetResources()["db"].GetResource()
 	return outcome{
 		Ran:     text(db, "spec", "logic"),
-		Record:  text(db, "metadata", "annotations", recordKey),
+		Record:  recordedVersion(db, editionKey),
 		Reason:  condition(rsp).GetReason(),
 		Waits:   condition(rsp).GetStatus() == fnv1.Status_STATUS_CONDITION_FALSE,
 		Moved:   len(results(rsp, normal)) > 0,
@@ -213,4 +234,13 @@ func expect(t *testing.T, reason string, want outcome, rsp *fnv1.RunFunctionResp
 		(!strings.HasPrefix(c.GetMessage(), got.Ran) || c.GetTarget() != fnv1.Target_TARGET_COMPOSITE_AND_CLAIM) {
 		t.Errorf("the condition must start with %s and reach the claim: %v", got.Ran, c)
 	}
+}
+
+func observedXR(req *fnv1.RunFunctionRequest) *structpb.Struct {
+	return req.GetObserved().GetComposite().GetResource()
+}
+
+// fields returns the fields of an object inside s, for changing them.
+func fields(s *structpb.Struct, key string) map[string]*structpb.Value {
+	return s.GetFields()[key].GetStructValue().GetFields()
 }

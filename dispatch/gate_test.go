@@ -35,7 +35,7 @@ func TestGate(t *testing.T) {
 		"ItIsPinnedBack": {want: shut, dev2: func(_ *fleet, x *simulated.XR) {
 			x.Annotations = simulated.Object{pinKey: editionOf("v1", `size: "1"`)}
 		}},
-		"NoCanarySharesTheSelector": {prod: machinery(selector), want: open},
+		"NoCanarySharesTheSelector": {prod: machinery(selector), want: shut},
 		"ItSharesTheSelector":       {dev2: machinery(selector), prod: machinery(selector), want: shut},
 		"AManualXRPasses": {want: open, prod: func(f *fleet, x *simulated.XR) {
 			x.Machinery, x.Revision = simulated.Object{"compositionUpdatePolicy": "Manual"}, f.Latest
@@ -63,7 +63,7 @@ func TestGate(t *testing.T) {
 }
 
 func TestAGateOfClaimsWatchesTheClaimsNamespace(t *testing.T) {
-	f := newFleet(t, "waves: ["+canaries+", {after: {wave: canary, namespace: shop}}]")
+	f := newFleet(t, "waves: ["+canaries+", {after: {wave: canary, namespace: shop, healthyFor: 0s}}]")
 	for _, name := range []string{"dev-1", "dev-2", "prod"} {
 		f.add(name).HasClaim = true
 	}
@@ -104,61 +104,71 @@ func TestWhenAnXRMoves(t *testing.T) {
 	for name, tc := range map[string]struct {
 		rollout string
 		window  any
-		// With edits, and in a rollout of a version. Empty means never, and "-" that the rollout needs edits.
-		edits, version string
+		want    string // Empty means never.
 	}{
-		"SkipWindow":        {rollout: "waves: [{skipWindow: true}], " + nightly, edits: "Jan 11 12:01", version: "Jan 11 12:01"},
-		"SpreadFromTheEdit": {rollout: "waves: [{spread: 100m}]", edits: "Jan 11 13:33", version: "Jan 11 13:33"},
+		"SkipWindow":        {rollout: "waves: [{skipWindow: true}], " + nightly, want: "Jan 11 12:01"},
+		"SpreadFromTheEdit": {rollout: "waves: [{spread: 100m}]", want: "Jan 11 13:33"},
 		"SpreadFromTheWave": {
-			rollout: "waves: [{spread: 100m, notBefore: '2027-01-12T00:00:00Z'}]", edits: "Jan 12 01:32", version: "Jan 12 01:32",
+			rollout: "waves: [{spread: 100m, notBefore: '2027-01-12T00:00:00Z'}]", want: "Jan 12 01:32",
 		},
-		"SpreadFromTheWindow": {rollout: "waves: [{spread: 100m}], " + nightly, edits: "Jan 12 03:32", version: "Jan 12 03:32"},
-		"SpreadFitsTheWindow": {rollout: "waves: [{spread: 100h}], " + nightly, edits: "Jan 12 03:39", version: "Jan 12 03:39"},
+		"SpreadFromTheWindow": {rollout: "waves: [{spread: 100m}], " + nightly, want: "Jan 12 03:32"},
+		"SpreadFitsTheWindow": {rollout: "waves: [{spread: 100h}], " + nightly, want: "Jan 12 03:39"},
 		"SpreadFromTheGate": {
-			rollout: "waves: [" + canaries + ", {spread: 100m, after: {wave: canary, healthyFor: 1h}}]", edits: "Jan 11 14:33", version: "-",
+			rollout: "waves: [" + canaries + ", {spread: 100m, after: {wave: canary, healthyFor: 1h}}]", want: "Jan 11 14:33",
 		},
 		"WeekOfMonth": {
-			rollout: "window: {weekOfMonth: last, dayOfWeek: sunday, timeOfDay: '02:00', duration: 1h}", edits: "Jan 31 02:00",
-			version: "Jan 31 02:00",
+			rollout: "window: {weekOfMonth: last, dayOfWeek: sunday, timeOfDay: '02:00', duration: 1h}", want: "Jan 31 02:00",
 		},
 		"OwnWeekOfMonth": {
-			rollout: own, window: simulated.Object{"weekOfMonth": 3, "dayOfWeek": "thursday"}, edits: "Jan 20 19:00", version: "Jan 13 19:00",
+			rollout: own, window: simulated.Object{"weekOfMonth": 3, "dayOfWeek": "thursday"}, want: "Jan 20 19:00",
 		},
-		"OwnSeven":       {rollout: own, window: simulated.Object{"cron": "0 9 * * 7"}, edits: "Jan 17 00:00"},
-		"OwnWeeklyRange": {rollout: own, window: "wed:03:00-wed:05:00", edits: "Jan 13 03:00"},
-		"OwnDailyRange":  {rollout: own, window: "03:00-05:00", edits: "Jan 12 03:00"},
-		"OwnNonsense":    {rollout: own, window: "wednesdays"},
+		"OwnSeven":        {rollout: own, window: simulated.Object{"cron": "0 9 * * 7"}, want: "Jan 17 00:00"},
+		"OwnWeeklyRange":  {rollout: own, window: "wed:03:00-wed:05:00", want: "Jan 13 03:00"},
+		"OwnDailyRange":   {rollout: own, window: "03:00-05:00", want: "Jan 12 03:00"},
+		"ShortDayAndHour": {rollout: "window: {dayOfWeek: Wed, timeOfDay: '2:00', duration: 1d}", want: "Jan 13 02:00"},
+		"WaveOnADate":     {rollout: "waves: [{notBefore: '2027-01-14'}]", want: "Jan 14 00:00"},
+		"FreezeAlone": {
+			rollout: "window: {timeZone: Asia/Tokyo, except: [{from: '2027-01-11', until: '2027-01-13'}]}", want: "Jan 13 15:00",
+		},
+		"FreezesInARow": {
+			rollout: "window: {timeOfDay: '02:00', duration: 2h, except: [{from: '2027-01-13', until: '2027-01-14T03:00:00Z'}, " +
+				"{from: '2027-01-12', until: '2027-01-12'}]}",
+			want: "Jan 14 03:00",
+		},
+		"FreezeShutsAnOwnWindow": {
+			rollout: "window: {fromFieldPaths: [spec.window], except: [{from: '2027-01-12', until: '2027-01-12'}]}", window: "03:00-05:00",
+			want: "Jan 13 03:00",
+		},
+		"SkipWindowSkipsAFreeze": {
+			rollout: "waves: [{skipWindow: true}], window: {except: [{from: '2027-01-11', until: '2027-01-13'}]}", want: "Jan 11 12:01",
+		},
+		"OwnNonsense": {rollout: own, window: "wednesdays"},
 	} {
-		for mode, want := range map[string]string{"edits: true": tc.edits, "from: v1": tc.version} {
-			if want == "-" {
-				continue
+		t.Run(name, func(t *testing.T) {
+			f := newFleet(t, tc.rollout)
+			apply := func(version string) {
+				f.Apply(simulated.Step{
+					Name:  "main",
+					Input: object(fmt.Sprintf("{logicVersion: %s, rollout: {%s}}", version, tc.rollout)),
+				})
 			}
-			t.Run(name+"/"+mode, func(t *testing.T) {
-				f := newFleet(t, tc.rollout)
-				apply := func(version string) {
-					f.Apply(simulated.Step{
-						Name:  "main",
-						Input: object(fmt.Sprintf("{logicVersion: %s, rollout: {%s, %s}}", version, mode, tc.rollout)),
-					})
+			f.Now = monday
+			apply("v1")
+			f.add("dev")
+			x := f.add("prod")
+			x.Spec = simulated.Object{"window": tc.window}
+			f.wait(time.Minute)
+			apply("v2")
+			got := ""
+			f.Applies = func(moving *simulated.XR, all int) int {
+				if moving == x && got == "" && outcomeOf(x.Answer).Ran == "v2" {
+					got = f.Now.Format("Jan 2 15:04")
 				}
-				f.Now = monday
-				apply("v1")
-				f.add("dev")
-				x := f.add("prod")
-				x.Spec = simulated.Object{"window": tc.window}
-				f.wait(time.Minute)
-				apply("v2")
-				got := ""
-				f.Applies = func(moving *simulated.XR, all int) int {
-					if moving == x && got == "" && outcomeOf(x.Answer).Ran == "v2" {
-						got = f.Now.Format("Jan 2 15:04")
-					}
-					return all
-				}
-				if f.wait(30 * day); got != want {
-					t.Errorf("want a move at %q, got %q: %v", want, got, x.Conditions)
-				}
-			})
-		}
+				return all
+			}
+			if f.wait(30 * day); got != tc.want {
+				t.Errorf("want a move at %q, got %q: %v", tc.want, got, x.Conditions)
+			}
+		})
 	}
 }

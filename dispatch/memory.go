@@ -16,9 +16,8 @@ func reserveForDirectives(ctx context.Context, input *structpb.Struct) error {
 	const negligible, copies = 4 << 10, 3
 	var fields [3]wire.Value
 	wire.Read(input).Pick([]string{edition.FieldRollout, edition.FieldLogicVersion, edition.FieldRecordName}, fields[:])
-	// The entries of rollout.inputs are not decoded here.
 	total := func(size func(wire.Value) int) int {
-		return size(fields[0]) + size(fields[1]) + size(fields[2]) - size(fields[0].At("inputs"))
+		return size(fields[0]) + size(fields[1]) + size(fields[2])
 	}
 	if total(wire.Value.EncodedBytes) < negligible {
 		return nil

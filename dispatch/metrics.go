@@ -41,17 +41,18 @@ func newMetrics() metrics {
 
 func (m metrics) observe(d decision.Report, rsp *fnv1.RunFunctionResponse, took time.Duration) {
 	m.rollouts.observe(d)
-	m.calls.WithLabelValues(d.Version, d.Reason).Inc()
-	m.duration.WithLabelValues(d.Version).Observe(took.Seconds())
+	version := d.Ran.Version()
+	m.calls.WithLabelValues(version, d.Reason).Inc()
+	m.duration.WithLabelValues(version).Observe(took.Seconds())
 	// The series exists from the first call, so that the first Fatal shows as a rise.
-	if fatals := m.fatals.WithLabelValues(d.Version); response.IsFatal(rsp) {
+	if fatals := m.fatals.WithLabelValues(version); response.IsFatal(rsp) {
 		fatals.Inc()
 	}
 }
 
 // rolloutCalls counts the final answers of steps that have a rollout.
 type rolloutCalls struct {
-	counter *prometheus.CounterVec
+	counter, regressed *prometheus.CounterVec
 
 	mu    sync.Mutex
 	waves map[[2]string]bool // The Compositions and waves that have series.
@@ -68,19 +69,22 @@ func newRolloutCalls() *rolloutCalls {
 	return &rolloutCalls{waves: map[[2]string]bool{}, counter: prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "function_versioned_rollout_calls_total",
 		Help: "Calls to steps that have a rollout, by Composition, wave, the LogicVersion condition's reason and RolloutHealthy's reason.",
-	}, []string{"composition", "wave", "reason", "health"})}
+	}, []string{"composition", "wave", "reason", "health"}), regressed: prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "function_versioned_regressed_calls_total",
+		Help: "Calls for XRs that have regressed after a move and have not recovered, by Composition and wave.",
+	}, []string{"composition", "wave"})}
 }
 
 func (r *rolloutCalls) observe(report decision.Report) {
-	if !report.InRollout || report.Reason == reasonAsked {
+	if report.Plan == nil || report.Reason == reasonAsked {
 		return
 	}
-	health := ""
-	if report.Edition != nil {
-		health = string(report.Edition.Health.Reason)
-	}
 	wave := r.admit([2]string{report.Composition, report.Wave})
-	r.counter.WithLabelValues(wave[0], wave[1], report.Reason, health).Inc()
+	r.counter.WithLabelValues(wave[0], wave[1], report.Reason, string(report.Health.Reason)).Inc()
+	// The series exists from the first call, so that the first regression shows as a rise.
+	if regressed := r.regressed.WithLabelValues(wave[0], wave[1]); len(report.Record.Regressions()) > 0 {
+		regressed.Inc()
+	}
 }
 
 func (r *rolloutCalls) admit(wave [2]string) [2]string {
@@ -97,6 +101,7 @@ func (r *rolloutCalls) admit(wave [2]string) [2]string {
 func (d *Dispatcher) Describe(ch chan<- *prometheus.Desc) {
 	d.metrics.calls.Describe(ch)
 	d.metrics.rollouts.counter.Describe(ch)
+	d.metrics.rollouts.regressed.Describe(ch)
 	d.metrics.fatals.Describe(ch)
 	d.metrics.duration.Describe(ch)
 }
@@ -107,6 +112,7 @@ func (d *Dispatcher) Describe(ch chan<- *prometheus.Desc) {
 func (d *Dispatcher) Collect(ch chan<- prometheus.Metric) {
 	d.metrics.calls.Collect(ch)
 	d.metrics.rollouts.counter.Collect(ch)
+	d.metrics.rollouts.regressed.Collect(ch)
 	d.metrics.fatals.Collect(ch)
 	d.metrics.duration.Collect(ch)
 }

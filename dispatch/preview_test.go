@@ -12,12 +12,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
 	"github.com/function-versioned/function-versioned/internal/decision"
 )
 
-// A tracer is a version whose trace names it and its input. v4 fails.
+// A tracer is a version whose trace names it. v4 fails.
 type tracer struct {
 	dispatch.Function
 	name string
@@ -26,7 +25,7 @@ type tracer struct {
 var errBoom = errors.New("boom")
 
 func (v tracer) RunTraced(ctx context.Context, req *fnv1.RunFunctionRequest, trace *patchtrace.Trace) (*fnv1.RunFunctionResponse, error) {
-	trace.Patches = []patchtrace.Event{{Resource: v.name + text(req.GetInput(), "for")}}
+	trace.Patches = []patchtrace.Event{{Resource: v.name}}
 	if v.name == "v4" {
 		return nil, errBoom
 	}
@@ -34,35 +33,25 @@ func (v tracer) RunTraced(ctx context.Context, req *fnv1.RunFunctionRequest, tra
 }
 
 func TestPreview(t *testing.T) {
-	const rollout = ", rollout: {from: v1, window: {timeOfDay: '02:00', duration: 1h}, inputs: {v2: {for: -old}}}}"
+	const rollout = ", rollout: {from: v1, window: {timeOfDay: '02:00', duration: 1h}}}"
 	night := time.Date(2027, time.January, 12, 2, 0, 0, 0, time.UTC)
-	by := func(name string) []patchtrace.Event { return []patchtrace.Event{{Resource: name}} }
-	all := []string{"v1", "v2", "v3"}
+	type summary struct {
+		Ran, Target, Rule, Reason, Traced string
+		Next                              time.Time
+		Failure                           error
+	}
 	cases := map[string]struct {
 		target  string
 		options decision.Options
-		want    decision.Report
+		want    summary
 	}{
-		"Waiting": {"v3", decision.Options{}, decision.Report{
-			Version: "v1", Target: "v3", Rule: "Input", Reason: "AwaitingWindow", InRollout: true, NextWindow: night, Needs: all,
-			Patches: by("v1"),
-		}},
-		"At": {"v3", decision.Options{At: night}, decision.Report{
-			Version: "v3", Target: "v3", Rule: "Input", Reason: "RolledOut", InRollout: true, Needs: all, Patches: by("v3"),
-		}},
-		"Stay": {"v3", decision.Options{At: night, Stay: true}, decision.Report{
-			Version: "v1", Target: "v3", Rule: "Input", Reason: "Paused", InRollout: true, Needs: all, Patches: by("v1"),
-		}},
-		"Blocked": {"v4", decision.Options{At: night}, decision.Report{
-			Version: "v1", Target: "v4", Rule: "Input", Reason: "Blocked", InRollout: true, Needs: []string{"v1", "v2", "v4"}, Patches: by("v1"),
-		}},
-		"Forced": {"v9", decision.Options{Force: "v2"}, decision.Report{
-			Version: "v2", Target: "v2", Rule: "Forced", Reason: "Forced", Needs: []string{"v1", "v2"},
-			InputAt: fieldpath.At("rollout", "inputs", "v2"), Patches: by("v2-old"),
-		}},
-		"Failure": {"v3", decision.Options{Force: "v4"}, decision.Report{
-			Version: "v4", Target: "v4", Rule: "Forced", Reason: "Forced", Needs: []string{"v1", "v2", "v4"}, Failure: errBoom,
-		}},
+		"Now":        {"v3", decision.Options{}, summary{"v1", "v3", "Input", "AwaitingWindow", "v1", night, nil}},
+		"AtNight":    {"v3", decision.Options{At: night}, summary{"v3", "v3", "Input", "RolledOut", "v3", time.Time{}, nil}},
+		"Take":       {"v3", decision.Options{Take: true}, summary{"v3", "v3", "Input", "RolledOut", "v3", time.Time{}, nil}},
+		"Stay":       {"v3", decision.Options{At: night, Stay: true}, summary{"v1", "v3", "Input", "Paused", "v1", time.Time{}, nil}},
+		"Blocked":    {"v4", decision.Options{At: night}, summary{"v1", "v4", "Input", "Blocked", "v1", time.Time{}, nil}},
+		"Force":      {"v3", decision.Options{Force: "v2"}, summary{"v2", "v2", "Forced", "Forced", "v2", time.Time{}, nil}},
+		"ForceFails": {"v3", decision.Options{Force: "v4"}, summary{"v4", "v4", "Forced", "Forced", "", time.Time{}, errBoom}},
 	}
 	var versions []dispatch.Version
 	for _, name := range []string{"v1", "v2", "v3", "v4"} {
@@ -71,10 +60,13 @@ func TestPreview(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			tc.options.Trace = true
-			rsp, got := bundle(t, versions).Preview(t.Context(), request("{logicVersion: "+tc.target+rollout, "", on("v1")), tc.options)
-			tc.want.Present, tc.want.Message = "v1", condition(rsp).GetMessage()
-			if diff := cmp.Diff(tc.want, got, cmpopts.EquateErrors()); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
+			_, r := bundle(t, versions).Preview(t.Context(), request("{logicVersion: "+tc.target+rollout, "", on("v1")), tc.options)
+			got := summary{r.Ran.Version(), r.Target.Version(), string(r.Rule), r.Reason, "", r.Wait.Next, r.Failure}
+			for _, event := range r.Patches {
+				got.Traced += event.Resource
+			}
+			if diff := cmp.Diff(tc.want, got, cmpopts.EquateErrors()); diff != "" || r.Present.Version() != "v1" {
+				t.Errorf("it ran %s before; -want +got:\n%s", r.Present, diff)
 			}
 		})
 	}
@@ -84,7 +76,7 @@ func TestPreviewDoesNotSteerABundleInsideABundle(t *testing.T) {
 	inner := bundle(t, threeVersions(), dispatch.WithDefault("v1"))
 	outer := bundle(t, []dispatch.Version{fake("v1"), {Name: "v2", Function: inner}})
 	rsp, report := outer.Preview(t.Context(), request("logicVersion: v1", "", on("v1")), decision.Options{Force: "v2"})
-	if got := outcomeOf(rsp); got.Ran != "v1" || got.Record != "v2" || report.Version != "v2" || report.Rule != decision.Forced {
+	if got := outcomeOf(rsp); got.Ran != "v1" || got.Record != "v2" || report.Ran.Version() != "v2" || report.Rule != decision.Forced {
 		t.Errorf("want the outer bundle forced to v2, and the inner one on its own default: got %+v and %+v", got, report)
 	}
 }

@@ -82,6 +82,7 @@ func (tc trialCase) check(t *testing.T, c core, input string) {
 		req.Context = object("trail: earlier")
 		rsp := c.reconcile(t, d, req)
 		expect(t, tc.reason, tc.want, rsp)
+		delete(rsp.GetContext().GetFields(), stepsKey)
 		if diff := cmp.Diff(map[string]any{"trail": tc.trail}, rsp.GetContext().AsMap()); diff != "" {
 			t.Errorf("%s\ncontext: -want +got:\n%s", tc.reason, diff)
 		}

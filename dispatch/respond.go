@@ -1,97 +1,113 @@
 package dispatch
 
 import (
+	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
+	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 const (
 	// The reasons of events.
-	reasonMoved   = "LogicVersionChanged"
-	reasonEdited  = "EditionChanged"
-	reasonWarning = "LogicVersionWarning"
+	reasonMoved     = "LogicVersionChanged"
+	reasonEdited    = "EditionChanged"
+	reasonWarning   = "LogicVersionWarning"
+	reasonUnhealthy = "RolloutUnhealthy"
 
 	// The reasons of calls that end with no condition, for the metrics.
 	reasonAsked   = "AwaitingRequirements"
 	reasonRefused = "Refused"
 )
 
-// A verdict is what the dispatcher adds to a version's answer.
-type verdict struct {
-	present    string // Empty if it is not known.
-	reason     string
-	settled    bool   // The condition's status.
-	message    string // Empty for no condition.
-	warnings   []string
-	moved      bool
-	nextWindow time.Time
-	revisit    time.Duration // The longest TTL, unless zero.
-
-	// These are set only in a rollout of edits.
-	presentEdition edition.Name
-	health         *fnv1.Condition // It may be nil.
-}
-
-// finish turns a version's answer into the step's response.
-func (c *call) finish(a answer, v verdict) (*fnv1.RunFunctionResponse, error) {
-	d := &c.report
-	d.Version, d.Present, d.Reason, d.Message, d.NextWindow = a.version, v.present, v.reason, v.message, v.nextWindow
-	d.Failure, d.Patches, d.InputAt = a.failure, a.patches, a.inputAt
-	if c.function(a.version) == nil {
-		d.Version, d.Reason, d.Message = "", reasonRefused, ""
-		v.message = ""
-	}
-
-	rsp, err := c.withRecord(a)
+// finish turns an outcome into the step's response.
+func (c *call) finish(ctx context.Context, o outcome) (*fnv1.RunFunctionResponse, error) {
+	rsp, recordText, err := c.withRecord(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	rsp.Requirements = requirement.Merge(a.requirements, c.known.Requirements(c.lookups.Queries))
-	c.dropNestedMoveEvents(rsp)
-	c.addResults(rsp, a.logic, v)
-	c.setHealth(rsp, v.health)
-	if v.message != "" {
-		v.message += c.listRecords(a)
-		rsp.Conditions = append(slices.Clip(rsp.GetConditions()), v.condition())
+	r := &c.report
+	r.Ran, r.Input, r.Failure, r.Patches = o.Name, o.Input, o.failure, o.patches
+	r.Record, r.Wait, r.Health = o.record, o.wait, o.health
+	r.Reason, r.Message = c.explain(o)
+
+	rsp.Requirements = requirement.Merge(c.required, c.lookups.Requirements())
+	healthCondition := c.healthCondition(ctx, o)
+	c.addResults(rsp, o, healthCondition)
+	conditions := []*fnv1.Condition{c.reasonCondition(o), healthCondition}
+	switch {
+	case c.function(o.Name.Version()) == nil:
+		r.Ran, r.Reason, r.Message = "", reasonRefused, ""
+		conditions = append(c.recordsAsTheyWere(), healthCondition)
+	case o.isFatal():
+		conditions = append(conditions, c.recordsAsTheyWere()...)
+	default:
+		if o.record.InRollout || len(o.resources()) == 0 || c.xr.Condition(c.key.ConditionType()).Exists() {
+			conditions = append(conditions, c.key.Condition(recordText))
+		}
+		if err := c.sendNote(rsp, o, recordText, o.wait.Holds()); err != nil {
+			return nil, err
+		}
 	}
+	addConditions(rsp, conditions)
+
 	// Crossplane takes a TTL of zero to mean that it need not call again.
-	if ttl := rsp.GetMeta().GetTtl().AsDuration(); v.revisit > 0 && (ttl <= 0 || ttl > v.revisit) {
+	revisit := rollout.RevisitFor(o.health.Reason)
+	if o.wait.Holds() {
+		revisit = rollout.Sooner(revisit, o.wait.Revisit)
+	}
+	if ttl := rsp.GetMeta().GetTtl().AsDuration(); revisit > 0 && (ttl <= 0 || ttl > revisit) {
 		rsp.Meta = wire.ShallowCopy(rsp.GetMeta())
-		rsp.Meta.Tag, rsp.Meta.Ttl = c.req.GetMeta().GetTag(), durationpb.New(v.revisit)
+		rsp.Meta.Tag, rsp.Meta.Ttl = c.req.GetMeta().GetTag(), durationpb.New(revisit)
 	}
 	if requirement.Pending(c.req, rsp.GetRequirements()) {
 		removeTTL(rsp)
 	}
-	return rsp, checkSize(rsp)
+	return rsp, checkSize(rsp, 0)
+}
+
+// withRecord returns a copy of the edition's response, with the step's record on its resources. It also returns the record.
+func (c *call) withRecord(ctx context.Context, o outcome) (*fnv1.RunFunctionResponse, string, error) {
+	rsp := wire.ShallowCopy(o.rsp)
+	if o.isFatal() {
+		return rsp, "", nil
+	}
+	o.record.IsCarried = len(o.resources()) == 0
+	marks := record.Marks{Records: map[record.Key]string{c.key: o.record.Encode()}, Starting: o.health.Starting}
+	for _, note := range c.notes {
+		if note.Record != "" {
+			marks.Records[note.Key] = note.Record
+		}
+	}
+	if c.plan != nil && len(o.record.Regressions()) > 0 && !c.plan.Excludes(c.xr) && len(validation.IsValidLabelValue(c.xr.Composition())) == 0 {
+		marks.RegressedIn = c.xr.Composition()
+	}
+	desired, failed, err := marks.Write(c.xr, rsp.GetDesired())
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot record the edition on resource %q: %w", c.keyShower(ctx, o.Edition)(failed), err)
+	}
+	rsp.Desired = desired
+	return rsp, marks.Records[c.key], nil
 }
 
 // maxResponseBytes is the largest response that Crossplane can receive. No flag raises it.
 const maxResponseBytes = 4 << 20
 
-func checkSize(rsp *fnv1.RunFunctionResponse) error {
-	if size := wire.ResponseSize(rsp); size > maxResponseBytes {
+func checkSize(rsp *fnv1.RunFunctionResponse, more int) error {
+	if size := wire.ResponseSize(rsp) + more; size > maxResponseBytes {
 		return fmt.Errorf("the answer takes %d bytes, but Crossplane can receive at most 4 MiB (%d bytes): compose fewer or smaller resources",
 			size, maxResponseBytes)
 	}
 	return nil
-}
-
-func (c *call) listRecords(a answer) string {
-	if !c.ownsRecord {
-		return c.record.ListRecords("", a.rsp, false)
-	}
-	return c.record.ListRecords(a.version, a.rsp, c.report.InRollout)
 }
 
 // removeTTL is for a response that Crossplane is to follow with another call. With its response cache on, Crossplane 1.20
@@ -104,125 +120,52 @@ func removeTTL(rsp *fnv1.RunFunctionResponse) {
 	}
 }
 
-// withRecord returns a copy of the version's response, with the record on its resources if this step writes one.
-func (c *call) withRecord(a answer) (rsp *fnv1.RunFunctionResponse, err error) {
-	rsp = wire.ShallowCopy(a.rsp)
-	if c.ownsRecord && !response.IsFatal(rsp) {
-		rsp.Desired, err = c.record.Write(rsp.GetDesired(), a.version, a.edition, c.report.InRollout)
-	}
-	return rsp, err
-}
-
-// dropNestedMoveEvents removes the move events of a version that is itself a bundle. That bundle reads this step's
-// record as its own, so it would announce a move on every reconcile.
-func (c *call) dropNestedMoveEvents(rsp *fnv1.RunFunctionResponse) {
-	if c.ownsRecord && c.directives.RecordName == "" {
-		rsp.Results = slices.DeleteFunc(slices.Clone(rsp.GetResults()), func(r *fnv1.Result) bool { return r.GetReason() == reasonMoved })
-	}
-}
-
-func (c *call) addResults(rsp *fnv1.RunFunctionResponse, ran logic, v verdict) {
+func (c *call) addResults(rsp *fnv1.RunFunctionResponse, o outcome, healthCondition *fnv1.Condition) {
 	var results []*fnv1.Result
-	for _, warning := range v.warnings {
-		results = append(results, &fnv1.Result{
-			Severity: fnv1.Severity_SEVERITY_WARNING, Reason: new(reasonWarning), Message: warning, Target: fnv1.Target_TARGET_COMPOSITE.Enum(),
-		})
+	add := func(severity fnv1.Severity, reason, message string, target fnv1.Target) {
+		results = append(results, &fnv1.Result{Severity: severity, Reason: &reason, Message: message, Target: &target})
+	}
+	for _, warning := range o.warnings {
+		add(fnv1.Severity_SEVERITY_WARNING, reasonWarning, warning, fnv1.Target_TARGET_COMPOSITE)
+	}
+	if healthCondition != nil && o.health.Reason == health.Unhealthy && !health.Read(c.xr, healthCondition.GetType()).Is(health.Unhealthy, o.Name) {
+		add(fnv1.Severity_SEVERITY_WARNING, reasonUnhealthy, healthCondition.GetMessage(), fnv1.Target_TARGET_COMPOSITE_AND_CLAIM)
+	}
+	// With no rollout, an edit reaches every XR at once, as it does under any function. That is no news.
+	from, to := c.report.Present, o.Name
+	if isNews := c.report.Moved() && !o.isFatal() && !c.directives.Forced; isNews && (o.move.Haste != rollout.AtOnce || from.Version() != to.Version()) {
+		reason := reasonMoved
+		if from.Version() == to.Version() {
+			reason = reasonEdited
+		}
+		c.log.Debug("Moving an XR to another edition", "from", from, "to", to, "kind", c.xr.Kind(), "namespace", c.xr.Namespace(), "name", c.xr.Name())
+		add(fnv1.Severity_SEVERITY_NORMAL, reason, fmt.Sprintf("Moved from edition %s to %s", from, to), fnv1.Target_TARGET_COMPOSITE_AND_CLAIM)
 	}
 	// Crossplane reads no result after a Fatal one.
 	at := response.FirstFatal(rsp)
 	if at < 0 {
 		at = len(rsp.GetResults())
-		// Announce a move once. If some resource already has the new record, the move was announced then. If there is
-		// no resource to carry the record, the next call could not tell, so the move is not announced at all.
-		announced := ran.edition == nil && slices.Contains(c.recorded.Versions, ran.version)
-		if v.moved && !announced && len(rsp.GetDesired().GetResources()) > 0 {
-			results = append(results, c.announceMove(v, ran))
-		}
 	}
 	rsp.Results = slices.Insert(slices.Clip(rsp.GetResults()), at, results...)
 }
 
-func (c *call) announceMove(v verdict, to logic) *fnv1.Result {
-	reason, what, from := reasonMoved, "logic version", v.present
-	if to.edition != nil {
-		what, from = "edition", string(v.presentEdition)
-	}
-	if v.present == to.version {
-		reason = reasonEdited
-	}
-	c.log.Debug("Moving an XR to another "+what, "from", from, "to", to.name(),
-		"kind", c.xr.Kind(), "namespace", c.xr.Namespace(), "name", c.xr.Name())
-	return &fnv1.Result{
-		Severity: fnv1.Severity_SEVERITY_NORMAL,
-		Reason:   &reason,
-		Message:  fmt.Sprintf("Moved from %s %s to %s", what, from, to.name()),
-		Target:   fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
-	}
-}
-
-func (v verdict) condition() *fnv1.Condition {
-	status := fnv1.Status_STATUS_CONDITION_FALSE
-	if v.settled {
-		status = fnv1.Status_STATUS_CONDITION_TRUE
-	}
-	return &fnv1.Condition{
-		Type: record.ConditionType, Status: status, Reason: v.reason, Message: new(v.message),
-		Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
-	}
-}
-
-// ask turns rsp into a response that Crossplane will follow with another call. That call gets this response's context,
-// so the context must be the one that came in.
-func (c *call) ask(rsp *fnv1.RunFunctionResponse, forVersions *fnv1.Requirements) *fnv1.RunFunctionResponse {
-	c.report.Reason = reasonAsked
-	rsp.Context = c.req.GetContext()
-	rsp.Requirements = requirement.Merge(forVersions, c.known.Requirements(c.lookups.Queries))
-	removeTTL(rsp)
-	return rsp
-}
-
-// askBeforeRunning asks for the dispatcher's own lookups. It hands on the earlier steps' desired state.
-func (c *call) askBeforeRunning() *fnv1.RunFunctionResponse {
-	return c.ask(response.To(c.req, c.ttl), nil)
-}
-
-// askDuringTrial keeps the present version's resources in the answer, in case
-// a caller should take it as final after all.
-func (c *call) askDuringTrial(present answer) *fnv1.RunFunctionResponse {
-	rsp, err := c.withRecord(present)
-	if err != nil || response.IsFatal(rsp) || checkSize(rsp) != nil {
-		rsp = response.To(c.req, c.ttl)
-	}
-	return c.ask(rsp, present.requirements)
-}
-
 // refuse answers a request that no version could be run for.
 func (c *call) refuse(err error) *fnv1.RunFunctionResponse {
-	c.report.Reason, c.report.Message = reasonRefused, ""
+	c.report.Ran, c.report.Reason, c.report.Message = "", reasonRefused, ""
 	rsp := c.fatal(err)
-	if record.ConditionIsNeeded(c.xr) {
-		// After a Fatal result, Crossplane erases every condition that was not returned.
-		rsp.Conditions = append(rsp.Conditions, asItWas(c.xr.Condition(record.ConditionType)))
+	conditions := append(c.recordsAsTheyWere(), c.healthAsItWas())
+	if len(record.OtherKeys(c.xr, func(record.Key) bool { return false })) == 0 {
+		// It may be all that an earlier release has left.
+		conditions = append(conditions, asItWas(c.xr.Condition(record.ReasonCondition)))
 	}
-	if condition := c.healthAsItWas(); condition != nil {
-		rsp.Conditions = append(rsp.Conditions, condition)
-	}
+	addConditions(rsp, conditions)
 	return rsp
-}
-
-// asItWas returns an observed condition, so that it can be set again unchanged.
-func asItWas(condition wire.Value) *fnv1.Condition {
-	status := fnv1.Status_value["STATUS_CONDITION_"+strings.ToUpper(condition.At("status").Text())]
-	return &fnv1.Condition{
-		Type: condition.At("type").Text(), Status: fnv1.Status(status), Reason: condition.At("reason").Text(),
-		Message: new(condition.At("message").Text()), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
-	}
 }
 
 func (c *call) fatal(err error) *fnv1.RunFunctionResponse {
 	rsp := response.To(c.req, c.ttl)
 	response.Fatal(rsp, err)
-	if checkSize(rsp) != nil {
+	if checkSize(rsp, 0) != nil {
 		// Crossplane uses neither after a Fatal result, and the result must get through.
 		rsp.Desired, rsp.Context = nil, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -41,7 +42,7 @@ func rolloutTo(target, rollout string) string {
 func TestRollout(t *testing.T) {
 	const billing = "metadata: {namespace: team-a, name: billing, labels: {stage: dev}}"
 	none, unrecorded := map[string]string{}, map[string]string{"db": "{apiVersion: example.org/v1, kind: Thing}"}
-	deleting := fmt.Sprintf("metadata: {deletionTimestamp: '2027-01-01T00:00:00Z', annotations: {%s: v2}}", recordKey)
+	deleting := fmt.Sprintf("metadata: {deletionTimestamp: '2027-01-01T00:00:00Z', annotations: {%s: v2}}", runsKey)
 	percent := func(n int) string { return fmt.Sprintf("waves: [{percent: %d}]", n) }
 
 	// Unless a case says otherwise, the XR is billing, on v1, and the target is v2.
@@ -59,16 +60,11 @@ func TestRollout(t *testing.T) {
 		"ExcludedComesNext":  {rollout: frozen + "," + late + "," + closed, want: waits("v1", "Excluded")},
 		"WaveComesThird":     {rollout: late + "," + closed, observed: unrecorded, want: waits("v1", "AwaitingWave")},
 		"WindowComesFourth":  {rollout: closed, observed: unrecorded, want: waits("v1", "AwaitingWindow")},
-		"RecordComesFifth":   {rollout: open, observed: unrecorded, want: waits("v1", "AwaitingRecord")},
+		"NoRecordIsNeeded":   {rollout: open, observed: unrecorded, want: moved("v2", "RolledOut")},
 		"ExcludedByClaim":    {rollout: frozen, xr: "spec: {claimRef: {namespace: team-a, name: billing}}", want: waits("v1", "Excluded")},
 		"ExcludedBySelector": {rollout: "exclude: {selector: {matchLabels: {stage: dev}}}", want: waits("v1", "Excluded")},
 
-		"RecordBeatsFrom":     {rollout: closed, observed: on("v3"), want: waits("v3", "AwaitingWindow")},
-		"HalfAppliedFinishes": {rollout: closed, observed: map[string]string{"db": thing("v3"), "b": thing("v2")}, want: ran("v2", "RolledOut")},
-		"LatestRecordWins": {
-			rollout: closed, observed: map[string]string{"db": thing("v1"), "b": thing("v3"), "c": thing("zz")},
-			want: waits("v3", "AwaitingWindow"),
-		},
+		"RecordBeatsFrom": {rollout: closed, observed: on("v3"), want: waits("v3", "AwaitingWindow")},
 		"DeletingIsNoRecord": {
 			rollout: closed, observed: map[string]string{"db": thing("v1"), "b": deleting}, want: waits("v1", "AwaitingWindow"),
 		},
@@ -90,7 +86,7 @@ func TestRollout(t *testing.T) {
 			rollout: "waves: [{minAge: 24h1s, notBefore: '2020-01-01T00:00:00Z'}]", xr: onRevision("plain"), want: waits("v1", "AwaitingWave"),
 		},
 		"RevisionOfNoAge": {rollout: "waves: [{minAge: 1s}]", want: waits("v1", "AwaitingWave")},
-		"RevisionMissing": {rollout: "waves: [{minAge: 1s}]", xr: onRevision("gone"), want: outcome{Fatal: "gone"}},
+		"RevisionMissing": {rollout: "waves: [{minAge: 1s}]", xr: onRevision("gone"), want: waits("v1", "AwaitingWave")},
 
 		"OwnDay":          {rollout: own, xr: "spec: {first: {dayOfWeek: Monday, unrelated: 1}}", want: moved("v2", "RolledOut")},
 		"OwnTimeKeepsDay": {rollout: own, xr: "spec: {first: {timeOfDay: '11:30:00'}}", want: waits("v1", "AwaitingWindow")},
@@ -200,15 +196,14 @@ func TestTrial(t *testing.T) {
 		},
 		"PresentFatalIgnoresOthers": {v1: []edit{fails}, observed: withCache("kind: OfALaterStep"), want: move},
 		"PresentFatalWithNoRecord": {
-			v1: []edit{fails}, xr: pinned("v2"), observed: map[string]string{"cache": "kind: Thing"},
+			v1: []edit{fails}, xr: pinned("v2"), observed: map[string]string{"db": "{apiVersion: example.org/v1, kind: Thing}", "cache": "kind: Thing"},
 			want: outcome{Ran: "v1", Reason: "Blocked", Waits: true, Warning: "cache", Fatal: "out of order"},
 		},
 
-		"NewAndFatal": {rollout: closed, observed: map[string]string{}, v2: []edit{fails}, want: blocked.warns("out of order")},
-		"NewWithNoCarrier": {
-			rollout: closed, observed: map[string]string{}, v2: []edit{composesNothing}, want: waits("v1", "AwaitingWindow"),
+		"NewAndFatal": {
+			rollout: closed, observed: map[string]string{}, v2: []edit{fails}, want: outcome{Ran: "v2", Reason: "RolledOut", Fatal: "out of order"},
 		},
-		"MoveWouldLoseRecord": {rollout: "allowDeletions: ['*']", v2: []edit{composesNothing}, want: waits("v1", "AwaitingRecord")},
+		"ComposesNothing": {rollout: "allowDeletions: ['*']", v2: []edit{composesNothing}, want: outcome{Reason: "RolledOut", Moved: true}},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -246,22 +241,6 @@ func TestHangingVersionLeavesTimeForTheOther(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestInputs(t *testing.T) {
-	var got []string
-	reads := func(req *fnv1.RunFunctionRequest, _ *fnv1.RunFunctionResponse) {
-		got = append(got, fmt.Sprint(req.GetInput().AsMap()))
-	}
-	d := bundle(t, []dispatch.Version{fake("v1", reads), fake("v2", reads)})
-	const input = "{size: new, rollout: {from: v1, inputs: {v1: {logicVersion: v1, size: old}}}}"
-	c := core{cluster: revisions()}
-	c.reconcile(t, d, packed(t, request(input, onRevision("two"), on("v1"))))
-	if want := []string{"map[size:old]", "map[size:new]"}; !slices.Equal(want, got) {
-		t.Errorf("each version must get its own input: want %v, got %v", want, got)
-	}
-	rsp := c.reconcile(t, d, request("rollout: {from: v1, inputs: {v2: {}}}", onRevision("two"), on("v1")))
-	expect(t, "The target has one input.", outcome{Fatal: "rollout.inputs.v2"}, rsp)
 }
 
 func TestWaitingXRIsToldWhen(t *testing.T) {
@@ -309,6 +288,7 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			req := request(rolloutTo("v2", tc.rollout), "", map[string]string{"db": thing("v1"), "cache": thing("v1")})
 			rsp := call(t, bundle(t, []dispatch.Version{fake("v1", tc.v1...), fake("v2")}), req)
+			tc.message = strings.NewReplacer("v1 is running", "v1 is running as edition "+editionOf("v1", ""), "v2", editionOf("v2", "")).Replace(tc.message)
 			if got := condition(rsp).GetMessage(); got != tc.message {
 				t.Errorf("want message %q, got %q", tc.message, got)
 			}
@@ -323,7 +303,7 @@ func TestWindowOfTheWrongType(t *testing.T) {
 	const window = "window: {fromFieldPaths: [spec.a.b, 'spec.list[0]'], timeOfDay: '12:00', duration: 2h}"
 	held := func(path string) outcome { return waits("v1", "AwaitingWindow").warns(path + " must be") }
 	for spec, want := range map[string]outcome{
-		"{a: {b: at night}}":           held("spec.a.b"),
+		"{a: {b: at night}}":           waits("v1", "AwaitingWindow").warns("is not a range"),
 		"{a: {b: 3}}":                  held("spec.a.b"),
 		"{a: {b: false}}":              held("spec.a.b"),
 		"{a: {b: [{cron: '@daily'}]}}": held("spec.a.b"),
@@ -334,35 +314,5 @@ func TestWindowOfTheWrongType(t *testing.T) {
 		"{a: {b: {note: soon}}}":       moved("v2", "RolledOut"),
 	} {
 		expect(t, spec, want, call(t, bundle(t, threeVersions()), request(rolloutTo("v2", window), "spec: "+spec, on("v1"))))
-	}
-}
-
-func TestMoveThatWasAppliedInPart(t *testing.T) {
-	added := also("added", "example.org/v1", "Thing")
-	observed := map[string]string{"db": thing("v1"), "added": thing("v2")}
-	cases := map[string]struct {
-		reason, input string
-		v2            []edit
-		want          outcome
-	}{
-		"Forward": {"It finishes, even after the window.", rolloutTo("v2", closed), []edit{added}, ran("v2", "RolledOut")},
-		"Back": {
-			"Going back has not been tried, and would delete something.",
-			rolloutTo("v1", closed),
-			[]edit{added},
-			waits("v2", "Blocked").warns(`delete resource "added"`),
-		},
-		"BackAllowed": {"The loss is allowed.", rolloutTo("v1", closed+", allowDeletions: [added]"), []edit{added}, ran("v1", "RolledOut")},
-		"ForwardFatal": {
-			"A failure does not undo the part that was applied.", rolloutTo("v2", closed),
-			[]edit{fails},
-			outcome{Ran: "v2", Reason: "RolledOut", Fatal: "out of order"},
-		},
-	}
-	for name, tc := range cases {
-		t.Run(name, func(t *testing.T) {
-			d := bundle(t, []dispatch.Version{fake("v1"), fake("v2", tc.v2...)})
-			expect(t, tc.reason, tc.want, call(t, d, request(tc.input, "", observed)))
-		})
 	}
 }

@@ -7,79 +7,120 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
-	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/relay"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/decision/trial"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A logic is a version together with the input that it is to run.
-type logic struct {
-	version string
-	input   *structpb.Struct
-	inputAt fieldpath.Path // Where the input lies in the step's input, if it is an entry of rollout.inputs.
-
-	// These are set only in a rollout of edits.
-	edition *record.Edition // The record to write.
-	err     error           // Why the input cannot be had.
-}
-
-func (c *call) logicOf(version string) logic {
-	input, at := c.directives.InputFor(version)
-	return logic{version: version, input: input, inputAt: at}
-}
-
-// name returns the name of the edition, or of the version if there is no edition.
-func (l logic) name() string {
-	if l.edition != nil {
-		return string(l.edition.Name)
-	}
-	return l.version
-}
-
-// An answer is what one logic said.
+// An answer is what one edition said.
 type answer struct {
-	logic
+	edition.Edition
 
 	// The version may keep or share rsp, so copy it before changing it.
 	rsp *fnv1.RunFunctionResponse
-	// requirements replace those in rsp. They have the keys that Crossplane is to see.
-	requirements *fnv1.Requirements
 	// failure is set if the version gave no response. The dispatcher has then written a Fatal one.
 	failure error
+	// isOwn is false if the dispatcher has written the response, for whatever reason.
+	isOwn   bool
 	patches []patchtrace.Event
 }
 
-// runAlone runs a version outside a trial, so that Crossplane answers its requirements directly.
-func (c *call) runAlone(ctx context.Context, l logic) answer {
-	a := c.run(ctx, l, requirement.ForVersion(c.req))
-	a.requirements = requirement.FromVersion(a.rsp.GetRequirements())
+func (a answer) isFatal() bool { return response.IsFatal(a.rsp) }
+
+func (a answer) resources() composite.Resources { return a.rsp.GetDesired().GetResources() }
+
+// answerAlone runs the only edition that this call runs. Unless the dispatcher watches something that may change meanwhile,
+// Crossplane answers the edition's requirements directly.
+func (c *call) answerAlone(ctx context.Context, e edition.Edition) answer {
+	if c.trial != nil || len(c.lookups.Queries) > c.queriesForTarget {
+		return c.answerOf(ctx, e)
+	}
+	a := c.run(ctx, e, requirement.ForVersion(c.req))
+	c.required = requirement.FromVersion(a.rsp.GetRequirements())
 	return a
 }
 
-// run gives a version its input and runs it once. Any failure becomes a Fatal response.
-func (c *call) run(ctx context.Context, l logic, req *fnv1.RunFunctionRequest) answer {
-	if l.err != nil {
-		return answer{logic: l, rsp: c.fatal(l.err)}
+// answerOf runs an edition once for each call, however often it is asked. The answer is of no use while the call is pending.
+func (c *call) answerOf(ctx context.Context, e edition.Edition) answer {
+	i := slices.IndexFunc(c.answers, func(a answer) bool { return a.Name == e.Name })
+	if i < 0 {
+		i, c.answers = len(c.answers), append(c.answers, c.settle(ctx, e, c.req))
 	}
-	if err := c.bundle.CheckVersion(l.version); err != nil {
-		return answer{logic: l, rsp: c.fatal(fmt.Errorf("cannot run the version recorded on the XR's resources: %w", err))}
+	a := c.answers[i]
+	a.Edition = e
+	return a
+}
+
+// settle runs an edition for a request, until its requirements are answered or Crossplane must be asked for them.
+func (c *call) settle(ctx context.Context, e edition.Edition, req *fnv1.RunFunctionRequest) (last answer) {
+	if c.trial == nil {
+		c.trial = trial.New(c.req)
+	}
+	ctx, cancel := halfTime(ctx)
+	defer cancel()
+	_, err := c.trial.Run(req, exchange.MaxFetches-c.lookups.Rounds(), func(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
+		last = c.run(ctx, e, req)
+		return last.rsp
+	})
+	if c.required = c.trial.Requirements(); errors.Is(err, trial.ErrPending) {
+		c.awaitsRequirements = true
+	} else if err != nil {
+		return c.failed(e, err)
+	}
+	return last
+}
+
+// halfTime gives an edition half of the time that is left. If it hangs, there is still time to use another's answer.
+func halfTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, time.Until(deadline)/2)
+}
+
+// run gives a version its input and runs it once. Any failure becomes a Fatal response.
+func (c *call) run(ctx context.Context, e edition.Edition, req *fnv1.RunFunctionRequest) answer {
+	version, err := e.Name.Version(), e.Err
+	if err == nil {
+		if err = c.bundle.CheckVersion(version); err != nil {
+			err = fmt.Errorf("cannot run the version in the XR's record: %w", err)
+		}
+	}
+	if err != nil {
+		return answer{Edition: e, rsp: c.fatal(fmt.Errorf("%w. %s", err, c.untilItsTurn()))}
 	}
 	req = wire.ShallowCopy(req)
-	req.Input = l.input
-	var trace patchtrace.Trace
-	rsp, err := c.callVersion(ctx, l.version, req, &trace)
-	if err != nil {
-		return c.failed(l, err)
+	if req.Input = e.Input; !c.isBuiltIn(version) {
+		if req.Context, err = c.notes.Send(req.GetContext(), relay.Note{IsRunning: true}); err != nil {
+			return c.failed(e, err)
+		}
 	}
-	return answer{logic: l, rsp: rsp, patches: trace.Patches}
+	var trace patchtrace.Trace
+	rsp, err := c.callVersion(ctx, version, req, &trace)
+	if err != nil {
+		return c.failed(e, err)
+	}
+	return answer{Edition: e, rsp: rsp, isOwn: true, patches: trace.Patches}
+}
+
+func (c *call) untilItsTurn() string {
+	return fmt.Sprintf("Nothing is applied to the XR until its turn in the rollout. To move it now, annotate it with %s=%s",
+		annotation.Pin, c.report.Target)
 }
 
 // callVersion calls a version's function, and turns a panic or a nil response into an error.
@@ -119,8 +160,13 @@ func (c *call) recoverInto(err *error, version string) {
 	c.log.Info("A call panicked", "version", version, "error", (*err).Error(), "stack", string(debug.Stack()))
 }
 
-func (c *call) failed(l logic, err error) answer {
-	return answer{logic: l, rsp: c.fatal(fmt.Errorf("logic version %s failed: %w", l.version, err)), failure: err}
+func (c *call) failed(e edition.Edition, err error) answer {
+	return answer{Edition: e, rsp: c.fatal(fmt.Errorf("logic version %s failed: %w", e.Name.Version(), err)), failure: err}
+}
+
+func (d *Dispatcher) isBuiltIn(version string) bool {
+	_, ok := d.function(version).(inputcheck.Checker)
+	return ok
 }
 
 // function returns nil for a version that is not bundled.

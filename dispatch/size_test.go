@@ -19,7 +19,7 @@ func pads(bytes int) edit {
 
 func TestAnswerThatCrossplaneCannotReceive(t *testing.T) {
 	const limit = 4 << 20
-	versions := []dispatch.Version{fake("v1", pads(limit-1000)), fake("v2", pads(limit))}
+	versions := []dispatch.Version{fake("v1", pads(limit-4000)), fake("v2", pads(limit))}
 	cases := map[string]struct {
 		reason, input string
 		want          outcome

@@ -14,7 +14,6 @@ spec:
       kind: Resources
       logicVersion: v3
       rollout:
-        edits: true
         waves:
         - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}
         - {name: rest, after: {wave: canary, healthyFor: 24h}}

@@ -14,7 +14,6 @@ spec:
       # The dispatcher takes these two fields out. function-go-templating gets the rest.
       logicVersion: v0.13.3
       rollout:
-        edits: true
         waves:
         - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}
         - {name: rest, after: {wave: canary, healthyFor: 24h}}

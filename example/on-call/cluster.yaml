@@ -40,7 +40,6 @@ items:
                 engineVersion: "17"
           name: instance
         rollout:
-          edits: true
           waves:
           - include:
               selector:
@@ -87,7 +86,6 @@ items:
                 engineVersion: "16"
           name: instance
         rollout:
-          edits: true
           waves:
           - include:
               selector:

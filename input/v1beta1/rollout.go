@@ -2,16 +2,15 @@ package v1beta1
 
 import "k8s.io/apimachinery/pkg/util/intstr"
 
-// A Rollout moves each XR to the chosen version at its own time. With Edits, it does the same for every edit of the input.
+// A Rollout moves each XR to every edit, and to every new logic version, at its own time.
 type Rollout struct {
-	// Edits makes each edit of this input roll out too. Until its turn, an XR
-	// runs its old input, which is read from its old CompositionRevision.
-	Edits bool `json:"edits,omitempty"`
+	// Edits is whether an edit that keeps the logic version is held back. If it
+	// is false, such an edit only has to pass the trial. The default is true.
+	Edits *bool `json:"edits,omitempty"`
 
-	// From is the version that an existing XR with no record runs today. It is
-	// required unless Edits is true.
-	// +optional
-	From string `json:"from"`
+	// From is the version that an existing XR with no record runs today. For
+	// the built-in logic, the default is v1.
+	From string `json:"from,omitempty"`
 
 	// Paused stops every move but that of a pinned XR.
 	Paused bool `json:"paused,omitempty"`
@@ -31,15 +30,24 @@ type Rollout struct {
 	AllowDeletions []string `json:"allowDeletions,omitempty"`
 
 	// Expedite names an edition, such as "v2@3fa9c1d2e4b5". While that is the
-	// target, XRs skip waves, gates, spread and windows. It needs Edits.
+	// target, XRs skip waves, windows, soak times and spread.
 	Expedite string `json:"expedite,omitempty"`
 
-	// Inputs holds a whole input for each older version that this input would
-	// not suit. It cannot be used with Edits.
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:validation:Type=object
-	// +kubebuilder:pruning:PreserveUnknownFields
-	Inputs map[string]map[string]any `json:"inputs,omitempty"`
+	// Withdrawn lists editions that no XR may move to, except by a pin.
+	Withdrawn []string `json:"withdrawn,omitempty"`
+
+	// MaxUnhealthy is how many XRs may have regressed before the rollout halts.
+	// The default is the sum of the gates' MaxUnhealthy.
+	// +kubebuilder:validation:Minimum=0
+	MaxUnhealthy *int64 `json:"maxUnhealthy,omitempty"`
+
+	// ProgressDeadline is how long a move or a creation may take before the XR
+	// is Unhealthy. The default is "1h".
+	ProgressDeadline string `json:"progressDeadline,omitempty"`
+
+	// RollBackAfter makes an XR that has been regressed for this long go back
+	// by itself. It is off by default, as not every change can be undone.
+	RollBackAfter string `json:"rollBackAfter,omitempty"`
 }
 
 // A Wave is a group of XRs, and the time from which they may move.
@@ -55,17 +63,24 @@ type Wave struct {
 	// +kubebuilder:validation:Maximum=100
 	Percent *int64 `json:"percent,omitempty"`
 
-	// NotBefore is the RFC 3339 time at which the wave opens.
+	// NotBefore is the date or the RFC 3339 time at which the wave opens.
 	NotBefore string `json:"notBefore,omitempty"`
 
 	// MinAge is how old the XR's CompositionRevision must be, such as "72h".
 	MinAge string `json:"minAge,omitempty"`
 
 	// After holds the wave until the XRs of an earlier wave have stayed healthy
-	// on the target. It needs the rollout's Edits.
+	// on an edition.
 	After *Gate `json:"after,omitempty"`
 
-	// SkipWindow lets the wave's XRs move outside their windows.
+	// FinishSoak keeps each XR of this wave on its edition until the gates that
+	// watch it have had their HealthyFor, so that edits can come at any rate.
+	FinishSoak bool `json:"finishSoak,omitempty"`
+
+	// Approved is the only edition that the wave may take, or "none".
+	Approved string `json:"approved,omitempty"`
+
+	// SkipWindow lets the wave's XRs move outside their windows, and in a freeze.
 	SkipWindow bool `json:"skipWindow,omitempty"`
 
 	// Spread staggers the wave's moves over this much time, such as "1h".
@@ -73,13 +88,14 @@ type Wave struct {
 }
 
 // A Gate holds a wave until the XRs of an earlier wave, its canaries, have
-// stayed healthy on the target.
+// stayed healthy on an edition.
 type Gate struct {
 	// Wave is the name of the earlier wave. That wave must choose its XRs by
 	// selector.matchLabels, with no names.
 	Wave string `json:"wave"`
 
-	// HealthyFor is how long the canaries must have been healthy, such as "24h".
+	// HealthyFor is how long the canaries must have been healthy, such as "24h"
+	// or "1d". The default is "15m".
 	HealthyFor string `json:"healthyFor,omitempty"`
 
 	// MinXRs is how many canaries must have been healthy for that long. The
@@ -121,4 +137,17 @@ type Window struct {
 
 	// TimeZone is an IANA name. The default is UTC.
 	TimeZone string `json:"timeZone,omitempty"`
+
+	// Except lists freezes. The window is shut in them, also for an XR that has
+	// its own. A window may consist of Except alone.
+	Except []Freeze `json:"except,omitempty"`
+}
+
+// A Freeze is a time in which no window opens.
+type Freeze struct {
+	// From is the first day, in the window's time zone, or an RFC 3339 time.
+	From string `json:"from"`
+
+	// Until is the last day, which is included, or an RFC 3339 time.
+	Until string `json:"until"`
 }

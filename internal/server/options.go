@@ -22,7 +22,7 @@ type Options struct {
 	Address            string `default:":9443" help:"Address to listen at for gRPC."`
 	TLSServerCertsDir  string `aliases:"tls-certs-dir" env:"TLS_SERVER_CERTS_DIR" help:"Directory with the server's tls.crt and tls.key, and the ca.crt that signs clients' certificates." name:"tls-server-certs-dir" placeholder:"DIR"`
 	Insecure           bool   `help:"Serve without mTLS, ignoring --tls-server-certs-dir. For development only."`
-	MaxRecvMessageSize int    `default:"4" help:"Largest request to accept, in MiB."`
+	MaxRecvMessageSize int    `default:"16" help:"Largest request to accept, in MiB."`
 	MemoryLimit        int    `help:"Memory that the server may use, in MiB. The default is 512, or the container's limit if that is lower." placeholder:"MIB"`
 	MetricsAddress     string `default:":8080" env:"METRICS_ADDRESS" help:"Address to serve Prometheus metrics at. Empty turns them off."`
 }

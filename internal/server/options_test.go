@@ -12,7 +12,7 @@ import (
 
 func TestFlags(t *testing.T) {
 	withCerts := func(dir string) server.Options {
-		return server.Options{Network: "tcp", Address: ":9443", MaxRecvMessageSize: 4, MetricsAddress: ":8080", TLSServerCertsDir: dir}
+		return server.Options{Network: "tcp", Address: ":9443", MaxRecvMessageSize: 16, MetricsAddress: ":8080", TLSServerCertsDir: dir}
 	}
 	cases := map[string]struct {
 		args []string

@@ -1752,8 +1752,8 @@ spec:
                 type: array
               edits:
                 description: |-
-                  Edits makes each edit of this input roll out too. Until its turn, an XR
-                  runs its old input, which is read from its old CompositionRevision.
+                  Edits is whether an edit that keeps the logic version is held back. If it
+                  is false, such an edit only has to pass the trial. The default is true.
                 type: boolean
               exclude:
                 description: Exclude holds the XRs that it matches.
@@ -1814,22 +1814,33 @@ spec:
               expedite:
                 description: |-
                   Expedite names an edition, such as "v2@3fa9c1d2e4b5". While that is the
-                  target, XRs skip waves, gates, spread and windows. It needs Edits.
+                  target, XRs skip waves, windows, soak times and spread.
                 type: string
               from:
                 description: |-
-                  From is the version that an existing XR with no record runs today. It is
-                  required unless Edits is true.
+                  From is the version that an existing XR with no record runs today. For
+                  the built-in logic, the default is v1.
                 type: string
-              inputs:
+              maxUnhealthy:
                 description: |-
-                  Inputs holds a whole input for each older version that this input would
-                  not suit. It cannot be used with Edits.
-                type: object
-                x-kubernetes-preserve-unknown-fields: true
+                  MaxUnhealthy is how many XRs may have regressed before the rollout halts.
+                  The default is the sum of the gates' MaxUnhealthy.
+                format: int64
+                minimum: 0
+                type: integer
               paused:
                 description: Paused stops every move but that of a pinned XR.
                 type: boolean
+              progressDeadline:
+                description: |-
+                  ProgressDeadline is how long a move or a creation may take before the XR
+                  is Unhealthy. The default is "1h".
+                type: string
+              rollBackAfter:
+                description: |-
+                  RollBackAfter makes an XR that has been regressed for this long go back
+                  by itself. It is off by default, as not every change can be undone.
+                type: string
               waves:
                 description: |-
                   Waves say which XRs may move from when. An XR belongs to the first that
@@ -1841,11 +1852,12 @@ spec:
                     after:
                       description: |-
                         After holds the wave until the XRs of an earlier wave have stayed healthy
-                        on the target. It needs the rollout's Edits.
+                        on an edition.
                       properties:
                         healthyFor:
-                          description: HealthyFor is how long the canaries must have
-                            been healthy, such as "24h".
+                          description: |-
+                            HealthyFor is how long the canaries must have been healthy, such as "24h"
+                            or "1d". The default is "15m".
                           type: string
                         maxUnhealthy:
                           description: MaxUnhealthy is how many canaries may fall
@@ -1873,6 +1885,15 @@ spec:
                       required:
                       - wave
                       type: object
+                    approved:
+                      description: Approved is the only edition that the wave may
+                        take, or "none".
+                      type: string
+                    finishSoak:
+                      description: |-
+                        FinishSoak keeps each XR of this wave on its edition until the gates that
+                        watch it have had their HealthyFor, so that edits can come at any rate.
+                      type: boolean
                     include:
                       description: Include admits only the XRs that it matches.
                       properties:
@@ -1937,8 +1958,8 @@ spec:
                       description: Name identifies the wave in messages.
                       type: string
                     notBefore:
-                      description: NotBefore is the RFC 3339 time at which the wave
-                        opens.
+                      description: NotBefore is the date or the RFC 3339 time at which
+                        the wave opens.
                       type: string
                     percent:
                       description: Percent admits only that share of XRs, by a hash
@@ -1949,7 +1970,7 @@ spec:
                       type: integer
                     skipWindow:
                       description: SkipWindow lets the wave's XRs move outside their
-                        windows.
+                        windows, and in a freeze.
                       type: boolean
                     spread:
                       description: Spread staggers the wave's moves over this much
@@ -1972,6 +1993,26 @@ spec:
                   duration:
                     description: Duration is how long the window lasts, such as "2h".
                     type: string
+                  except:
+                    description: |-
+                      Except lists freezes. The window is shut in them, also for an XR that has
+                      its own. A window may consist of Except alone.
+                    items:
+                      description: A Freeze is a time in which no window opens.
+                      properties:
+                        from:
+                          description: From is the first day, in the window's time
+                            zone, or an RFC 3339 time.
+                          type: string
+                        until:
+                          description: Until is the last day, which is included, or
+                            an RFC 3339 time.
+                          type: string
+                      required:
+                      - from
+                      - until
+                      type: object
+                    type: array
                   fromFieldPaths:
                     description: |-
                       FromFieldPaths are fields of the XR that may hold its own window. The
@@ -1994,6 +2035,12 @@ spec:
                       window opens only on the first Sunday of each month.
                     x-kubernetes-int-or-string: true
                 type: object
+              withdrawn:
+                description: Withdrawn lists editions that no XR may move to, except
+                  by a pin.
+                items:
+                  type: string
+                type: array
             type: object
           ttl:
             description: TTL is how long Crossplane may keep the answer, such as "5m".

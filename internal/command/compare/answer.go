@@ -70,7 +70,7 @@ func newAnswer(outcome *pipeline.Outcome) *Answer {
 		a.Resources[key] = newResource(resource)
 	}
 	for _, c := range outcome.Conditions {
-		if c.GetType() != record.ConditionType && !health.IsConditionType(c.GetType()) {
+		if c.GetType() != record.ReasonCondition && !record.IsConditionType(c.GetType()) && !health.IsConditionType(c.GetType()) {
 			a.Conditions[c.GetType()] = map[string]any{"status": pipeline.ConditionStatus(c), "reason": c.GetReason(), "message": c.GetMessage()}
 		}
 	}
@@ -141,6 +141,12 @@ func RemoveOurAnnotations(object map[string]any) {
 	})
 	if len(annotations) == 0 {
 		delete(metadata, "annotations")
+	}
+	labels, _ := metadata["labels"].(map[string]any)
+	if _, isMarked := labels[annotation.Regressed]; isMarked {
+		if delete(labels, annotation.Regressed); len(labels) == 0 {
+			delete(metadata, "labels")
+		}
 	}
 	if len(metadata) == 0 {
 		delete(object, "metadata")

@@ -71,13 +71,13 @@ func (r *Rollout) Abort(ctx context.Context, options AbortOptions) (*Plan, editi
 }
 
 func (r *Rollout) stepToAbort(name string) (*fleet.Step, error) {
-	if err := r.checkObeys(insteadOfAbort); err != nil {
+	if err := r.checkObeys(); err != nil {
 		return nil, err
 	}
-	withEdits, _ := r.splitSteps()
+	withRollout, _ := r.splitSteps()
 	var names []string
-	for _, step := range withEdits {
-		if step.Name == name || name == "" && len(withEdits) == 1 {
+	for _, step := range withRollout {
+		if step.Name == name || name == "" && len(withRollout) == 1 {
 			return step, nil
 		}
 		names = append(names, step.Name)
@@ -86,8 +86,7 @@ func (r *Rollout) stepToAbort(name string) (*fleet.Step, error) {
 }
 
 func (r *Rollout) targetOf(step *fleet.Step) edition.Name {
-	choice := r.runner.Choice(r.newest, step)
-	return choice.Directives.Edition(choice.Target.Version)
+	return r.runner.Choice(r.newest, step).Edition()
 }
 
 // A wayBack is what an abort does about one XR. The zero value leaves it alone.
@@ -102,14 +101,15 @@ func (a abort) wayBack(ctx context.Context, xr *fleet.XR) wayBack {
 	}
 	now, err := a.decide(ctx, xr, pipeline.Options{Stay: true})
 	switch {
-	case now.Edition == nil && err != nil:
+	case now.Ran == "" && err != nil:
 		return wayBack{why: "what it runs is not known: " + err.Error(), fix: "Fix that, and run abort again."}
-	case now.Edition == nil:
-		return wayBack{} // It is on a revision from before edits were turned on.
+	case now.Plan == nil:
+		return wayBack{} // It is on a revision from before the rollout.
 	}
 	pin, hasPin := composite.XR{Object: xr.At()}.Pin()
 	hasForeignPin := hasPin && !cluster.HasOurPin(xr.Document)
-	present, previous := now.Edition.Present, now.Edition.Previous.Name
+	back, _ := now.Record.WayBack(func(edition.Name) bool { return false })
+	present, previous := now.Present, back.Name
 	switch {
 	case present != a.Target && hasForeignPin && pin == string(a.Target):
 		why := "someone has pinned it to " + pin + ", so it moves despite the pause"
@@ -134,8 +134,8 @@ func (a abort) tryPin(ctx context.Context, xr *fleet.XR, previous edition.Name) 
 	switch {
 	case err != nil:
 		way.why, way.fix = "its pipeline fails even so: "+err.Error(), "Fix that. The pin then takes it back."
-	case len(then.Deletions) > 0:
-		allowed := slices.Concat(composite.XR{Object: xr.At()}.AllowedDeletions(), then.Deletions)
+	case then.Objection != nil && len(then.Objection.Deletions) > 0:
+		allowed := slices.Concat(composite.XR{Object: xr.At()}.AllowedDeletions(), then.Objection.Deletions)
 		way.why, way.fix = "Blocked: "+then.Message, a.annotate(xr, annotation.AllowDeletions, strings.Join(allowed, ","))
 	case then.Reason == string(rollout.Blocked):
 		way.why, way.fix = "Blocked: "+then.Message, revertInstead

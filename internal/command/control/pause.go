@@ -8,12 +8,13 @@ import (
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
 
 // Pause plans to put the pause label on the newest revision, unless some revision has it.
 func (r *Rollout) Pause() (*Plan, error) {
-	if err := r.checkObeys(insteadOfPause); err != nil {
+	if err := r.checkObeys(); err != nil {
 		return nil, err
 	}
 	p := r.newPlan("The rollout is paused already.")
@@ -50,8 +51,8 @@ func (r *Rollout) Resume() (*Plan, error) {
 			p.add(Unpause, revision.Document, "")
 		}
 	}
-	// What an earlier pause or abort left is always removed. It would come back to life if edits were turned on again.
-	if err := r.checkObeys(insteadOfResume); err != nil && len(p.Changes) == 0 {
+	// What an earlier pause or abort left is always removed. It would come back to life if a rollout were added again.
+	if err := r.checkObeys(); err != nil && len(p.Changes) == 0 {
 		return nil, err
 	}
 	if len(unpinned) > 0 {
@@ -66,10 +67,10 @@ func (r *Rollout) Resume() (*Plan, error) {
 
 // checkResumes returns an error if the Composition itself pauses the rollout.
 func (r *Rollout) checkResumes() error {
-	withEdits, _ := r.splitSteps()
-	for _, step := range withEdits {
+	withRollout, _ := r.splitSteps()
+	for _, step := range withRollout {
 		if r.runner.Choice(r.newest, step).Directives.Rollout.Paused() {
-			return fmt.Errorf("step %q would stay paused: first %s", step.Name, insteadOfResume)
+			return fmt.Errorf("step %q would stay paused: first remove rollout.paused from the Composition", step.Name)
 		}
 	}
 	for _, c := range r.runner.Fleet.Compositions {
@@ -84,12 +85,8 @@ func (r *Rollout) checkResumes() error {
 // targets returns the edition of each step that rolls out edits.
 func (r *Rollout) targets() []string {
 	var targets []string
-	withEdits, others := r.splitSteps()
-	for _, step := range withEdits {
+	for _, step := range r.runner.Steps(r.newest, steps.Ours) {
 		targets = append(targets, string(r.targetOf(step)))
-	}
-	if len(targets) == 0 && len(others) > 0 {
-		return []string{r.runner.Choice(r.newest, others[0]).Target.Version}
 	}
 	return targets
 }

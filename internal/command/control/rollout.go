@@ -12,7 +12,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
-	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
 
 // A Rollout is one Composition on a cluster. The runner's fleet must hold the XRs of that Composition, and no others.
@@ -33,39 +32,29 @@ func Find(runner *pipeline.Runner, name string) (*Rollout, error) {
 	return &Rollout{runner: runner, name: name, revisions: revisions, newest: history[len(history)-1]}, nil
 }
 
-// splitSteps returns our steps of the newest revision: those that roll out edits, and the others.
-func (r *Rollout) splitSteps() (withEdits, others []*fleet.Step) {
+// splitSteps returns our steps of the newest revision: those that have a rollout, and the others.
+func (r *Rollout) splitSteps() (withRollout, others []*fleet.Step) {
 	for _, step := range r.runner.Steps(r.newest, steps.Ours) {
-		if r.runner.Choice(r.newest, step).Directives.Rollout.Edits() {
-			withEdits = append(withEdits, step)
+		if r.runner.Choice(r.newest, step).Directives.Rollout != nil {
+			withRollout = append(withRollout, step)
 		} else {
 			others = append(others, step)
 		}
 	}
-	return withEdits, others
+	return withRollout, others
 }
 
-// What to do instead of each command, for a rollout between logic versions.
-const (
-	insteadOfPause  = "set rollout.paused: true in the Composition"
-	insteadOfResume = "remove rollout.paused from the Composition"
-	insteadOfAbort  = insteadOfPause + ", and annotate each XR that has moved with " + annotation.Pin + "=VERSION, the rollout's from"
-)
-
 // checkObeys returns an error if no step would obey the pause label.
-func (r *Rollout) checkObeys(instead string) error {
-	withEdits, others := r.splitSteps()
-	hasRollout := func(step *fleet.Step) bool { return step.InputField("rollout").IsSet() }
+func (r *Rollout) checkObeys() error {
+	withRollout, others := r.splitSteps()
 	switch {
-	case len(withEdits) > 0:
+	case len(withRollout) > 0:
 		return nil
 	case len(others) == 0:
 		return fmt.Errorf("no step of Composition %q is known to call this function: if one does, give its name with --function-name", r.name)
-	case slices.ContainsFunc(others, hasRollout):
-		return fmt.Errorf("the rollout of Composition %q would not obey, as it lacks rollout.edits: true; instead, %s", r.name, instead)
 	}
 	return fmt.Errorf("there is no rollout in Composition %q, so each edit reaches its XRs at once: revert an edit to undo it, "+
-		"and add rollout.edits: true to be able to stop the next", r.name)
+		"and add a rollout to be able to stop the next", r.name)
 }
 
 // warnOfOthers names what a pause does not hold.

@@ -167,7 +167,7 @@ func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
 	}
 	outcome := c.runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
 	isBehindInRollout := func(r pipeline.StepReport) bool {
-		return r.InRollout && r.Version != r.Target || r.Edition != nil && r.Edition.Ran != r.Edition.Target
+		return r.Record.InRollout && r.Ran != r.Target
 	}
 	if outcome.Err != nil && !slices.ContainsFunc(outcome.Reports, isBehindInRollout) {
 		// Only a rollout promises that the old version can still read the input.
@@ -180,8 +180,8 @@ func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
 func notes(before, after *pipeline.Outcome) []string {
 	var notes []string
 	for _, d := range after.Reports {
-		if d.Version != d.Target && d.Edition == nil {
-			notes = append(notes, fmt.Sprintf("the rollout keeps %s for now (%s); add --to %s to see the move", d.Version, d.Reason, d.Target))
+		if version, target := d.Ran.Version(), d.Target.Version(); version != target && !d.Record.InRollout {
+			notes = append(notes, fmt.Sprintf("it keeps %s for now (%s); add --to %s to see the move", version, d.Reason, target))
 		}
 	}
 	for _, note := range after.Notes {
@@ -192,7 +192,7 @@ func notes(before, after *pipeline.Outcome) []string {
 	for _, result := range after.Results {
 		// The report lists Blocked XRs by themselves.
 		saysBlocked := slices.ContainsFunc(editionReports(after), func(r pipeline.StepReport) bool {
-			return r.Edition.Objection != "" && strings.Contains(result.Message, r.Edition.Objection)
+			return blockage(r) != "" && strings.Contains(result.Message, blockage(r))
 		})
 		if result.Severity == pipeline.Warning && !saysBlocked && !slices.Contains(before.Results, result) {
 			notes = append(notes, fmt.Sprintf("step %q would warn: %s", result.Step, result.Message))

@@ -24,7 +24,7 @@ type Editions struct {
 // An EditionStep says how one step of one XR would take the edit.
 type EditionStep struct {
 	Target
-	// From is the edition that the XR runs today. It is empty if the edit turns rollout.edits on.
+	// From is the edition that the XR runs today. It is empty if the step is new to it.
 	From string
 	// Reason is what the rollout would say just after the edit is applied. It is empty if the files cannot show that.
 	Reason string
@@ -46,12 +46,26 @@ type editPreview struct {
 	before, after *pipeline.Outcome
 }
 
+// editionReports returns the reports of the steps that have a rollout, or that have lost one and still hold the XR.
 func editionReports(outcome *pipeline.Outcome) []pipeline.StepReport {
-	return slices.DeleteFunc(slices.Clone(outcome.Reports), func(r pipeline.StepReport) bool { return r.Edition == nil })
+	return slices.DeleteFunc(slices.Clone(outcome.Reports), func(r pipeline.StepReport) bool {
+		return r.Ran == "" || r.Plan == nil && !r.Record.InRollout
+	})
+}
+
+// blockage says why a step cannot move the XR. It is empty unless the step is Blocked.
+func blockage(r pipeline.StepReport) string {
+	switch {
+	case r.Objection != nil:
+		return r.Objection.String()
+	case r.Wait.Reason == rollout.Blocked:
+		return r.Wait.String()
+	}
+	return ""
 }
 
 func isBlocked(outcome *pipeline.Outcome) bool {
-	return slices.ContainsFunc(editionReports(outcome), func(r pipeline.StepReport) bool { return r.Edition.Objection != "" })
+	return slices.ContainsFunc(outcome.Reports, func(r pipeline.StepReport) bool { return r.Objection != nil })
 }
 
 // addEditions adds what is particular to a rollout of edits to an entry that has its Changes.
@@ -59,7 +73,7 @@ func (c *comparer) addEditions(ctx context.Context, entry *Entry, p editPreview)
 	reports := editionReports(p.after)
 	if len(reports) == 0 {
 		if c.Version == "" && len(entry.Changes) > 0 && len(editionReports(p.before)) > 0 {
-			entry.Warnings = append(entry.Warnings, "the edit turns rollout.edits off, so nothing in it is held back")
+			entry.Warnings = append(entry.Warnings, "the edit removes the step that has the rollout, or renames its record, so nothing in it is held back")
 		}
 		return
 	}
@@ -71,39 +85,27 @@ func (c *comparer) addEditions(ctx context.Context, entry *Entry, p editPreview)
 		}
 	}
 	for _, r := range reports {
-		e := r.Edition
+		isExpedited := r.Plan.Expedite() == r.Target
 		step := EditionStep{
-			Target: Target{p.edited.Composition.CompositionName(), r.Step.Name, string(e.Target), e.Expedited},
-			From:   editionToday(p.before, r), Reason: reasons[r.Step],
+			Target: Target{p.edited.Composition.CompositionName(), r.Step.Name, string(r.Target), isExpedited},
+			From:   string(r.Present), Reason: reasons[r.Step], Blocked: blockage(r),
 		}
 		switch {
-		case e.Objection != "":
-			step.Blocked = e.Objection + ": " + e.ObjectionDetail
-		case e.Ran != e.Present:
+		case r.Moved() && r.Plan != nil:
 			entry.Warnings = append(entry.Warnings, c.earlierAllowance(ctx, entry, p, r.Step)...)
-		case e.Standing == rollout.Unrecorded && len(entry.Editions.NotHeldBack) > 0:
-			entry.Warnings = append(entry.Warnings, fmt.Sprintf("the XR has no record of an edition for step %q, so it runs the edited "+
-				"input at once: turn rollout.edits on in a change of its own", r.Step.Name))
+		case step.Blocked == "" && !r.WasRecorded && len(entry.Editions.NotHeldBack) > 0:
+			entry.Warnings = append(entry.Warnings, fmt.Sprintf("the XR has no record for step %q, so it runs the edited input at once: "+
+				"let this function reconcile it once before the edit, or add the step in a change of its own", r.Step.Name))
 		}
-		if e.Expedited && e.Present != e.Target {
+		if isExpedited && r.Present != r.Target {
 			entry.Warnings = append(entry.Warnings,
-				fmt.Sprintf("rollout.expedite names %s, so the edit skips waves, gates, spread and windows", e.Target))
+				fmt.Sprintf("rollout.expedite names %s, so the edit skips waves, windows, soak times and spread", r.Target))
 		}
 		entry.Editions.Steps = append(entry.Editions.Steps, step)
 	}
 	if isBlocked(p.after) {
 		c.suggestMovesForBlocked(ctx, entry, p)
 	}
-}
-
-func editionToday(before *pipeline.Outcome, after pipeline.StepReport) string {
-	for _, r := range editionReports(before) {
-		// A step can be renamed, but it keeps its record and its condition.
-		if r.Edition.HealthCondition == after.Edition.HealthCondition {
-			return string(r.Edition.Ran)
-		}
-	}
-	return ""
 }
 
 // notHeldBack returns what changes for an XR that stays on its editions.
@@ -142,8 +144,8 @@ func (c *comparer) earlierAllowance(ctx context.Context, entry *Entry, p editPre
 	}
 	strict := allowingDeletions(c.withInputField(p.edited, step, added, "rollout", "allowDeletions"), "")
 	for _, r := range editionReports(c.runner.Run(ctx, strict, pipeline.Options{Editions: pipeline.TakeEdition})) {
-		if r.Step.Name == step.Name && r.Edition.Objection != "" {
-			return []string{fmt.Sprintf("%s, which is allowed by an entry that was already in %s", r.Edition.Objection, where)}
+		if r.Step.Name == step.Name && r.Objection != nil {
+			return []string{fmt.Sprintf("%s, which is allowed by an entry that was already in %s", r.Objection.Summary, where)}
 		}
 	}
 	return nil
@@ -167,6 +169,6 @@ func (c *comparer) suggestMovesForBlocked(ctx context.Context, entry *Entry, p e
 // rollsOutEdits reports whether any step of a Composition does.
 func (c *comparer) rollsOutEdits(composition *fleet.Composition) bool {
 	return slices.ContainsFunc(c.runner.Steps(composition, steps.Ours), func(step *fleet.Step) bool {
-		return c.runner.Choice(composition, step).Directives.Rollout.Edits()
+		return c.runner.Choice(composition, step).Directives.Rollout != nil
 	})
 }

@@ -62,7 +62,7 @@ func apply(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time, moved bool) (
 }
 
 func isProgressing(r pipeline.StepReport) bool {
-	return r.Edition != nil && r.Edition.Health.Reason == health.Progressing
+	return r.Health.Reason == health.Progressing
 }
 
 // applyResource writes a desired resource over the live one, which may be nil.

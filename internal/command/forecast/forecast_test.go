@@ -8,6 +8,7 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/command/forecast"
 	"github.com/function-versioned/function-versioned/internal/command/status"
@@ -82,12 +83,13 @@ func (s *scenario) newRollout(hasEdits bool) string {
 		hasEdits, s.oneOf("shop/none", "shop/xr-2", "shop/xr-3"), after("dev"), timing(), after("test"), timing())
 }
 
+func isNew(resource *structpb.Struct) bool { return wire.Read(resource).At("spec", "size").Is("new") }
+
 // play lets the rollout end, and returns when each XR first got an answer of v2.
 func (s *scenario) play() map[string]time.Time {
 	moves := map[string]time.Time{}
 	s.Observe = func(x *simulated.XR, rsp *fnv1.RunFunctionResponse) {
-		next := wire.Read(rsp.GetDesired().GetResources()["db"].GetResource()).Annotation(annotation.LogicVersion)
-		if next == "v2" && wire.Read(x.Resources["db"]).Annotation(annotation.LogicVersion) != "v2" {
+		if isNew(rsp.GetDesired().GetResources()["db"].GetResource()) && !isNew(x.Resources["db"]) {
 			moves[x.Name] = s.Now
 		}
 	}
@@ -118,7 +120,7 @@ func TestTheForecastAgreesWithTheSimulation(t *testing.T) {
 		for i, row := range report.XRs {
 			seen[string(row.Outcome)+row.Reason]++
 			movedAt, moved := moves[row.Name]
-			isOnTarget := wire.Read(s.XRs[i].Resources["db"]).Annotation(annotation.LogicVersion) == "v2"
+			isOnTarget := isNew(s.XRs[i].Resources["db"])
 			late := movedAt.Sub(row.MovesAt)
 			if isOnTarget == (row.Outcome == forecast.Never) || moved != (row.Outcome == forecast.WillMove) || late < 0 || late > slack {
 				t.Errorf("seed %d: the forecast is %+v, but the XR moved at %v\n%s", seed, row, movedAt, s.rollout)

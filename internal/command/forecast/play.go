@@ -117,7 +117,7 @@ func (f *future) note(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) (m
 	for _, report := range outcome.Reports {
 		before, isLater := f.last[report.Step.Name]
 		f.last[report.Step.Name] = report
-		if f.err == nil && (isMove(report) || isLater && !isOnTarget(before) && isOnTarget(report)) {
+		if f.err == nil && (report.Moved() || isLater && !isOnTarget(before) && isOnTarget(report)) {
 			f.moves[report.Step.Name], moved = now, true
 		}
 		for _, canary := range canariesOf(report) {
@@ -127,28 +127,20 @@ func (f *future) note(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) (m
 	return moved
 }
 
-func isMove(r pipeline.StepReport) bool {
-	return r.Present != "" && r.Present != r.Version || r.Edition != nil && r.Edition.Present != r.Edition.Ran
-}
-
-func isOnTarget(r pipeline.StepReport) bool {
-	return r.Version == r.Target && (r.Edition == nil || r.Edition.Ran == r.Edition.Target)
-}
+func isOnTarget(r pipeline.StepReport) bool { return r.Ran == r.Target }
 
 func canariesOf(r pipeline.StepReport) []rollout.Canary {
-	if r.Edition == nil || r.Edition.Gate == nil {
+	if r.Wait.Gate == nil {
 		return nil
 	}
-	return r.Edition.Gate.Canaries
+	return r.Wait.Gate.Canaries
 }
 
 // stateOf sums up what an answer would store: the records and the health.
 func stateOf(outcome *pipeline.Outcome) string {
 	state := []any{len(outcome.Desired.GetResources())}
 	for _, r := range outcome.Reports {
-		if state = append(state, r.Version); r.Edition != nil {
-			state = append(state, r.Edition.Ran, r.Edition.Health.Reason)
-		}
+		state = append(state, r.Record.Encode(), r.Health.Reason)
 	}
 	return fmt.Sprintln(state...)
 }
@@ -171,9 +163,9 @@ func (p player) asOf(now time.Time) func(*manifest.Document) *manifest.Document 
 func (p player) nextVisit(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) time.Time {
 	var times []time.Time
 	for _, r := range outcome.Reports {
-		times = append(times, r.NextWindow)
-		if r.Reason == string(rollout.AwaitingHealth) && r.Edition != nil && r.Edition.Gate != nil {
-			times = append(times, r.Edition.Gate.Opens, p.whenCanariesChange(xr, r.Edition.Gate, now))
+		times = append(times, r.Wait.Next)
+		if gate := r.Wait.Gate; r.Wait.Reason == rollout.AwaitingHealth && gate != nil {
+			times = append(times, gate.Opens, p.whenCanariesChange(xr, gate, now))
 		}
 	}
 	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) == 0 {

@@ -154,13 +154,4 @@ func describeVersions(ours object, versions []string) {
 	for _, version := range []object{field(ours, "logicVersion"), field(ours, "rollout", "from")} {
 		version["type"], version["enum"] = "string", versions
 	}
-	// Each entry of rollout.inputs is an input without the fields that choose a version.
-	older := object{}
-	properties, _ := ours["properties"].(object)
-	for name := range properties {
-		older[name] = object{"$ref": "#/definitions/input/properties/" + name}
-	}
-	inputs := field(ours, "rollout", "inputs")
-	inputs["propertyNames"] = object{"enum": versions}
-	inputs["additionalProperties"] = object{"type": "object", "properties": older, "additionalProperties": false}
 }

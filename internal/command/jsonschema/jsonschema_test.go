@@ -61,8 +61,6 @@ spec:
       rollout:
         from: v1
         waves: [{percent: 10, include: {selector: {matchLabels: {stage: dev}}}}]
-        inputs:
-          v1: {resources: [{name: old, patches: null}]}
       resources:
       - name: bucket
         base: {kind: Bucket, anything: [1]}
@@ -100,7 +98,6 @@ func TestTyposAreRefused(t *testing.T) {
 		"Version":          {"logicVersion: v2", "logicVersion: v9", "/input/logicVersion"},
 		"Range":            {"percent: 10", "percent: 110", "/waves/0/percent"},
 		"Selector":         {"matchLabels", "matchLabel", "/include/selector"},
-		"OlderInput":       {"patches: null", "patchs: null", "/inputs/v1/resources/0"},
 		"PatchType":        {"FromCompositeFieldPath", "FromCompositeField", "/patches/0/type"},
 		"PatchField":       {"fromFieldPath", "fromFieldpath", "/patches/0"},
 		"TransformSetting": {"multiply: 2", "multiply: two", "/math/multiply"},

@@ -46,6 +46,7 @@ const (
 
 	sharedRecord    Check = "shared-record"
 	olderInput      Check = "older-input"
+	severalRollouts Check = "several-rollouts"
 	holdsNothing    Check = "holds-nothing"
 	unreachableWave Check = "unreachable-wave"
 	xrInNoWave      Check = "xr-in-no-wave"
@@ -60,7 +61,7 @@ func Checks() []Check {
 		invalidComposition, misplacedField, oldMode, wrongFunction, historyLimit, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
 		unknownField, unknownAPIVersion, wrongType, wrongValue, requiredField, invalidXR, duplicateDefinition,
 		unknownKind, optionalSource, unpublishedDetail, neverTrue, scalarOverList, duplicateObject, wildcardSkips,
-		sharedRecord, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, bothDayFields, unknownZone,
+		sharedRecord, severalRollouts, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, bothDayFields, unknownZone,
 	}
 }
 

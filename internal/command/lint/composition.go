@@ -58,7 +58,6 @@ func (l *linter) checkComposition() []Step {
 	}
 	var ours []Step
 	var inputs []*input
-	writers := map[string]*fleet.Step{}
 	for _, step := range l.Steps(c, steps.Ours, steps.Incumbent) {
 		choice := l.Choice(c, step)
 		choice.Target.Version = cmp.Or(l.StandIn(c, step), choice.Target.Version)
@@ -69,11 +68,9 @@ func (l *linter) checkComposition() []Step {
 			l.checkHistoryLimit(step)
 			ours = append(ours, l.describeStep(step, choice))
 		}
-		if choice.Target.Rule != decision.Passthrough {
-			l.checkRecord(step, choice, writers)
-		}
 		inputs = append(inputs, l.checkInputs(step, choice))
 	}
+	l.checkRecords(l.Steps(c, steps.Ours))
 	l.checkTemplates(inputs)
 	l.checkRolloutsInInputs()
 	l.checkPublishedDetails()
@@ -95,7 +92,7 @@ func (l *linter) checkFunction(step *fleet.Step) {
 func (l *linter) describeStep(step *fleet.Step, choice steps.Choice) Step {
 	s := Step{Position: l.composition.Locate(step.At), Composition: l.composition.Name, Step: step.Name}
 	if l.Dispatcher.Bundle().CheckTarget(choice.Target) == nil && choice.Target.Version != "" {
-		s.Version, s.Edition = choice.Target.Version, string(choice.Directives.Edition(choice.Target.Version))
+		s.Version, s.Edition = choice.Target.Version, string(choice.Edition())
 	}
 	return s
 }
@@ -116,11 +113,11 @@ func (l *linter) checkChoice(step *fleet.Step, choice steps.Choice) {
 		l.errorf(unpinnedVersion, step.InputAt, "step %q chooses no logic version, and this build has no default: %s, to one of %s",
 			step.Name, remedy, strings.Join(l.Dispatcher.Bundle().Versions(), ", "))
 	case oldmode.UsedBy(l.composition.Document): // It has nowhere to pin a version.
+	case target.IgnoresLabel:
+		l.warnf(unpinnedVersion, step.InputAt, "step %q pins no logic version, so new XRs run %s, and others may stay on older ones: "+
+			"set logicVersion in its input", step.Name, target.Version)
 	case target.Rule == decision.ByDefault:
 		l.warnf(unpinnedVersion, step.InputAt, "step %q pins no logic version, so it runs the default, %s: %s",
 			step.Name, target.Version, remedy)
-	case target.Rule == decision.Passthrough:
-		l.warnf(unpinnedVersion, step.InputAt, "step %q pins no logic version, so it runs %s: set logicVersion in its input",
-			step.Name, target.Version)
 	}
 }

@@ -25,8 +25,7 @@ type input struct {
 }
 
 func (l *linter) inputFor(step *fleet.Step, choice steps.Choice, name string) *input {
-	packed, at := choice.Directives.InputFor(name)
-	in := &input{step: step, version: name, at: slices.Concat(step.InputAt, at), value: wire.Read(packed).DecodeObject()}
+	in := &input{step: step, version: name, at: step.InputAt, value: wire.Read(choice.Directives.Content()).DecodeObject()}
 	if checker, ok := steps.CheckerFor(l.Dispatcher.Versions(), name, l.surroundings(step)); ok {
 		in.report = checker.Check(in.value)
 	}
@@ -64,15 +63,10 @@ func (l *linter) checkInputs(step *fleet.Step, choice steps.Choice) *input {
 
 	for _, version := range choice.OtherVersions() {
 		older := l.inputFor(step, choice, version)
-		if !slices.Equal(older.at, in.at) {
-			l.report(Error, invalidInput, older.at, older.report.Errors)
-			l.checkFieldsExist(older)
-			continue
-		}
 		for _, p := range older.report.Errors {
 			if !slices.ContainsFunc(in.report.Errors, func(known problem.Problem) bool { return slices.Equal(known.Path, p.Path) }) {
-				p.Message = fmt.Sprintf("XRs that wait on %s would be Fatal, "+
-					"so give %[1]s an input of its own in rollout.inputs (%[1]s says: %s)", version, p.Message)
+				p.Message = fmt.Sprintf("an XR with no record would run this input under %s, the rollout's from, and be Fatal "+
+					"(%[1]s says: %s)", version, p.Message)
 				l.report(Error, olderInput, in.at, problem.List{p})
 			}
 		}

@@ -29,14 +29,12 @@ func (l *linter) checkRollout(step *fleet.Step, choice steps.Choice) {
 		problems.Addf(at, format, args...)
 		l.report(Warning, check, step.InputAt, problems)
 	}
-	target := choice.Target.Version
-	if !plan.Edits() && plan.From() == target {
-		warnf(holdsNothing, at.Field("from"), "%s is also the target, so this rollout holds back only XRs that run another version, "+
-			"and an edit reaches every XR at once: to hold edits back, set rollout.edits", target)
+	if !plan.HoldsEdits() && plan.From() == choice.Target.Version {
+		warnf(holdsNothing, at.Field("edits"), "is false, and from is the target, so an edit reaches every XR at once: remove it to hold edits back")
 	}
-	if edition := choice.Directives.Edition(target); plan.Edits() && plan.Expedite().IsValid() && plan.Expedite() != edition {
+	if target := choice.Edition(); plan.Expedite().IsValid() && plan.Expedite() != target {
 		warnf(staleExpedite, at.Field("expedite"), "the target is %s, so this expedites nothing now, but it would act again after a revert "+
-			"to %s: remove it, or name the target", edition, plan.Expedite())
+			"to %s: remove it, or name the target", target, plan.Expedite())
 	}
 	for i := range written.Waves {
 		if earlier := slices.IndexFunc(written.Waves[:i], func(w v1beta1.Wave) bool { return covers(w, written.Waves[i]) }); earlier >= 0 {
@@ -59,7 +57,7 @@ func (l *linter) checkRollout(step *fleet.Step, choice steps.Choice) {
 	}
 	for i, text := range written.Window.FromFieldPaths {
 		path, _ := fieldpath.Parse(text)
-		if check, mistake := l.windowFieldMistake(path, plan.Edits()); mistake != "" {
+		if check, mistake := l.windowFieldMistake(path); mistake != "" {
 			warnf(check, at.Field("window").Field("fromFieldPaths").Index(i), "in %s, %s", l.xr.kind, mistake)
 		}
 	}
@@ -91,7 +89,7 @@ func (l *linter) xrsInNoWave(choice steps.Choice) []string {
 }
 
 // windowFieldMistake says why no XR can have its own window at a path, or returns "".
-func (l *linter) windowFieldMistake(path fieldpath.Path, edits bool) (Check, string) {
+func (l *linter) windowFieldMistake(path fieldpath.Path) (Check, string) {
 	if err := l.xr.schema.CheckPath(path); err != nil {
 		return unknownField, err.Error()
 	}
@@ -99,24 +97,41 @@ func (l *linter) windowFieldMistake(path fieldpath.Path, edits bool) (Check, str
 	hasStart := slices.ContainsFunc([]string{"cron", "dayOfWeek", "timeOfDay", "weekOfMonth"}, func(name string) bool {
 		return field.CheckPath(fieldpath.At(name)) == nil
 	})
-	// With edits, a window may also be a range in a string.
-	if len(path) == 0 || hasStart || edits && field.Type == "string" {
+	// A window may also be a range in a string.
+	if len(path) == 0 || hasStart || field.Type == "string" {
 		return "", ""
 	}
 	return wrongType, path.String() + " cannot hold a window, which is an object with cron, dayOfWeek or timeOfDay"
 }
 
-// checkRecord finds two steps that write one record, where one of them has a rollout. Writers holds the first step with each recordName.
-func (l *linter) checkRecord(step *fleet.Step, choice steps.Choice, writers map[string]*fleet.Step) {
-	name := choice.Directives.RecordName
-	switch earlier := writers[name]; {
-	case earlier == nil:
-		writers[name] = step
-	case choice.Directives.Rollout != nil:
-		l.errorf(sharedRecord, step.InputAt.Field("rollout"), "a rollout needs a record of its own, but step %q writes the same one: "+
-			"give this step a recordName that no other has", earlier.Name)
-	case l.Choice(l.composition, earlier).Directives.Rollout != nil:
-		l.warnf(sharedRecord, step.InputAt, "step %q writes the same record as step %q, whose rollout depends on it: "+
-			"give this step a recordName that no other has", step.Name, earlier.Name)
+// checkRecords asks for names where a pipeline with a rollout has several steps that are known only by their place.
+func (l *linter) checkRecords(ours []*fleet.Step) {
+	var unnamed, withRollout []*fleet.Step
+	named := map[string]*fleet.Step{}
+	for _, step := range ours {
+		d := l.Choice(l.composition, step).Directives
+		switch earlier := named[d.RecordName]; {
+		case d.IsPipeline:
+			continue
+		case d.RecordName == "":
+			unnamed = append(unnamed, step)
+		case earlier != nil:
+			l.errorf(sharedRecord, step.InputAt.Field("recordName"), "step %q has the same recordName: give this step one that no other has", earlier.Name)
+		default:
+			named[d.RecordName] = step
+		}
+		if d.Rollout != nil {
+			withRollout = append(withRollout, step)
+		}
+	}
+	if len(withRollout) > 0 && len(unnamed) > 1 {
+		for _, step := range unnamed[1:] {
+			l.warnf(sharedRecord, step.InputAt, "step %q is known only by its place among the steps that call this function, and the pipeline "+
+				"has a rollout: give it a recordName", step.Name)
+		}
+	}
+	if len(withRollout) > 1 {
+		l.warnf(severalRollouts, withRollout[1].InputAt.Field("rollout"), "steps %q and %q each have a rollout, so an XR may run the old "+
+			"edition of one and the new of the other: to move them as one, use a last step of kind Pipeline", withRollout[0].Name, withRollout[1].Name)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/patchtrace"
-	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -100,17 +99,15 @@ func explainXR(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome)
 		explained.Error = outcome.Err.Error()
 	}
 	for _, d := range outcome.Reports {
-		trace := trace{composition: xr.Composition, step: d.Step, inputAt: d.InputAt, outcome: outcome}
-		step := Step{Name: d.Step.Name, Version: d.Version, Target: d.Target, Rule: string(d.Rule), Reason: d.Reason, Message: d.Message}
-		if e := d.Edition; e != nil {
-			step.Edition, step.TargetEdition = string(e.Ran), string(e.Target)
-			if e.InputIsOld {
-				step.Revision = e.Revision
-				trace.composition, trace.step = findEdition(runner, e)
-			}
+		trace := trace{composition: xr.Composition, step: d.Step, outcome: outcome}
+		step := Step{Name: d.Step.Name, Version: d.Ran.Version(), Target: d.Target.Version(), Rule: string(d.Rule), Reason: d.Reason, Message: d.Message}
+		step.Edition, step.TargetEdition = string(d.Ran), string(d.Target)
+		if d.InputIsOld() {
+			step.Revision = d.Record.Revision
+			trace.composition, trace.step = findEdition(runner, d.Record.Source)
 		}
-		if d.Version == runner.StandIn(xr.Composition, d.Step) {
-			step.Rule, step.Reason, step.Message = standIn, standIn, d.Version+" stands in for the patching that runs this step in a cluster"
+		if step.Version == runner.StandIn(xr.Composition, d.Step) {
+			step.Rule, step.Reason, step.Message = standIn, standIn, step.Version+" stands in for the patching that runs this step in a cluster"
 		}
 		step.Fields = trace.fields(d.Patches)
 		explained.Steps = append(explained.Steps, step)
@@ -119,13 +116,13 @@ func explainXR(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome)
 }
 
 // findEdition returns the revision and the step that have an old edition's input, or nil if those are in no file.
-func findEdition(runner *pipeline.Runner, e *decision.EditionReport) (*fleet.Composition, *fleet.Step) {
+func findEdition(runner *pipeline.Runner, e edition.Source) (*fleet.Composition, *fleet.Step) {
 	for _, revision := range runner.Fleet.Revisions {
 		if revision.Name != e.Revision {
 			continue
 		}
 		for _, step := range revision.Steps {
-			if edition.Of(e.Ran.Version(), edition.Content(step.Input)) == e.Ran {
+			if edition.Of(e.Name.Version(), edition.Content(step.Input)) == e.Name {
 				return revision, step
 			}
 		}
@@ -137,7 +134,6 @@ func findEdition(runner *pipeline.Runner, e *decision.EditionReport) (*fleet.Com
 type trace struct {
 	composition *fleet.Composition
 	step        *fleet.Step
-	inputAt     fieldpath.Path // The path of the version's input inside the step's input.
 	outcome     *pipeline.Outcome
 }
 
@@ -213,5 +209,5 @@ func (t trace) locate(patch fieldpath.Path) manifest.Position {
 	if t.step == nil {
 		return manifest.Position{File: "an old revision"}
 	}
-	return t.composition.InputPosition(t.step, slices.Concat(t.inputAt, patch))
+	return t.composition.InputPosition(t.step, patch)
 }

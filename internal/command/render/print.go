@@ -36,7 +36,7 @@ func (s Step) print(p *terminal.Printer) {
 	if s.Version == "" {
 		return
 	}
-	p.Linef("  Step %s: %s", s.Name, cmp.Or(s.Message, s.Version+" is running, chosen by the input's apiVersion, as it has no logicVersion"))
+	p.Linef("  Step %s: %s", s.Name, s.Message)
 	if s.Reason == s.Rule {
 		p.Linef("  Rule: %s", s.Rule)
 	} else {

@@ -62,9 +62,9 @@ func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
 		part.Warnings = append(part.Warnings, xr.Title+": "+note)
 	}
 	for _, r := range outcome.Reports {
-		if e := r.Edition; e != nil && e.InputIsOld && e.Input != nil {
+		if r.InputIsOld() && r.Input != nil {
 			part.Warnings = append(part.Warnings, fmt.Sprintf("%s: step %q runs edition %s from CompositionRevision %s, and not yet %s (%s)",
-				xr.Title, r.Step.Name, e.Ran, e.Revision, e.Target, r.Reason))
+				xr.Title, r.Step.Name, r.Ran, r.Record.Revision, r.Target, r.Reason))
 		}
 	}
 	for _, result := range outcome.Results {

@@ -15,7 +15,7 @@ import (
 type Target struct {
 	Revision string `json:"revision,omitempty"` // Empty if Crossplane has not made the revision yet.
 	Version  string `json:"target"`
-	Edition  string `json:"targetEdition,omitempty"` // Empty without rollout.edits.
+	Edition  string `json:"targetEdition,omitempty"` // Empty without a rollout.
 
 	plan *rollout.Plan // Nil if the step has no rollout, or a mistake in it.
 }
@@ -50,8 +50,8 @@ func (h *history) add(runner *pipeline.Runner, revision *fleet.Composition) {
 		if len(choice.Problems) == 0 {
 			target.plan = choice.Directives.Rollout
 		}
-		if target.plan.Edits() {
-			target.Edition = string(choice.Directives.Edition(target.Version))
+		if target.plan != nil {
+			target.Edition = string(choice.Edition())
 		}
 		h.targets[revision][step.Name] = target
 	}

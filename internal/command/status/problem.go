@@ -63,7 +63,7 @@ func IsInTrouble(xr *fleet.XR, now time.Time) bool {
 // that for a moment. If it lasts, the revision is really invalid.
 func isTakingRevision(xr *fleet.XR, now time.Time) bool {
 	since := fleet.TimeOf(xr.At().Condition("Synced").At("lastTransitionTime"))
-	return now.Sub(since) < time.Minute && health.WasSyncedOnItsLastRevision(composite.XR{Object: xr.At()})
+	return now.Sub(since) < time.Minute && health.IsBetweenReconciles(composite.XR{Object: xr.At()})
 }
 
 func (p Problem) isTrouble(withReady bool) bool {

@@ -33,7 +33,7 @@ type Row struct {
 	Wave       string    `json:"wave,omitempty"`
 	NextWindow time.Time `json:"nextWindow,omitzero"`
 
-	// These are set under rollout.edits.
+	// These are set under a rollout.
 	Edition         string `json:"edition,omitempty"`
 	PresentEdition  string `json:"presentEdition,omitempty"`
 	TargetEdition   string `json:"targetEdition,omitempty"`
@@ -84,8 +84,9 @@ func Reasons() []string {
 		string(Failing), string(rollout.Blocked), unhealthy, progressing, healthy,
 		string(rollout.RolledOut), string(rollout.Pinned), string(rollout.Paused), string(rollout.Excluded), reasonManual,
 		string(rollout.AwaitingWave), string(rollout.AwaitingWindow), string(rollout.AwaitingHealth),
-		string(rollout.AwaitingRecord), reasonAwaitingRevision,
-		string(decision.ByInput), string(decision.ByRevision), string(decision.ByDefault), string(decision.Passthrough),
+		string(rollout.AwaitingApproval), string(rollout.AwaitingChoice), string(rollout.FinishingSoak),
+		string(rollout.Halted), string(rollout.RolledBack), string(rollout.Withdrawn), reasonAwaitingRevision,
+		string(decision.ByInput), string(decision.ByRevision), string(decision.ByDefault),
 	}
 }
 
@@ -193,7 +194,7 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 		_, isPinned := xr.Pin()
 		row.Wave, _ = plan.WaveOf(xr)
 		row.isExempt = row.isExempt || isPinned || plan.Excludes(xr)
-		row.isPaused = plan.Paused() || plan.Edits() && history.hasPauseLabel
+		row.isPaused = plan.Paused() || history.hasPauseLabel
 	}
 	row.State = row.progress()
 	if row.Version != "" && row.State != Moved {
@@ -203,18 +204,20 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 }
 
 func (r *Row) setDecision(d decision.Report) {
-	r.Version, r.Present, r.Target, r.Reason, r.Message = d.Version, d.Present, d.Target, d.Reason, d.Message
-	r.NextWindow, r.needs = d.NextWindow.UTC(), d.Needs
-	r.hasRecord = d.Rule == decision.Passthrough || d.Present == d.Version && !r.xr.IsNew()
-	e := d.Edition
-	if e == nil {
+	r.Version, r.Present, r.Target, r.Reason, r.Message = d.Ran.Version(), d.Present.Version(), d.Target.Version(), d.Reason, d.Message
+	r.NextWindow, r.needs, r.hasRecord = d.Wait.Next.UTC(), d.Needs(), d.WasRecorded && !d.Moved()
+	if d.Plan == nil && d.Ran == d.Target {
 		return
 	}
-	r.Edition, r.PresentEdition, r.TargetEdition = string(e.Ran), string(e.Present), string(e.Target)
-	r.PreviousEdition, r.Health, r.unhealthyBecause = string(e.Previous.Name), string(e.Health.Reason), e.Health.Why
-	r.hasRecord = e.Standing == rollout.Recorded && e.Present == e.Ran
-	if d.Reason == string(rollout.AwaitingHealth) {
-		r.gate = newGate(d)
+	r.Edition, r.PresentEdition, r.TargetEdition = string(d.Ran), string(d.Present), string(d.Target)
+	if len(d.Record.Earlier) > 0 {
+		r.PreviousEdition = string(d.Record.Earlier[0].Name)
+	}
+	if d.Plan != nil {
+		r.Health, r.unhealthyBecause = string(d.Health.Reason), d.Health.Why
+	}
+	if d.Wait.Reason == rollout.AwaitingHealth {
+		r.gate = newGate(d.Wait)
 	}
 }
 
@@ -222,9 +225,9 @@ func (r Row) progress() State {
 	switch reason := rollout.Reason(r.Reason); {
 	case reason == rollout.Blocked:
 		return Blocked
-	case r.Latest == nil && r.Version == r.Target && r.Edition == r.TargetEdition && reason != rollout.AwaitingRecord:
+	case r.Latest == nil && r.Version == r.Target && r.Edition == r.TargetEdition:
 		return Moved
-	case reason == rollout.Pinned || reason == rollout.Excluded || r.Latest != nil && r.xr.HasManualPolicy():
+	case reason == rollout.Pinned || reason == rollout.Excluded || reason == rollout.AwaitingChoice || r.Latest != nil && r.xr.HasManualPolicy():
 		return Held
 	}
 	return Waiting

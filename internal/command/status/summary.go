@@ -3,9 +3,8 @@ package status
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 )
 
 // A Summary counts the XRs of one step of a Composition. XRs whose revision selectors lead to different revisions have
@@ -46,12 +45,10 @@ type Canary struct {
 	Why       string `json:"why"`
 }
 
-func newGate(d decision.Report) *Gate {
-	// The message starts with what this one XR runs, which is not about the gate.
-	_, message, _ := strings.Cut(d.Message, "; ")
-	gate := &Gate{Message: cmp.Or(message, d.Message), Canaries: []Canary{}}
-	if d.Edition.Gate != nil {
-		for _, canary := range d.Edition.Gate.Canaries {
+func newGate(wait rollout.Hold) *Gate {
+	gate := &Gate{Message: wait.String(), Canaries: []Canary{}}
+	if wait.Gate != nil {
+		for _, canary := range wait.Gate.Canaries {
 			if canary.Holds != "" {
 				gate.Canaries = append(gate.Canaries, Canary{canary.Namespace, canary.Name, canary.Holds})
 			}

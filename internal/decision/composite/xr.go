@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -13,6 +14,19 @@ import (
 
 // Resources are composed resources by key.
 type Resources = map[string]*fnv1.Resource
+
+// A Type is a resource's API version and kind.
+type Type struct{ APIVersion, Kind string }
+
+// TypeOf returns the type of a Kubernetes object.
+func TypeOf(object wire.Value) Type {
+	return Type{object.At("apiVersion").Text(), object.At("kind").Text()}
+}
+
+// GroupKind leaves out the API version, because every version of a kind serves the same objects.
+func (t Type) GroupKind() schema.GroupKind {
+	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind).GroupKind()
+}
 
 // An XR is an observed composite resource.
 type XR struct {
@@ -51,6 +65,12 @@ func (x XR) Composed() []Composed {
 	return all
 }
 
+// HasLive reports whether the XR has a resource under this key that is not being deleted.
+func (x XR) HasLive(key string) bool {
+	r := x.Resources[key]
+	return r != nil && !wire.Read(r.GetResource()).IsBeingDeleted()
+}
+
 // Kind returns the XR's kind.
 func (x XR) Kind() string { return x.Object.At("kind").Text() }
 
@@ -63,9 +83,10 @@ func (x XR) Name() string { return x.Object.At("metadata", "name").Text() }
 // ID names the XR by kind, namespace and name. It has no UID, because restoring a backup changes those.
 func (x XR) ID() string { return x.Kind() + "/" + x.Namespace() + "/" + x.Name() }
 
-// IsNested reports whether the XR is itself a composed resource of another XR.
-func (x XR) IsNested() bool {
-	return x.Object.Annotation("crossplane.io/composition-resource-name") != ""
+// IsComposite reports whether the object is an XR at all. A composed resource may be one.
+func (x XR) IsComposite() bool {
+	spec := x.Object.At("spec")
+	return spec.At("crossplane").Exists() || spec.At("compositionRef").Exists() || spec.At("resourceRefs").Exists()
 }
 
 // Condition returns the XR's condition of this type. It is missing if there is none.

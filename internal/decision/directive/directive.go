@@ -28,7 +28,6 @@ const (
 	fieldLogicVersion = edition.FieldLogicVersion
 	fieldRecordName   = edition.FieldRecordName
 	fieldRollout      = edition.FieldRollout
-	fieldInputs       = "inputs" // Of the rollout.
 )
 
 // Directives are what an input tells the dispatcher.
@@ -42,8 +41,10 @@ type Directives struct {
 	RecordName string
 	Rollout    *rollout.Plan // It is nil if there is no rollout.
 
-	input  *structpb.Struct
-	inputs map[string]wire.Value // The entries of rollout.inputs.
+	// IsPipeline is whether the step rolls out all the steps before it.
+	IsPipeline bool
+
+	input *structpb.Struct
 }
 
 // AnyIn reports whether an input sets any of the dispatcher's fields.
@@ -53,6 +54,12 @@ func AnyIn(input wire.Value) bool {
 
 // APIVersion returns the input's apiVersion.
 func (d Directives) APIVersion() string { return wire.Read(d.input).At("apiVersion").Text() }
+
+// Content returns the input as a version is to see it, without the dispatcher's fields.
+func (d Directives) Content() *structpb.Struct { return edition.Content(d.input) }
+
+// Edition returns the name of the edition that this input is under a logic version.
+func (d Directives) Edition(version string) edition.Name { return edition.Of(version, d.Content()) }
 
 // A Reader reads inputs for one bundle. It is safe for concurrent use.
 type Reader struct {
@@ -80,7 +87,7 @@ func (r *Reader) Versions() []string { return r.versions }
 func (r *Reader) Read(input *structpb.Struct, force string) (Directives, problem.List) {
 	var problems problem.List
 	fields := wire.Read(input)
-	d := Directives{input: input, LogicVersion: force, Forced: force != ""}
+	d := Directives{input: input, LogicVersion: force, Forced: force != "", IsPipeline: edition.IsPipelineInput(fields)}
 
 	if v, at := fields.At(fieldLogicVersion), fieldpath.At(fieldLogicVersion); !d.Forced && v.IsSet() {
 		if d.HasLogicVersion = true; isText(v, at, &problems) {
@@ -90,24 +97,27 @@ func (r *Reader) Read(input *structpb.Struct, force string) (Directives, problem
 	}
 	if v, at := fields.At(fieldRecordName), fieldpath.At(fieldRecordName); v.IsSet() && isText(v, at, &problems) {
 		d.RecordName = v.Text()
-		if len(validation.IsQualifiedName(annotation.LogicVersion+record.Suffix(d.RecordName))) > 0 {
+		if len(validation.IsQualifiedName(record.Named(d.RecordName).Annotation())) > 0 && d.RecordName != "" {
 			problems.Addf(at, "%.100q cannot end an annotation's key: "+
-				"use up to 49 letters, digits, '-', '_' or '.', and end with a letter or digit", d.RecordName)
+				"use up to 55 letters, digits, '-', '_' or '.', and end with a letter or digit", d.RecordName)
 		}
 	}
 	if v := fields.At(fieldRollout); v.IsSet() {
 		c := r.compile(v)
 		d.Rollout, problems = c.plan, append(problems, c.problems...)
-		r.readInputs(&d, v.At(fieldInputs), &problems)
 	}
 	return d, problems
 }
 
-// compile returns the plan of a rollout, from the cache if it can. It leaves rollout.inputs out of the cache key, because
-// they can be far larger than the rest and do not change the plan.
+// compile returns the plan of a rollout, from the cache if it can.
 func (r *Reader) compile(v wire.Value) compiled {
-	if v.At(fieldInputs).Kind() == wire.Object {
-		v = wire.Read(wire.Without(v.Struct(), fieldInputs))
+	if v.At("inputs").Exists() {
+		c := r.compile(wire.Read(wire.Without(v.Struct(), "inputs")))
+		c.problems = slices.Clip(c.problems)
+		c.problems.Addf(fieldpath.At(fieldRollout, "inputs"), "is no longer a field, as each XR reads its old input from its old revision. "+
+			"First annotate each XR that still waits with %s=REVISION, naming the last revision whose main input it ran. "+
+			"Then remove this field, and then the pins", annotation.Pin)
+		return c
 	}
 	key := v.AppendCanonical(nil)
 	if c, ok := r.plans.Get(key); ok {
@@ -119,8 +129,6 @@ func (r *Reader) compile(v wire.Value) compiled {
 	plan, problems := r.compiler.Compile(&in, at)
 	if in.From != "" {
 		r.checkField(in.From, at.Field("from"), &problems)
-	} else if !in.Edits {
-		problems.Addf(at.Field("from"), "is required unless edits is true: name the version that an XR with no record runs today")
 	}
 	// A field of the wrong type was left empty. Do not report it a second time, as missing.
 	problems = slices.DeleteFunc(problems, func(p problem.Problem) bool {

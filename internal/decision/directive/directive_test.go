@@ -16,24 +16,24 @@ func TestMistakes(t *testing.T) {
 		"{anything: else, logicVersion: null, recordName: null, rollout: null}": nil,
 		`{logicVersion: v2, recordName: net.a-1, rollout: {from: v1, paused: false, exclude: {names: [a/b]}, allowDeletions: ["*"],
 		  waves: [{name: a, percent: 0, minAge: 72h, notBefore: "2027-01-18T00:00:00Z", include: {selector: {matchLabels: {a: b}}}}],
-		  window: {fromFieldPaths: [spec.a]}, inputs: {v1: {logicVersion: v1, recordName: net.a-1, any: thing}}}}`: nil,
+		  window: {fromFieldPaths: [spec.a]}}}`: nil,
 
 		"logicVersion: v9":  {"logicVersion"},
 		"logicVersion: ''":  {"logicVersion"},
 		"logicVersion: 1.2": {"logicVersion"},
 		"recordName: a/b":   {"recordName"},
 		"recordName: [a]":   {"recordName"},
-		"recordName: a123456789b123456789c123456789d123456789e12345678":  nil,
-		"recordName: a123456789b123456789c123456789d123456789e123456789": {"recordName"},
+		"recordName: a123456789b123456789c123456789d123456789e123456789f1234":  nil,
+		"recordName: a123456789b123456789c123456789d123456789e123456789f12345": {"recordName"},
 
 		"rollout: soon":       {"rollout"},
-		"rollout: {}":         {"rollout.from"},
+		"rollout: {}":         nil,
 		"rollout: {from: 1}":  {"rollout.from"},
 		"rollout: {from: v9}": {"rollout.from"},
 		"rollout: {from: v1, pause: true, paused: 'true', exclude: {}, allowDeletions: ['']}": {
 			"rollout.pause", "rollout.paused", "rollout.exclude", "rollout.allowDeletions[0]",
 		},
-		"rollout: {from: v1, waves: [{percent: 101, include: {}}, {percent: -1, minAge: 3d}, {percent: 0.5, notBefore: '2027-01-18', minAge: -1h}]}": {
+		"rollout: {from: v1, waves: [{percent: 101, include: {}}, {percent: -1, minAge: 3w}, {percent: 0.5, notBefore: '18.1.2027', minAge: -1h}]}": {
 			"rollout.waves[0].percent", "rollout.waves[0].include", "rollout.waves[1].percent", "rollout.waves[1].minAge",
 			"rollout.waves[2].percent", "rollout.waves[2].notBefore", "rollout.waves[2].minAge",
 		},
@@ -46,11 +46,15 @@ func TestMistakes(t *testing.T) {
 			"rollout.window.fromFieldPaths[0]", "rollout.window.fromFieldPaths[1]", "rollout.window.fromFieldPaths[2]",
 			"rollout.window.dayOfWeek",
 		},
-		"rollout: {from: v1, inputs: [a]}":                          {"rollout.inputs"},
-		"rollout: {from: v1, inputs: {v9: {}, v1: text}}":           {"rollout.inputs.v9", "rollout.inputs.v1"},
-		"{logicVersion: v2, rollout: {from: v1, inputs: {v2: {}}}}": {"rollout.inputs.v2"},
-		"rollout: {from: v1, inputs: {v1: {logicVersion: v2, recordName: a, rollout: {}}}}": {
-			"rollout.inputs.v1.logicVersion", "rollout.inputs.v1.recordName", "rollout.inputs.v1.rollout",
+		"rollout: {inputs: {v1: {}}, pasued: true}": {"rollout.inputs", "rollout.pasued"},
+		"rollout: {expedite: v2, withdrawn: [v2@3fa9c1d2e4b5, v2@3fa9], waves: [{approved: none}, {approved: all}]}": {
+			"rollout.expedite", "rollout.withdrawn[1]", "rollout.waves[1].approved",
+		},
+		"rollout: {maxUnhealthy: -1, progressDeadline: 0s, rollBackAfter: soon}": {
+			"rollout.maxUnhealthy", "rollout.progressDeadline", "rollout.rollBackAfter",
+		},
+		"rollout: {window: {except: [{from: '2027-01-02', until: '2027-01-02'}, {from: '2027-01-02', until: '2027-01-01'}, {from: Monday}]}}": {
+			"rollout.window.except[1].until", "rollout.window.except[2].from", "rollout.window.except[2].until",
 		},
 	}
 	for doc, want := range cases {
@@ -62,8 +66,7 @@ func TestMistakes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		d, problems := NewReader([]string{"v1", "v2"}).Read(packed, "")
-		problems = append(problems, d.CheckInputs(d.LogicVersion)...)
+		_, problems := NewReader([]string{"v1", "v2"}).Read(packed, "")
 		var got []string
 		for _, p := range problems {
 			got = append(got, p.Path.String())

@@ -1,4 +1,4 @@
-// Package edition names what an XR runs under a rollout of edits, and finds an old edition's input.
+// Package edition names what an XR runs, and finds an old edition's input.
 //
 // An edition is a logic version together with an input. Its name is VERSION@DIGEST, such as v2@3fa9c1d2e4b5. The digest
 // leaves out the dispatcher's own fields, so pausing a rollout or changing its waves makes no new edition.
@@ -26,6 +26,22 @@ func Directives() []string { return []string{FieldLogicVersion, FieldRecordName,
 
 // Content returns an input as a logic version is to see it, without the dispatcher's fields.
 func Content(input *structpb.Struct) *structpb.Struct { return wire.Sorted(input, Directives()...) }
+
+// A Source is an edition, and a CompositionRevision that has its input.
+type Source struct {
+	Name     Name   `json:"edition"`
+	Revision string `json:"revision,omitempty"`
+}
+
+// An Edition is all that is needed to run one.
+type Edition struct {
+	Source
+
+	// Input is the content of the step's input. For a pipeline, it is the CompositionRevision.
+	Input *structpb.Struct
+	// Err says why there is no Input.
+	Err error
+}
 
 // A Name identifies an edition. Names are stored data.
 type Name string

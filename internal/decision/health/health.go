@@ -1,21 +1,22 @@
 // Package health judges how an XR is doing on its edition, and spells the RolloutHealthy condition that tells other XRs.
 //
-// An XR's Ready condition is not enough. It is worked out before a change is applied, it stays True when a provider rejects
-// a change, and its lastTransitionTime restarts at every new revision.
+// It goes by the resources that this reconcile observes. The XR's own Ready condition is no use: it is a reconcile behind,
+// it stays True when a provider rejects a change, and its lastTransitionTime restarts at every new revision.
 package health
 
 import (
-	"fmt"
-	"strings"
+	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Reason is the reason of the RolloutHealthy condition.
 type Reason string
 
-// The reasons. The first that fits counts.
+// The reasons.
 const (
 	Disabled    Reason = "Disabled"
 	Progressing Reason = "Progressing"
@@ -26,118 +27,137 @@ const (
 // A Status is an XR's health.
 type Status struct {
 	Reason Reason
-	// Why says what is wrong with an Unhealthy XR. It holds none of the XR's own text, so it can go in a condition.
+	// Why says what keeps the XR from being Healthy. It follows the name of the Resource, if there is one. It holds none of
+	// the XR's own text, so it can go in a condition.
 	Why string
-	// Resource is the key of the composed resource that is at fault, if one is.
-	Resource string
-	// Detail is the message of the condition that shows the fault. It is the provider's text, and is only for commands.
-	Detail string
-	// ByOutage is whether the XR is Unhealthy only because Crossplane could not call a function. Its edition is not to blame.
-	ByOutage bool
+	// Resource is the key of the composed resource that Why is about, and Kind is its kind.
+	Resource, Kind string
+	// IsByApply is whether the XR is Unhealthy only because Crossplane could not apply the last answer.
+	IsByApply bool
+	// Starting are the keys of the resources that have never been ready.
+	Starting map[string]bool
 }
 
-// Judge returns the health of an XR that does not move in this call. Composed holds the resources in the step's answer,
-// and lacking holds the live resources that do not have the edition's record yet.
-func Judge(xr composite.XR, composed, lacking composite.Resources) Status {
-	var fault Status
-	isSynced := xr.IsSynced() || WasSyncedOnItsLastRevision(xr)
-	for _, r := range xr.Composed() {
-		if r.IsBeingDeleted {
-			continue
-		}
-		status := readStatus(r.Object.At("status"))
-		isBehind := status.generation > 0 && status.generation < r.Metadata.At("generation").Number()
-		if isSynced && (isBehind || lacking[r.Key] != nil) && composed[r.Key] != nil {
-			return Status{Reason: Progressing}
-		}
-		// Of several faults, report the same one every time.
-		if status.fault != "" && (fault.Reason == "" || r.Key < fault.Resource) {
-			why := fmt.Sprintf("a resource of kind %s %s", r.Object.At("kind").Text(), status.fault)
-			fault = Status{Reason: Unhealthy, Why: why, Resource: r.Key, Detail: status.detail}
-		}
-	}
-	switch ready := xr.Condition("Ready"); {
-	case fault.Reason != "":
-		return fault
-	case !isSynced:
-		message := xr.Condition("Synced").At("message").Text()
-		byOutage := strings.Contains(message, callFailed) && ready.At("status").Text() == "True"
-		return Status{Reason: Unhealthy, Why: "the XR is not Synced", Detail: message, ByOutage: byOutage}
-	case ready.At("status").Text() != "True":
-		return Status{Reason: Unhealthy, Why: "the XR is not Ready", Detail: ready.At("message").Text()}
-	}
-	return Status{Reason: Healthy}
+// Evidence is all that an XR's health depends on.
+type Evidence struct {
+	XR composite.XR
+	// Composed are the step's own resources in the edition's answer.
+	Composed composite.Resources
+	// IsIncomplete is whether the answer says that the XR is not ready, as when it holds a resource back.
+	IsIncomplete bool
+	// StatesReadiness is whether a resource that the answer does not call ready is not. Many functions leave that to a later step.
+	StatesReadiness bool
+	// Stale are the keys of the resources to which the edition has not been applied yet.
+	Stale map[string]bool
+
+	// Stay is the XR's on the edition.
+	Stay     record.Stay
+	Now      time.Time
+	Deadline time.Duration
 }
 
-// Crossplane gives every failed reconcile the same reason, so only these words in its message tell the two cases apart.
+// A severity orders findings. The worst of them decides an XR's health.
+type severity int
+
 const (
-	revisionNotChecked = "does not have a valid function pipeline"
-	callFailed         = "cannot run Composition pipeline step"
+	fine     severity = iota
+	underWay          // It is only a matter of time, so an XR that is Healthy stays so.
+	unknown           // Nothing can be said for as long as it lasts.
+	fault
 )
 
-// WasSyncedOnItsLastRevision reports whether the XR is not Synced only because its revision was new. Crossplane 2 fails an
-// XR's reconciles until it has checked a new revision's functions, which takes a moment. If that counted, every edit would
-// make every XR Unhealthy: it would restart the gates' clocks, and a revert would skip the windows of healthy XRs.
-func WasSyncedOnItsLastRevision(xr composite.XR) bool {
-	if !strings.Contains(xr.Condition("Synced").At("message").Text(), revisionNotChecked) {
-		return false
-	}
-	// That failure has overwritten Synced, but it leaves other conditions as the last real reconcile left them.
-	for condition := range xr.Object.At("status", "conditions").Items() {
-		if reason := condition.At("reason").Text(); IsConditionType(condition.At("type").Text()) &&
-			(reason == "FatalError" || reason == string(Unhealthy)) {
-			return false
-		}
-	}
-	return true
+// A finding is what one piece of evidence shows.
+type finding struct {
+	severity severity
+	why      string
+	resource string
 }
 
-// A resourceStatus is what a composed resource's controller has reported.
-type resourceStatus struct {
-	generation    float64 // The generation that the controller has seen. It is 0 if the controller does not say.
-	fault, detail string
-}
-
-func readStatus(status wire.Value) resourceStatus {
-	var s resourceStatus
-	var stamped wire.Value
-	for condition := range status.At("conditions").Items() {
-		conditionType := condition.At("type")
-		// A provider stamps Synced on every reconcile, but Ready perhaps only when that changes.
-		if conditionType.Is("Synced") || conditionType.Is("Ready") && !stamped.Exists() {
-			stamped = condition
+// Judge returns the health of an XR on the edition that it has been running.
+func Judge(e Evidence) Status {
+	j := judge{Evidence: e, isOverdue: e.isOverdue(e.Stay.Since)}
+	if e.IsIncomplete {
+		j.add(finding{severity: underWay, why: "some of its resources are not ready, or are held back"})
+	}
+	for _, r := range e.XR.Composed() {
+		if e.Composed[r.Key] != nil {
+			j.judgeResource(r)
 		}
-		// Nearly every condition is one of these, so they are ruled out before any text is copied.
-		if conditionType.Is("Ready") || conditionType.Is("Synced") && condition.At("status").Is("True") {
+	}
+	for key := range e.Composed {
+		if e.XR.Resources[key] != nil {
 			continue
 		}
-		if fault := faultIn(conditionType.Text(), condition); fault != "" && s.fault == "" {
-			s.fault, s.detail = fault, condition.At("message").Text()
+		j.markStarting(key)
+		// If Crossplane has been applying the pipeline's answers for so long without creating it, a later step leaves it out.
+		if !j.isOverdue || !e.XR.IsSynced() {
+			j.add(finding{underWay, "does not exist yet", key})
 		}
 	}
-	for _, stamp := range []wire.Value{status, stamped} {
-		if generation := stamp.At("observedGeneration").Number(); generation > 0 && (s.generation == 0 || generation < s.generation) {
-			s.generation = generation
-		}
+	byResources := j.worst.severity
+	j.add(judgeLastReconcile(e.XR, e.Composed))
+	s := j.status()
+	s.IsByApply = j.worst.severity == fault && byResources != fault
+	return s
+}
+
+// A judge collects findings.
+type judge struct {
+	Evidence
+
+	isOverdue bool
+	worst     finding
+	starting  map[string]bool
+}
+
+func (e Evidence) isOverdue(since time.Time) bool {
+	return !since.IsZero() && e.Now.Sub(since) >= e.Deadline
+}
+
+// add keeps the worst finding. Of equally bad ones it keeps the same one every time, and prefers one that names a resource.
+func (j *judge) add(f finding) {
+	isFirst := f.resource != "" && (j.worst.resource == "" || f.resource < j.worst.resource)
+	if f.severity > j.worst.severity || f.severity == j.worst.severity && f.severity != fine && isFirst {
+		j.worst = f
+	}
+}
+
+func (j *judge) markStarting(key string) {
+	if j.starting == nil {
+		j.starting = map[string]bool{}
+	}
+	j.starting[key] = true
+}
+
+const afterDeadline = ", and the progress deadline has passed"
+
+func (j *judge) status() Status {
+	s := Status{Reason: Progressing, Why: j.worst.why, Resource: j.worst.resource, Starting: j.starting}
+	if s.Resource != "" {
+		s.Kind = wire.Read(j.Composed[s.Resource].GetResource()).At("kind").Text()
+	}
+	switch severity := j.worst.severity; {
+	case severity == fault:
+		s.Reason = Unhealthy
+	case severity == fine, severity == underWay && j.Stay.WasHealthy:
+		return Status{Reason: Healthy, Starting: j.starting}
+	case severity == underWay && j.isOverdue:
+		s.Reason, s.Why = Unhealthy, s.Why+afterDeadline
 	}
 	return s
 }
 
-func faultIn(conditionType string, condition wire.Value) string {
-	switch {
-	case (conditionType == "Synced" || conditionType == "LastAsyncOperation") && condition.At("status").Text() == "False":
-		return "has " + conditionType + " False"
-	case conditionType == "Stalled" && condition.At("status").Text() == "True":
-		return "has Stalled True"
-	case conditionType == "Progressing" && condition.At("reason").Text() == "ProgressDeadlineExceeded":
-		return "has exceeded its progress deadline"
-	case IsConditionType(conditionType) && condition.At("reason").Text() == string(Unhealthy):
-		return "is an XR that is unhealthy"
+// OnMove returns the health of an XR in the reconcile that moves it. If Crossplane could not apply the last answer, that was
+// an earlier attempt at the same move.
+func OnMove(xr composite.XR, composed composite.Resources, isRetry bool) Status {
+	j := judge{Evidence: Evidence{XR: xr, Composed: composed}, worst: finding{severity: underWay}}
+	for key := range composed {
+		if r := xr.Resources[key]; r == nil || wire.Read(r.GetResource()).Annotation(annotation.Starting) != "" {
+			j.markStarting(key)
+		}
 	}
-	return ""
-}
-
-// IsConditionType reports whether a condition's type is RolloutHealthy, for any recordName.
-func IsConditionType(conditionType string) bool {
-	return conditionType == conditionPrefix || strings.HasPrefix(conditionType, conditionPrefix+".")
+	if f := judgeLastReconcile(xr, composed); isRetry && f.severity == fault {
+		j.add(f)
+	}
+	return j.status()
 }

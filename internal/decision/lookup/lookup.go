@@ -8,12 +8,16 @@ package lookup
 
 import (
 	"slices"
+	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
+
+const keyPrefix = annotation.Prefix + "lookup/"
 
 // A Query asks Crossplane for some objects.
 type Query struct {
@@ -27,8 +31,6 @@ type Query struct {
 // Known is what Crossplane has fetched for one request.
 type Known struct {
 	Request *fnv1.RunFunctionRequest
-	// CanAsk is whether the caller is sure to call again with what a response requires.
-	CanAsk bool
 }
 
 // Find returns the objects that answer q, and false if Crossplane has not fetched them yet.
@@ -55,13 +57,13 @@ func (q Query) findIn(fetched map[string]*fnv1.Resources) ([]wire.Value, bool) {
 	return objects, answered
 }
 
-// Requirements returns the requirements that ask for these queries, or nil if there are none. A response must repeat
+// Requirements returns the requirements that ask for the queries, or nil if there are none. A response must repeat
 // those that are answered too. Otherwise the next call would lack them.
-func (k Known) Requirements(queries []Query) *fnv1.Requirements {
+func (l *Log) Requirements() *fnv1.Requirements {
 	var all *fnv1.Requirements
-	for _, q := range queries {
+	for _, q := range l.Queries {
 		selectors := map[string]*fnv1.ResourceSelector{q.Key: q.Selector}
-		if k.usesExtraResources(q) {
+		if l.usesExtraResources(q) {
 			all = requirement.Merge(all, &fnv1.Requirements{ExtraResources: selectors})
 		} else {
 			all = requirement.Merge(all, &fnv1.Requirements{Resources: selectors})
@@ -80,31 +82,30 @@ func (k Known) usesExtraResources(q Query) bool {
 	return ok || !requirement.Supports(k.Request, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES)
 }
 
-// A Log lists the queries that a decision made. A decision returns it beside its verdict.
+// A Log answers a decision's queries, and lists them.
 type Log struct {
-	Queries []Query
-	// Pending is whether some query is not answered yet. The verdict is then of no use: ask, and decide again.
-	Pending bool
+	Known
 
-	// Rounds is how often Crossplane must fetch for these queries, when the later ones depend on the earlier ones' answers.
-	Rounds    int
-	waitedFor int
+	Queries []Query
+	// Pending is whether some query is not answered yet. The decision is then of no use: ask, and decide again.
+	Pending bool
 }
 
-// MustWait ends a round of queries, and reports whether the decision has to stop until they are answered.
-func (l *Log) MustWait() bool {
-	if len(l.Queries) > l.waitedFor {
-		l.Rounds, l.waitedFor = l.Rounds+1, len(l.Queries)
+// Rounds returns how often Crossplane may have to fetch for the queries. Which revisions of other XRs' editions are
+// needed is known only once those XRs have been fetched.
+func (l *Log) Rounds() int {
+	if slices.ContainsFunc(l.Queries, func(q Query) bool { return !strings.HasPrefix(q.Key, revisionPrefix) }) {
+		return 2
 	}
-	return l.Pending
+	return min(len(l.Queries), 1)
 }
 
 // Find is Known.Find, and adds q to the log.
-func (l *Log) Find(k Known, q Query) ([]wire.Value, bool) {
+func (l *Log) Find(q Query) ([]wire.Value, bool) {
 	if !slices.ContainsFunc(l.Queries, func(made Query) bool { return made.Key == q.Key }) {
 		l.Queries = append(l.Queries, q)
 	}
-	objects, ok := k.Find(q)
+	objects, ok := l.Known.Find(q)
 	l.Pending = l.Pending || !ok
 	return objects, ok
 }

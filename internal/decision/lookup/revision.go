@@ -8,11 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
-	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-const revisionPrefix = annotation.Prefix + "revision/"
+const revisionPrefix = keyPrefix + "revision/"
 
 // CompositionNameLabel is the label in which Crossplane names a revision's Composition.
 const CompositionNameLabel = "crossplane.io/composition-name"
@@ -24,9 +23,6 @@ func Revision(name string) Query {
 	}}
 }
 
-// IsObjectName reports whether a revision could have this name.
-func IsObjectName(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }
-
 const revisionAPIVersion, revisionKind = "apiextensions.crossplane.io/v1", "CompositionRevision"
 
 func byLabels(apiVersion, kind string, labels map[string]string) *fnv1.ResourceSelector {
@@ -35,37 +31,44 @@ func byLabels(apiVersion, kind string, labels map[string]string) *fnv1.ResourceS
 	}
 }
 
+// Revision returns the CompositionRevision of this name. The value is missing if there is none, or if it is not fetched yet.
+func (l *Log) Revision(name string) (revision wire.Value, isFetched bool) {
+	// Crossplane would fail the reconcile on a name that no object can have.
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return wire.Value{}, true
+	}
+	found, ok := l.Find(Revision(name))
+	if len(found) == 0 {
+		return wire.Value{}, ok
+	}
+	return found[0], true
+}
+
 // CurrentRevision returns the CompositionRevision that the XR is on. The value is missing if the query is pending, or if
 // the XR names no revision and none can be found for it.
-func (l *Log) CurrentRevision(k Known, xr composite.XR) (wire.Value, error) {
+func (l *Log) CurrentRevision(xr composite.XR) (wire.Value, error) {
 	name := xr.Revision()
 	if name == "" {
-		return l.latestRevision(k, xr.Composition()), nil
+		return l.latestRevision(xr.Composition()), nil
 	}
-	revisions, ok := l.Find(k, Revision(name))
-	switch {
-	case len(revisions) > 0:
-		return revisions[0], nil
-	case ok:
-		return wire.Value{}, fmt.Errorf("CompositionRevision %q, which the XR names, was not found", name)
-	case !k.CanAsk:
-		return wire.Value{}, fmt.Errorf("cannot fetch CompositionRevision %q, as that needs Crossplane 1.17 or later: "+
-			"set logicVersion in the input, and use no minAge", name)
+	revision, isFetched := l.Revision(name)
+	if isFetched && !revision.Exists() {
+		return revision, fmt.Errorf("CompositionRevision %q, which the XR names, was not found", name)
 	}
-	return wire.Value{}, nil
+	return revision, nil
 }
 
 // latestRevision returns the revision that Crossplane would give a new XR. "crossplane render" names no revision in the
 // XR, but it makes one from the Composition file, which can be found by its label.
-func (l *Log) latestRevision(k Known, composition string) wire.Value {
+func (l *Log) latestRevision(composition string) wire.Value {
 	q := Query{
 		Key:      revisionPrefix + "of/" + composition,
 		Selector: byLabels(revisionAPIVersion, revisionKind, map[string]string{CompositionNameLabel: composition}),
 	}
-	if _, ok := k.Find(q); composition == "" || !ok && !k.CanAsk {
+	if composition == "" {
 		return wire.Value{}
 	}
-	revisions, _ := l.Find(k, q)
+	revisions, _ := l.Find(q)
 	var latest wire.Value
 	var highest float64
 	for _, revision := range revisions {

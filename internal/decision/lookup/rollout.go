@@ -11,7 +11,13 @@ import (
 // PausedRevisions returns the query for the revisions of a Composition that have the pause label.
 func PausedRevisions(composition string) Query {
 	labels := map[string]string{CompositionNameLabel: composition, annotation.Paused: "true"}
-	return Query{Key: annotation.Prefix + "paused/" + composition, Selector: byLabels(revisionAPIVersion, revisionKind, labels)}
+	return Query{Key: keyPrefix + "paused/" + composition, Selector: byLabels(revisionAPIVersion, revisionKind, labels)}
+}
+
+// Regressed returns the query for the resources of one kind that belong to a Composition's regressed XRs.
+func Regressed(composition string, kind composite.Type) Query {
+	selector := byLabels(kind.APIVersion, kind.Kind, map[string]string{annotation.Regressed: composition})
+	return Query{Key: keyPrefix + "regressed/" + requirement.Digest(selector), Selector: selector}
 }
 
 // Canaries returns the query for the XRs of this XR's kind that have the given labels. If a namespace is given, they must
@@ -24,5 +30,5 @@ func Canaries(xr composite.XR, labels map[string]string, namespace string) Query
 	case namespace != "":
 		selector.GetMatchLabels().Labels["crossplane.io/claim-namespace"] = namespace
 	}
-	return Query{Key: annotation.Prefix + "canaries/" + requirement.Digest(selector), Selector: selector}
+	return Query{Key: keyPrefix + "canaries/" + requirement.Digest(selector), Selector: selector}
 }

@@ -1,119 +1,148 @@
-// Package record keeps track of what an XR runs, in annotations on its composed resources.
+// Package record keeps track of what each step runs for an XR. Each step has one record, which it writes as an annotation on
+// the resources in its answer.
 //
 // Nothing on the XR itself would do as well. Crossplane ignores metadata on the desired XR, loses conditions when a
 // pipeline fails, and writes status only after the resources. An annotation is applied together with its resource, so it
-// says what really ran. The XR's LogicVersion condition is read only when no resource has a record: see condition.go.
+// says what really ran. A condition has a copy, for other XRs to read and for when no resource can carry the record.
 //
-// All that is written here is stored data, which every later release must read: see docs/compatibility.md.
+// Records are stored data, which every later release must read: see docs/compatibility.md.
 package record
 
 import (
 	"encoding/json"
-	"fmt"
-
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"slices"
+	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
-	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 )
 
-// A Step reads and writes one pipeline step's record, for one request.
-type Step struct {
-	xr       composite.XR
-	received *fnv1.State // The desired state that the step was given.
-	suffix   string      // It ends each of the step's keys.
+// format tells this form of a record from the one that released.go reads.
+const format = 2
+
+// A Record is what an XR knows of itself, for one step.
+type Record struct {
+	// Stay is the one on the edition that the XR runs.
+	Stay
+
+	// XR and Composition say whose record it is. Patches and people copy annotations from one object to another.
+	XR          string `json:"xr"`
+	Composition string `json:"composition,omitempty"`
+	Format      int    `json:"format"`
+
+	// Moves counts the XR's moves. After a move that was applied in part, it tells the newer record from the older.
+	Moves uint32 `json:"moves,omitempty"`
+	// InRollout is whether a rollout has yet to release the XR. It outlasts the rollout while the XR is behind.
+	InRollout bool `json:"rollout,omitempty"`
+	// IsCarried marks a record on a later step's resource, which carries it for a step that composes nothing.
+	IsCarried bool `json:"carried,omitempty"`
+
+	// CreatedFor is the target at the time of the XR's creation. It is kept until the XR is first healthy, or moves.
+	CreatedFor edition.Name `json:"createdFor,omitempty"`
+	// LeftHealthy is whether the XR was healthy before its last move.
+	LeftHealthy bool `json:"leftHealthy,omitempty"`
+	// Undone is how many of the Earlier stays were on newer editions, because that move went back.
+	Undone int `json:"undone,omitempty"`
+
+	// Earlier are the XR's last stays on other editions, the latest first.
+	Earlier []Stay `json:"earlier,omitempty"`
+	// Awaited are the last targets that the XR has waited for, the latest first. Only some waves need them.
+	Awaited []Sighting `json:"awaited,omitempty"`
 }
 
-// ForStep returns the record of a step. The step's recordName may be empty.
-func ForStep(recordName string, xr composite.XR, received *fnv1.State) Step {
-	return Step{xr: xr, received: received, suffix: Suffix(recordName)}
+// A Stay is the time that an XR spends on one edition.
+type Stay struct {
+	edition.Source
+
+	// Since is when the XR came to the edition. It is zero if that is not known.
+	Since time.Time `json:"since,omitzero"`
+	// IsFirst is whether the XR was created on the edition.
+	IsFirst bool `json:"first,omitempty"`
+
+	// WasHealthy is whether the XR has been Healthy on the edition, and HealthySeconds for how long without a break. While
+	// the stay lasts, that is brought up to date only when it satisfies a gate, as each change rewrites every resource.
+	WasHealthy     bool  `json:"healthy,omitempty"`
+	HealthySeconds int64 `json:"healthySeconds,omitempty"`
+	// RegressedAt is when the XR regressed on the edition. It is zero once the XR has recovered.
+	RegressedAt time.Time `json:"regressedAt,omitzero"`
+
+	LeftUnhealthy bool `json:"leftUnhealthy,omitempty"`
+	// WasReverted is whether the Composition has gone back to an edition from before this one.
+	WasReverted bool `json:"reverted,omitempty"`
+	// WasRolledBack is whether the XR left the edition because of rollBackAfter.
+	WasRolledBack bool `json:"rolledBack,omitempty"`
 }
 
-// Suffix returns what a recordName adds to the keys of annotations, and to the type of a condition.
-func Suffix(recordName string) string {
-	if recordName == "" {
-		return ""
-	}
-	return "." + recordName
+// A Sighting is a target that an XR has seen, but not yet taken.
+type Sighting struct {
+	edition.Source
+
+	// Number is the revision's. Crossplane raises it when it uses the revision again.
+	Number int64 `json:"number,omitempty"`
+	// ReusedAt is when the XR saw that happen.
+	ReusedAt time.Time `json:"reusedAt,omitzero"`
 }
 
-// Key returns the annotation that holds the step's logic version.
-func (s Step) Key() string { return annotation.LogicVersion + s.suffix }
+// New returns the record of an XR that is known to run an edition, and nothing else.
+func New(xr composite.XR, runs edition.Source) Record {
+	return Record{Stay: Stay{Source: runs}, XR: xr.ID(), Composition: xr.Composition(), Format: format}
+}
 
-// WrittenEarlier reports whether an earlier step of the pipeline has written or claimed a record under the same key.
-func (s Step) WrittenEarlier() bool {
-	for _, r := range s.received.GetResources() {
-		if s.IsOn(r) {
-			return true
+// HealthyFor returns HealthySeconds as a duration.
+func (s Stay) HealthyFor() time.Duration { return time.Duration(s.HealthySeconds) * time.Second }
+
+// HasRegressed reports whether the XR has regressed on the edition, and has not recovered since.
+func (s Stay) HasRegressed() bool { return !s.RegressedAt.IsZero() }
+
+// Proves reports whether the stay shows that its edition is healthy for this long.
+func (s Stay) Proves(soak time.Duration) bool {
+	return s.WasHealthy && s.HealthyFor() >= soak.Truncate(time.Second) && !s.LeftUnhealthy && !s.WasReverted
+}
+
+// Stays returns the present stay, and then the earlier ones.
+func (r *Record) Stays() []Stay { return append([]Stay{r.Stay}, r.Earlier...) }
+
+// Regressions returns the editions on which the XR has regressed. It is empty once the XR has recovered.
+func (r *Record) Regressions() []edition.Name {
+	var names []edition.Name
+	for _, s := range r.Stays() {
+		if s.HasRegressed() {
+			names = append(names, s.Name)
 		}
 	}
-	return wire.Read(s.received.GetComposite().GetResource()).Annotation(annotation.Claimed+s.suffix) != ""
+	return names
 }
 
-// IsOn reports whether a resource has a record under the step's key, and is not being deleted.
-func (s Step) IsOn(r *fnv1.Resource) bool {
-	object := wire.Read(r.GetResource())
-	return object.Annotation(s.Key()) != "" && !object.IsBeingDeleted()
-}
-
-// Write returns desired with the version recorded on every resource, and also the edition unless that is nil. It leaves
-// desired as it is.
-func (s Step) Write(desired *fnv1.State, version string, edition *Edition, inRollout bool) (*fnv1.State, error) {
-	if len(desired.GetResources()) == 0 && inRollout {
-		return s.claim(desired, version), nil
-	}
-	if len(desired.GetResources()) == 0 {
-		return desired, nil
-	}
-	var annotations wire.Fields
-	annotations.Add(s.Key(), version)
-	if w, needed := s.writer(version, inRollout); needed {
-		annotations.Add(annotation.RecordedBy+s.suffix, encode(w))
-	}
-	if edition != nil {
-		annotations.Add(annotation.Edition+s.suffix, encode(*edition))
-	}
-	return annotate(desired, annotations)
-}
-
-// claim keeps a later step from writing its own version under this step's key, while this step has no resource to put
-// the record on. The claim goes on the desired XR, whose metadata later steps can see but Crossplane ignores.
-func (s Step) claim(desired *fnv1.State, version string) *fnv1.State {
-	object, err := wire.With(desired.GetComposite().GetResource(), version, "metadata", "annotations", annotation.Claimed+s.suffix)
-	if err != nil {
-		// The desired XR's metadata is malformed. Crossplane ignores that, so it is no reason to fail.
-		return desired
-	}
-	desired = wire.ShallowCopy(desired)
-	desired.Composite = wire.ShallowCopy(desired.GetComposite())
-	desired.Composite.Resource = object
-	return desired
-}
-
-func annotate(desired *fnv1.State, annotations wire.Fields) (*fnv1.State, error) {
-	var failure error
-	var failed string
-	written := wire.ShallowCopy(desired)
-	written.Resources = make(map[string]*fnv1.Resource, len(desired.GetResources()))
-	for name, r := range desired.GetResources() {
-		object, err := wire.WithFields(r.GetResource(), annotations, "metadata", "annotations")
-		// Of several failures, report the same one every time.
-		if err != nil && (failure == nil || name < failed) {
-			failure, failed = err, name
+// WayBack returns the newest earlier edition on which the XR was healthy, and which is not known to do harm.
+func (r *Record) WayBack(isHarmful func(edition.Name) bool) (edition.Source, bool) {
+	for _, s := range r.Earlier {
+		if s.WasHealthy && !s.HasRegressed() && !s.WasRolledBack && !s.WasReverted && !isHarmful(s.Name) {
+			return s.Source, true
 		}
-		r = wire.ShallowCopy(r)
-		r.Resource = object
-		written.Resources[name] = r
 	}
-	if failure != nil {
-		return nil, fmt.Errorf("cannot record the logic version on resource %q: %w", failed, failure)
-	}
-	return written, nil
+	return edition.Source{}, false
 }
 
-// encode returns an annotation's value. The types that it is given hold only text and numbers, so it cannot fail.
-func encode[T writer | Edition](v T) string {
-	text, _ := json.Marshal(v)
+// Encode returns the record as it is stored.
+func (r *Record) Encode() string {
+	text, _ := json.Marshal(r) // Only a time after the year 9999 could fail, and none can be read.
 	return string(text)
 }
+
+// Decode returns nil for a text that is not a record.
+func Decode(text string) *Record {
+	var r Record
+	if text == "" || json.Unmarshal([]byte(text), &r) != nil || !r.Name.IsValid() {
+		return nil
+	}
+	if r.Format < format {
+		r.upgrade(text)
+	}
+	r.Earlier = slices.DeleteFunc(r.Earlier, func(s Stay) bool { return !s.Name.IsValid() })
+	r.Earlier, r.Awaited = r.Earlier[:min(len(r.Earlier), MaxEarlier)], r.Awaited[:min(len(r.Awaited), MaxEarlier)]
+	r.Undone = max(0, min(r.Undone, len(r.Earlier)))
+	return &r
+}
+
+// MaxEarlier bounds the lists in a record, which every resource of the XR carries.
+const MaxEarlier = 6

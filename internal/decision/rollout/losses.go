@@ -10,75 +10,68 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
-	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// A Move holds what two versions compose for one XR.
-type Move struct {
-	To       string
-	Kept     composite.Resources // By the present version.
-	Proposed composite.Resources // By To.
+// A Comparison holds what two editions compose for one XR.
+type Comparison struct {
+	Kept     composite.Resources // By the present edition.
+	Proposed composite.Resources // By the other.
 
 	observed composite.Resources
 }
 
-// maxListed keeps an objection within what an event can hold.
-const maxListed = 10
+// A Loss is a live resource that would be deleted, or replaced by one of another kind.
+type Loss struct {
+	Key string
+	// From and To are empty for a deletion.
+	From, To schema.GroupKind
+}
 
-// Judge objects to a move that would delete a resource or change its kind, unless the plan or the XR allows that.
-func (p *Plan) Judge(xr composite.XR, m Move) Trial {
-	m.observed = xr.Resources
-	allowed := slices.Concat(p.allowDeletions, xr.AllowedDeletions())
-	var losses, keys []string
+// Losses returns what the XR would lose by the proposed answer, less what these names or its own annotation allow.
+func (m Comparison) Losses(xr composite.XR, allowed []string) []Loss {
+	m.observed, allowed = xr.Resources, slices.Concat(allowed, xr.AllowedDeletions())
+	var losses []Loss
 	for _, key := range slices.Sorted(maps.Keys(m.Kept)) {
-		if loss := m.loss(key); loss != "" && !m.allows(allowed, key) {
-			losses, keys = append(losses, loss), append(keys, key)
+		if loss, isLost := m.loss(key); isLost && xr.HasLive(key) && !m.allows(allowed, key) {
+			losses = append(losses, loss)
 		}
 	}
-	if len(losses) == 0 {
-		return Trial{Empty: len(m.Proposed) == 0}
+	return losses
+}
+
+// HowToAllow ends a message about losses.
+const HowToAllow = "to allow that, name each in rollout.allowDeletions or the XR's annotation " + annotation.AllowDeletions
+
+// Describe says what an edition "would" do. A key may come from a secret, so show gives it as it may be shown.
+func Describe(losses []Loss, show func(key string) string) string {
+	const maxListed = 10 // An event cannot hold much more.
+	var parts []string
+	for _, l := range losses[:min(len(losses), maxListed)] {
+		if l.From == l.To {
+			parts = append(parts, fmt.Sprintf("delete resource %q", show(l.Key)))
+		} else {
+			parts = append(parts, fmt.Sprintf("change the kind of resource %q from %s to %s", show(l.Key), l.From, l.To))
+		}
 	}
 	if len(losses) > maxListed {
-		losses = append(losses[:maxListed], fmt.Sprintf("and harm %d more", len(losses)-maxListed))
+		parts = append(parts, fmt.Sprintf("and harm %d more", len(losses)-maxListed))
 	}
-	return Trial{
-		Objection: m.To + " would " + strings.Join(losses, ", "),
-		Detail:    "to allow that, name each in rollout.allowDeletions or the XR's annotation " + annotation.AllowDeletions,
-		Deletions: keys,
-	}
+	return strings.Join(parts, ", ")
 }
 
-// Guard returns an error if an XR that does not move would still lose a resource. That happens when its record is missing
-// or wrong, so that the edition which it is taken to run is not the one that composed those resources.
-func (p *Plan) Guard(xr composite.XR, m Move, target edition.Name) error {
-	trial := p.Judge(xr, m)
-	if trial.Objection == "" {
-		return nil
-	}
-	return fmt.Errorf("%s. Those resources have no record of that edition, so the XR has lost its record or missed an edit. "+
-		"Nothing is applied to it until its turn in the rollout, or until it is annotated with %s=%s. A move still deletes nothing: %s",
-		trial.Objection, annotation.Pin, target, trial.Detail)
-}
-
-func (m Move) loss(key string) string {
-	observed, exists := m.observed[key]
-	if !exists || wire.Read(observed.GetResource()).IsBeingDeleted() {
-		return ""
-	}
+func (m Comparison) loss(key string) (Loss, bool) {
 	proposed, stays := m.Proposed[key]
 	if !stays {
-		return fmt.Sprintf("delete resource %q", key)
+		return Loss{Key: key}, true
 	}
-	// If the present version changes the kind too, staying would not prevent it.
-	if kind := kindOf(proposed); kind != kindOf(observed) && kind != kindOf(m.Kept[key]) {
-		return fmt.Sprintf("change the kind of resource %q from %s to %s", key, kindOf(observed), kind)
-	}
-	return ""
+	// If the present edition changes the kind too, staying would not prevent it.
+	from, to := kindOf(m.observed[key]), kindOf(proposed)
+	return Loss{key, from, to}, to != from && to != kindOf(m.Kept[key])
 }
 
-func (m Move) allows(allowed []string, key string) bool {
+func (m Comparison) allows(allowed []string, key string) bool {
 	names, inLoop := []string{"*", key}, false
 	for _, r := range []*fnv1.Resource{m.observed[key], m.Kept[key], m.Proposed[key]} {
 		object := wire.Read(r.GetResource())
@@ -90,9 +83,9 @@ func (m Move) allows(allowed []string, key string) bool {
 	})
 }
 
-// proposesLoop reports whether the new version has a loop of this name. The loop may replace templates whose resources
+// proposesLoop reports whether the other edition has a loop of this name. The loop may replace templates whose resources
 // have no loop annotation yet.
-func (m Move) proposesLoop(name string) bool {
+func (m Comparison) proposesLoop(name string) bool {
 	for _, r := range m.Proposed {
 		if wire.Read(r.GetResource()).Annotation(annotation.Loop) == name {
 			return true
@@ -101,8 +94,6 @@ func (m Move) proposesLoop(name string) bool {
 	return false
 }
 
-// kindOf leaves out the API version, because every version of a kind serves the same objects.
 func kindOf(r *fnv1.Resource) schema.GroupKind {
-	object := wire.Read(r.GetResource())
-	return schema.FromAPIVersionAndKind(object.At("apiVersion").Text(), object.At("kind").Text()).GroupKind()
+	return composite.TypeOf(wire.Read(r.GetResource())).GroupKind()
 }

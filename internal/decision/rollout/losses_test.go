@@ -18,7 +18,7 @@ func TestDeletionsAreAllowedByTheTargetsNames(t *testing.T) {
 		}
 		return &fnv1.Resource{Resource: object}
 	}
-	m := Move{
+	m := Comparison{
 		Kept:     composite.Resources{"subnet-private-a": marked(annotation.Loop, "subnet-private")},
 		Proposed: composite.Resources{"subnet-a": marked(annotation.Loop, "subnet"), "db": marked(annotation.Template, "db-primary")},
 	}

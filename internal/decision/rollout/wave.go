@@ -13,9 +13,14 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/filter"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/window"
 )
 
 const everyone = 100 // Percent.
+
+// ApprovesNothing is the value of a wave's approved that no edition has.
+const ApprovesNothing = "none"
 
 type wave struct {
 	name       string         // Its name, or else its number, counting from 1.
@@ -24,9 +29,13 @@ type wave struct {
 	percent    int64
 	notBefore  time.Time
 	minAge     time.Duration
-	gate       *gate // It may be nil.
+	gate       *gate        // It may be nil.
+	approved   edition.Name // It is empty if the wave needs no approval.
+	finishSoak bool
 	skipWindow bool
 	spread     time.Duration
+
+	watchers []*gate // The gates that watch this wave.
 }
 
 func (p *Plan) compileWaves(in []v1beta1.Wave, at fieldpath.Path, problems *problem.List) {
@@ -48,7 +57,7 @@ func compileWave(in v1beta1.Wave, index int, at fieldpath.Path, problems *proble
 	*problems = append(*problems, mistakes...)
 	w := &wave{
 		name: cmp.Or(in.Name, strconv.Itoa(index+1)), title: fmt.Sprintf("wave %q", in.Name),
-		include: include, percent: everyone, skipWindow: in.SkipWindow,
+		include: include, percent: everyone, skipWindow: in.SkipWindow, finishSoak: in.FinishSoak, approved: edition.Name(in.Approved),
 	}
 	if in.Name == "" {
 		w.title = "wave " + w.name
@@ -59,10 +68,10 @@ func compileWave(in v1beta1.Wave, index int, at fieldpath.Path, problems *proble
 		}
 	}
 	if in.NotBefore != "" {
-		var err error
-		if w.notBefore, err = time.Parse(time.RFC3339, in.NotBefore); err != nil {
-			problems.Addf(at.Field("notBefore"), "%q is not an RFC 3339 time, such as 2027-01-18T00:00:00Z", in.NotBefore)
-		}
+		w.notBefore = parseTime(in.NotBefore, time.UTC, at.Field("notBefore"), problems).Start
+	}
+	if in.Approved != "" && in.Approved != ApprovesNothing {
+		checkEdition(in.Approved, at.Field("approved"), problems)
 	}
 	w.minAge = parseDuration(in.MinAge, at.Field("minAge"), problems)
 	w.spread = parseDuration(in.Spread, at.Field("spread"), problems)
@@ -70,11 +79,29 @@ func compileWave(in v1beta1.Wave, index int, at fieldpath.Path, problems *proble
 }
 
 func parseDuration(text string, at fieldpath.Path, problems *problem.List) time.Duration {
-	d, err := time.ParseDuration(cmp.Or(text, "0"))
+	d, err := window.ParseDuration(cmp.Or(text, "0"))
 	if err != nil || d < 0 {
-		problems.Addf(at, "%q is not a duration of zero or more, such as 72h", text)
+		problems.Addf(at, "%q is not a duration of zero or more, such as 90m, 72h or 3d", text)
 	}
 	return d
+}
+
+// soak returns the shortest and the longest time for which the wave's XRs must be healthy, to satisfy the gates that watch them.
+func (w *wave) soak() (shortest, longest time.Duration) {
+	for i, g := range w.watchedBy() {
+		if longest = max(longest, g.healthyFor); i == 0 || g.healthyFor < shortest {
+			shortest = g.healthyFor
+		}
+	}
+	return shortest, longest
+}
+
+// watchedBy also takes the nil wave of an XR that is in none.
+func (w *wave) watchedBy() []*gate {
+	if w == nil {
+		return nil
+	}
+	return w.watchers
 }
 
 // Waves returns the waves' names, in order. A wave with no name goes by its number. A rollout that lists no waves has
@@ -120,4 +147,12 @@ func later(a, b time.Time) time.Time {
 		return a
 	}
 	return b
+}
+
+// earlier takes a zero time for one that is not known.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }

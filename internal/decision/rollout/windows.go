@@ -22,11 +22,10 @@ type windows struct {
 	base     window.Spec
 	fallback ownWindow // For an XR that has no start at any of the paths.
 	compiled *cache.Cache[ownWindow]
-	// edits lets XRs use weekOfMonth and ranges. Released dispatchers ignore the first and refuse the second.
-	edits bool
+	freezes  window.Freezes
 }
 
-// An ownWindow is an XR's schedule, or why it has none.
+// An ownWindow is an XR's schedule, or why it has none. The zero value is always open.
 type ownWindow struct {
 	schedule *window.Schedule
 	err      error
@@ -35,12 +34,17 @@ type ownWindow struct {
 // ownWindowBytes is about the size of a schedule with its zone's history.
 const ownWindowBytes = 4 << 10
 
-func (c *Compiler) compileWindows(in *v1beta1.Window, edits bool, at fieldpath.Path, problems *problem.List) *windows {
-	w := &windows{compiled: c.ownWindows, edits: edits, base: window.Spec{
-		Cron: in.Cron, DayOfWeek: in.DayOfWeek, TimeOfDay: in.TimeOfDay, Duration: in.Duration, TimeZone: in.TimeZone, SevenIsSunday: edits,
+func (c *Compiler) compileWindows(in *v1beta1.Window, at fieldpath.Path, problems *problem.List) *windows {
+	w := &windows{compiled: c.ownWindows, base: window.Spec{
+		Cron: in.Cron, DayOfWeek: in.DayOfWeek, TimeOfDay: in.TimeOfDay, Duration: in.Duration, TimeZone: in.TimeZone,
 	}}
 	if in.WeekOfMonth != nil {
 		w.base.WeekOfMonth = in.WeekOfMonth.String()
+	}
+	w.freezes = compileFreezes(in, at.Field("except"), problems)
+	if len(in.Except) > 0 && len(in.FromFieldPaths) == 0 && !w.base.HasStart() && in.Duration == "" {
+		*problems = append(*problems, w.base.Check(at)...)
+		return w
 	}
 	for i, text := range in.FromFieldPaths {
 		path, err := parsePath(text)
@@ -60,6 +64,27 @@ func (c *Compiler) compileWindows(in *v1beta1.Window, edits bool, at fieldpath.P
 		w.fallback.err = fmt.Errorf("it has no cron, dayOfWeek or timeOfDay at %s, and %w", strings.Join(in.FromFieldPaths, " or "), incomplete)
 	}
 	return w
+}
+
+func compileFreezes(in *v1beta1.Window, at fieldpath.Path, problems *problem.List) window.Freezes {
+	zone, _ := window.LoadZone(in.TimeZone) // The window reports a mistake in it.
+	freezes := make(window.Freezes, len(in.Except))
+	for i, f := range in.Except {
+		from, until := parseTime(f.From, zone, at.Index(i).Field("from"), problems), parseTime(f.Until, zone, at.Index(i).Field("until"), problems)
+		freezes[i] = window.Span{Start: from.Start, End: until.End}
+		if !from.Start.IsZero() && !until.End.IsZero() && !until.End.After(from.Start) {
+			problems.Addf(at.Index(i).Field("until"), "the freeze ends at %.100s, before it starts at %.100s", f.Until, f.From)
+		}
+	}
+	return freezes
+}
+
+func parseTime(text string, zone *time.Location, at fieldpath.Path, problems *problem.List) window.Span {
+	span, err := window.ParseTime(text, zone)
+	if err != nil {
+		problems.Addf(at, "%.100q %v", text, err)
+	}
+	return span
 }
 
 func parsePath(text string) (fieldpath.Path, error) {
@@ -85,9 +110,9 @@ func (w *windows) at(xr wire.Value, t time.Time) (window.Span, error) {
 	if own.err != nil {
 		return window.Span{}, own.err
 	}
-	span, ok := own.schedule.At(t)
+	span, ok := w.freezes.Around(own.schedule, t)
 	if !ok {
-		return window.Span{}, errors.New("it does not start within five years")
+		return window.Span{}, errors.New("it does not open within five years")
 	}
 	return span, nil
 }
@@ -99,9 +124,9 @@ func (w *windows) of(xr wire.Value) ownWindow {
 		switch fields, err := find(xr, path); {
 		case err != nil:
 			return ownWindow{err: err}
-		case hasStart(fields) || w.edits && isSet(fields.At("weekOfMonth")):
+		case hasStart(fields):
 			return w.fromFields(fields, path)
-		case w.edits && fields.Text() != "":
+		case fields.Text() != "":
 			spec, err := window.ParseRange(fields.Text())
 			if err != nil {
 				return ownWindow{err: fmt.Errorf("%s: %.100q %w", path, fields.Text(), err)}
@@ -134,7 +159,7 @@ func find(v wire.Value, path fieldpath.Path) (wire.Value, error) {
 }
 
 func hasStart(fields wire.Value) bool {
-	return isSet(fields.At("cron")) || isSet(fields.At("dayOfWeek")) || isSet(fields.At("timeOfDay"))
+	return isSet(fields.At("cron")) || isSet(fields.At("dayOfWeek")) || isSet(fields.At("timeOfDay")) || isSet(fields.At("weekOfMonth"))
 }
 
 func isSet(v wire.Value) bool { return v.Text() != "" || !v.IsUnsetOr(wire.String) }
@@ -152,9 +177,9 @@ func (w *windows) fromFields(fields wire.Value, at fieldpath.Path) ownWindow {
 		Cron: text("cron"), DayOfWeek: text("dayOfWeek"), TimeOfDay: text("timeOfDay"),
 		Duration: text("duration"), TimeZone: text("timeZone"),
 	}
-	if week := fields.At("weekOfMonth"); w.edits && week.Kind() == wire.Number {
+	if week := fields.At("weekOfMonth"); week.Kind() == wire.Number {
 		spec.WeekOfMonth = strconv.FormatFloat(week.Number(), 'g', -1, 64)
-	} else if w.edits {
+	} else {
 		spec.WeekOfMonth = text("weekOfMonth")
 	}
 	if len(problems) > 0 {
@@ -164,7 +189,7 @@ func (w *windows) fromFields(fields wire.Value, at fieldpath.Path) ownWindow {
 }
 
 func (w *windows) compile(spec window.Spec, at fieldpath.Path) ownWindow {
-	key := strconv.AppendBool(make([]byte, 0, 128), spec.SevenIsSunday)
+	key := make([]byte, 0, 128)
 	for _, part := range []string{at.String(), spec.Cron, spec.WeekOfMonth, spec.DayOfWeek, spec.TimeOfDay, spec.Duration, spec.TimeZone} {
 		key = strconv.AppendQuote(key, part)
 	}

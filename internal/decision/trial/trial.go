@@ -1,9 +1,9 @@
-// Package trial runs two versions in one pipeline step, and gets each one's requirements answered.
+// Package trial runs several editions in one pipeline step, and gets each one's requirements answered.
 //
-// Crossplane's requirements loop has one context and one set of keys, which two versions cannot share. So on each call
-// from Crossplane, a Trial replays that loop for each version from its start, for as far as the request has the answers.
-// Each version sees only its own context and its own answers. The Trial requires everything that either version asked
-// for on the way. That set only grows, so Crossplane's loop ends even if a version turns Fatal and stops asking.
+// Crossplane's requirements loop has one context and one set of keys, which editions cannot share. So on each call from
+// Crossplane, a Trial replays that loop for each edition from its start, for as far as the request has the answers. Each
+// edition sees only its own context and its own answers. The Trial requires everything that any of them asked for on the
+// way. That set only grows, so Crossplane's loop ends even if an edition turns Fatal and stops asking.
 //
 //nolint:staticcheck // Crossplane 1.x knows only the deprecated extra_resources.
 package trial
@@ -29,22 +29,20 @@ const keyPrefix = annotation.Prefix + "trial/"
 // A Runner runs one version once.
 type Runner func(*fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse
 
-// A Trial runs the present version and then the candidate, for one request.
+// A Trial runs editions for one request.
 type Trial struct {
-	request     *fnv1.RunFunctionRequest
-	fetches     int
-	required    fnv1.Requirements
-	presentKeys map[string]bool // The keys that the present version asked under.
+	request  *fnv1.RunFunctionRequest
+	required fnv1.Requirements
+	asked    map[string]bool // The keys that the editions so far have asked under.
 }
 
-// New starts a trial for a request as Crossplane sent it. Crossplane fetches only a few times for one step, and
-// fetchesUsed is how many of those the dispatcher needs for its own queries.
-func New(req *fnv1.RunFunctionRequest, fetchesUsed int) *Trial {
-	return &Trial{request: req, fetches: exchange.MaxFetches - fetchesUsed, presentKeys: map[string]bool{}}
+// New starts a trial for a request as Crossplane sent it.
+func New(req *fnv1.RunFunctionRequest) *Trial {
+	return &Trial{request: req, asked: map[string]bool{}}
 }
 
-// Requirements returns what the response to Crossplane must require. While either version is pending, that response
-// must also hold the request's own context.
+// Requirements returns what the response to Crossplane must require. While any edition is pending, that response must
+// also hold the request's own context.
 func (t *Trial) Requirements() *fnv1.Requirements {
 	// Crossplane does not take empty requirements for none, and would call once more.
 	if requirement.IsEmpty(&t.required) {
@@ -53,37 +51,31 @@ func (t *Trial) Requirements() *fnv1.Requirements {
 	return &t.required
 }
 
-// Present runs the present version until its requirements settle. If they have not, it returns the last response with
-// ErrPending or exchange.ErrUnsettled. The name keeps this version's keys apart from the candidate's.
-func (t *Trial) Present(name string, run Runner) (*fnv1.RunFunctionResponse, error) {
-	return t.replay(name, requirement.ForVersion(t.request), run, t.presentKeys)
-}
-
-// Candidate is like Present, and must be called after it.
-func (t *Trial) Candidate(name string, run Runner) (*fnv1.RunFunctionResponse, error) {
-	// The request may already hold resources under a key that the present version uses. Either they are left from its
-	// last reconcile, or the Composition declares them for the step. The candidate must not see the first kind, and must
-	// see the second. So they are withheld at first, and given after all if the candidate does not ask for them itself.
-	all, asked, withheld := requirement.ForVersion(t.request), map[string]bool{}, map[string]bool{}
+// Run runs one edition, starting with req, until its requirements settle. Crossplane fetches only a few times for a step,
+// so it may ask at most rounds times. If it has not settled, Run returns the last response with ErrPending or
+// exchange.ErrUnsettled.
+func (t *Trial) Run(req *fnv1.RunFunctionRequest, rounds int, run Runner) (*fnv1.RunFunctionResponse, error) {
+	// The request may already hold resources under a key that an earlier edition uses. Either they are left from its last
+	// reconcile, or the Composition declares them for the step. This edition must not see the first kind, and must see the
+	// second. So they are withheld at first, and given after all if it does not ask for them itself.
+	all, asked, withheld := requirement.ForVersion(req), map[string]bool{}, map[string]bool{}
+	defer maps.Copy(t.asked, asked)
 	for key := range all.GetRequiredResources() {
-		if t.presentKeys[key] {
+		if t.asked[key] {
 			withheld[key] = true
 		}
 	}
-	replay := func() (*fnv1.RunFunctionResponse, error) {
-		return t.replay(name, requirement.Without(all, withheld), run, asked)
-	}
-	rsp, err := replay()
+	rsp, err := t.replay(requirement.Without(all, withheld), rounds, run, asked)
 	before := len(withheld)
 	maps.DeleteFunc(withheld, func(key string, _ bool) bool { return !asked[key] })
 	if len(withheld) < before && !errors.Is(err, ErrPending) {
-		return replay()
+		return t.replay(requirement.Without(all, withheld), rounds, run, asked)
 	}
 	return rsp, err
 }
 
-// replay runs the requirements loop for one version, and adds the keys that it asks under to asked.
-func (t *Trial) replay(name string, first *fnv1.RunFunctionRequest, run Runner, asked map[string]bool) (*fnv1.RunFunctionResponse, error) {
+// replay runs the requirements loop for one edition, and adds the keys that it asks under to asked.
+func (t *Trial) replay(first *fnv1.RunFunctionRequest, rounds int, run Runner, asked map[string]bool) (*fnv1.RunFunctionResponse, error) {
 	return exchange.Loop{
 		Call:    func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) { return run(req), nil },
 		IsFinal: isFinal,
@@ -93,36 +85,34 @@ func (t *Trial) replay(name string, first *fnv1.RunFunctionRequest, run Runner, 
 					asked[key] = true
 				}
 			}
-			if !t.relayAll(next, name, wanted) {
+			if !t.relayAll(next, wanted) {
 				return ErrPending
 			}
 			return nil
 		},
-		Fetches: t.fetches,
+		Fetches: rounds,
 	}.Run(first)
 }
 
-// isFinal goes on with a version that is Fatal while it still asks for something. Crossplane would stop there, but this
-// is how released dispatchers decide.
 func isFinal(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool {
 	wanted := rsp.GetRequirements()
-	return requirement.IsEmpty(wanted) && (requirement.IsEmpty(previous) || response.IsFatal(rsp)) || proto.Equal(wanted, previous)
+	return response.IsFatal(rsp) || requirement.IsEmpty(wanted) && requirement.IsEmpty(previous) || proto.Equal(wanted, previous)
 }
 
 // relayAll requires what a version wants, and adds to next whatever has been fetched of it. It reports whether that is
 // all that this release of Crossplane will ever fetch.
-func (t *Trial) relayAll(next *fnv1.RunFunctionRequest, name string, wanted *fnv1.Requirements) bool {
+func (t *Trial) relayAll(next *fnv1.RunFunctionRequest, wanted *fnv1.Requirements) bool {
 	next.ExtraResources = maps.Clone(next.GetExtraResources())
 	next.RequiredResources = maps.Clone(next.GetRequiredResources())
 	next.RequiredSchemas = maps.Clone(next.GetRequiredSchemas())
 	complete := true
 	for own, selector := range wanted.GetExtraResources() {
-		key := keyFor(name, own, selector)
+		key := keyFor(own, selector)
 		put(&t.required.ExtraResources, key, selector)
 		complete = relay(t.request.GetExtraResources(), key, &next.ExtraResources, own) && complete
 	}
 	for own, selector := range wanted.GetResources() {
-		key := keyFor(name, own, selector)
+		key := keyFor(own, selector)
 		put(&t.required.Resources, key, selector)
 		answered := relay(t.request.GetRequiredResources(), key, &next.RequiredResources, own)
 		if !requirement.Supports(t.request, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES) {
@@ -135,7 +125,7 @@ func (t *Trial) relayAll(next *fnv1.RunFunctionRequest, name string, wanted *fnv
 		complete = answered && complete
 	}
 	for own, selector := range wanted.GetSchemas() {
-		key := keyFor(name, own, selector)
+		key := keyFor(own, selector)
 		put(&t.required.Schemas, key, selector)
 		answered := relay(t.request.GetRequiredSchemas(), key, &next.RequiredSchemas, own)
 		complete = (answered || !requirement.Supports(t.request, fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS)) && complete
@@ -160,7 +150,7 @@ func put[V any](m *map[string]V, key string, v V) {
 }
 
 // keyFor puts a digest of the selector in the key. Whatever is found under the key was then fetched for this very
-// selector, and not for that of an earlier call or reconcile.
-func keyFor(name, own string, selector proto.Message) string {
-	return keyPrefix + name + "/" + requirement.Digest(selector) + "/" + own
+// selector, and not for that of an earlier call or reconcile. Editions that ask for the same thing share one fetch.
+func keyFor(own string, selector proto.Message) string {
+	return keyPrefix + requirement.Digest(selector) + "/" + own
 }

@@ -19,7 +19,7 @@ func FuzzSpec(f *testing.F) {
 	f.Add("", "last", "Monday", "23:59:59", "1ns", "Australia/Lord_Howe", uint32(9e6))
 	f.Add("@yearly", "", "", "", "2562047h", "", uint32(0))
 	f.Fuzz(func(t *testing.T, cron, week, day, clock, duration, zone string, minutes uint32) {
-		spec := Spec{Cron: cron, WeekOfMonth: week, DayOfWeek: day, TimeOfDay: clock, Duration: duration, TimeZone: zone, SevenIsSunday: true}
+		spec := Spec{Cron: cron, WeekOfMonth: week, DayOfWeek: day, TimeOfDay: clock, Duration: duration, TimeZone: zone}
 		if asRange, err := ParseRange(cron); err == nil {
 			spec = asRange
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-var rangePattern = regexp.MustCompile(`^(?:([a-z]{3}):)?(\d\d:\d\d)-(?:([a-z]{3}):)?(\d\d:\d\d)$`)
+var rangePattern = regexp.MustCompile(`^(?:([a-z]{3}):)?(\d?\d:\d\d)-(?:([a-z]{3}):)?(\d?\d:\d\d)$`)
 
 // ParseRange reads a window as cloud databases write it, in UTC: tue:03:00-tue:05:00 for a weekly one, or 03:00-05:00 for
 // a daily one. The end may be on the next day, or in the next week.

@@ -19,9 +19,6 @@ import (
 // A Spec is a window as it is written. An empty field is not set.
 type Spec struct {
 	Cron, WeekOfMonth, DayOfWeek, TimeOfDay, Duration, TimeZone string
-
-	// SevenIsSunday lets Cron use 7 for Sunday, which is otherwise a mistake.
-	SevenIsSunday bool
 }
 
 // HasStart reports whether s sets any of the fields that say when it starts.
@@ -39,13 +36,12 @@ func (s Spec) Over(base Spec) Spec {
 		base.Cron = ""
 	}
 	return Spec{
-		Cron:          cmp.Or(s.Cron, base.Cron),
-		WeekOfMonth:   cmp.Or(s.WeekOfMonth, base.WeekOfMonth),
-		DayOfWeek:     cmp.Or(s.DayOfWeek, base.DayOfWeek),
-		TimeOfDay:     cmp.Or(s.TimeOfDay, base.TimeOfDay),
-		Duration:      cmp.Or(s.Duration, base.Duration),
-		TimeZone:      cmp.Or(s.TimeZone, base.TimeZone),
-		SevenIsSunday: base.SevenIsSunday,
+		Cron:        cmp.Or(s.Cron, base.Cron),
+		WeekOfMonth: cmp.Or(s.WeekOfMonth, base.WeekOfMonth),
+		DayOfWeek:   cmp.Or(s.DayOfWeek, base.DayOfWeek),
+		TimeOfDay:   cmp.Or(s.TimeOfDay, base.TimeOfDay),
+		Duration:    cmp.Or(s.Duration, base.Duration),
+		TimeZone:    cmp.Or(s.TimeZone, base.TimeZone),
 	}
 }
 
@@ -84,7 +80,7 @@ func (s Spec) parse(at fieldpath.Path) (*Schedule, problem.List) {
 		name, value string
 		set         func(string) error
 	}{
-		{"cron", s.Cron, func(text string) error { return schedule.setCron(text, s.SevenIsSunday) }},
+		{"cron", s.Cron, schedule.setCron},
 		{"weekOfMonth", s.WeekOfMonth, schedule.setWeek},
 		{"dayOfWeek", s.DayOfWeek, schedule.setDay},
 		{"timeOfDay", s.TimeOfDay, schedule.setTime},
@@ -114,10 +110,8 @@ const (
 	anyHour  = 1<<24 - 1
 )
 
-func (s *Schedule) setCron(expression string, sevenIsSunday bool) error {
-	if expression = strings.TrimSpace(expression); sevenIsSunday {
-		expression = replaceSeven(expression)
-	}
+func (s *Schedule) setCron(expression string) error {
+	expression = replaceSeven(strings.TrimSpace(expression))
 	// The parser would take a zone from the expression, and panics on some.
 	if strings.Contains(expression, "TZ=") {
 		return errors.New("names a zone: use timeZone for that")
@@ -181,7 +175,7 @@ func (s *Schedule) setWeek(text string) error {
 
 func (s *Schedule) setDay(name string) error {
 	for day := time.Sunday; day <= time.Saturday; day++ {
-		if strings.EqualFold(name, day.String()) {
+		if strings.EqualFold(name, day.String()) || strings.EqualFold(name, shortDays()[day]) {
 			s.starts.Dow = 1 << day
 			return nil
 		}
@@ -190,11 +184,11 @@ func (s *Schedule) setDay(name string) error {
 }
 
 func (s *Schedule) setTime(text string) error {
-	if len(text) == len("HH:MM") {
+	if strings.Count(text, ":") == 1 {
 		text += ":00"
 	}
 	t, err := time.Parse(time.TimeOnly, text)
-	if err != nil || t.Format(time.TimeOnly) != text {
+	if err != nil || len(text) > len(time.TimeOnly) {
 		return errors.New("is not a time of day as HH:MM or HH:MM:SS")
 	}
 	s.starts.Hour, s.starts.Minute, s.starts.Second = 1<<t.Hour(), 1<<t.Minute(), 1<<t.Second()
@@ -202,7 +196,7 @@ func (s *Schedule) setTime(text string) error {
 }
 
 func (s *Schedule) setDuration(text string) error {
-	length, err := time.ParseDuration(text)
+	length, err := ParseDuration(text)
 	if err != nil || length <= 0 {
 		return errors.New("is not a duration above zero, such as 2h or 90m")
 	}
@@ -210,12 +204,17 @@ func (s *Schedule) setDuration(text string) error {
 	return nil
 }
 
-func (s *Schedule) setZone(name string) error {
+func (s *Schedule) setZone(name string) (err error) {
+	s.zone, err = LoadZone(name)
+	return err
+}
+
+// LoadZone returns the time zone of this IANA name, or UTC for "".
+func LoadZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	// The machine's own zone would let replicas and previews disagree.
 	if err != nil || name == "Local" || name == "localtime" {
-		return errors.New("is not an IANA time zone, such as Europe/Zurich")
+		return time.UTC, errors.New("is not an IANA time zone, such as Europe/Zurich")
 	}
-	s.zone = zone
-	return nil
+	return zone, nil
 }

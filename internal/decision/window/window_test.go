@@ -69,12 +69,12 @@ func TestStarts(t *testing.T) {
 		},
 		"Seven": {
 			reason: "7 is Sunday.",
-			spec:   Spec{Cron: "7 7 * * 7", Duration: "1h", SevenIsSunday: true}, at: "2027-01-11T00:00:00Z",
+			spec:   Spec{Cron: "7 7 * * 7", Duration: "1h"}, at: "2027-01-11T00:00:00Z",
 			want: []string{"2027-01-17T07:07:00Z", "2027-01-24T07:07:00Z"},
 		},
 		"RangeToSeven": {
 			reason: "A range may end in 7, and keeps its step.",
-			spec:   Spec{Cron: "0 0 * * 2,FRI-7/2", Duration: "1h", SevenIsSunday: true}, at: "2027-01-11T00:00:00Z",
+			spec:   Spec{Cron: "0 0 * * 2,FRI-7/2", Duration: "1h"}, at: "2027-01-11T00:00:00Z",
 			want: []string{"2027-01-12T00:00:00Z", "2027-01-15T00:00:00Z", "2027-01-17T00:00:00Z", "2027-01-19T00:00:00Z"},
 		},
 		"LeapDay": {
@@ -111,17 +111,16 @@ func TestRefused(t *testing.T) {
 			{Cron: ", * * * *"},
 			{Cron: "@every 1h"},
 			{Cron: " "},
-			{Cron: "0 2 * * 7"},
-			{Cron: "0 2 * * 8", SevenIsSunday: true},
-			{Cron: "0 2 * * 1-7/0", SevenIsSunday: true},
+			{Cron: "0 2 * * 8"},
+			{Cron: "0 2 * * 1-7/0"},
 			{Cron: "TZ=UTC"},
 			{Cron: "CRON_TZ=UTC 0 2 * * *"},
 			{Cron: "0 2 * * *", TimeOfDay: "02:00"},
 		},
 		"weekOfMonth": {{WeekOfMonth: "0"}, {WeekOfMonth: "5"}, {WeekOfMonth: "first"}, {WeekOfMonth: "1", Cron: "0 2 * * 0"}},
 		"dayOfWeek":   {{DayOfWeek: "0"}},
-		"timeOfDay":   {{TimeOfDay: "24:00"}, {TimeOfDay: "2:00"}, {TimeOfDay: "2:00:00"}, {TimeOfDay: "02:60"}, {TimeOfDay: "02:00:00.5"}},
-		"duration":    {{Duration: "0"}, {Duration: "-1h"}, {Duration: "2"}, {Duration: "1d"}},
+		"timeOfDay":   {{TimeOfDay: "24:00"}, {TimeOfDay: "2"}, {TimeOfDay: "2:0"}, {TimeOfDay: "02:60"}, {TimeOfDay: "02:00:00.5"}},
+		"duration":    {{Duration: "0"}, {Duration: "-1h"}, {Duration: "2"}, {Duration: "1w"}, {Duration: "1h1d"}},
 		"timeZone":    {{TimeZone: "Local"}, {TimeZone: "Europe"}, {TimeZone: "../UTC"}},
 	} {
 		for _, spec := range specs {
@@ -138,8 +137,9 @@ func TestParseRange(t *testing.T) {
 		"Sat:23:30-Sun:00:15": {DayOfWeek: "Saturday", TimeOfDay: "23:30", Duration: "45m0s"},
 		"03:00-05:00":         {TimeOfDay: "03:00", Duration: "2h0m0s"},
 		"23:00-01:00":         {TimeOfDay: "23:00", Duration: "2h0m0s"},
+		"3:00-5:00":           {TimeOfDay: "3:00", Duration: "2h0m0s"},
 		// These are refused.
-		"03:00-03:00": {}, "tue:03:00-05:00": {}, "tux:03:00-tue:05:00": {}, "24:00-01:00": {}, "3:00-5:00": {}, "soon": {},
+		"03:00-03:00": {}, "tue:03:00-05:00": {}, "tux:03:00-tue:05:00": {}, "24:00-01:00": {}, "3-5": {}, "soon": {},
 	} {
 		if got, err := ParseRange(text); got != want || (err != nil) != (want == Spec{}) {
 			t.Errorf("%s: want %+v, got %+v and %v", text, want, got, err)

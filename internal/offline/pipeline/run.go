@@ -11,6 +11,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -47,6 +48,10 @@ func (r *run) runSteps(ctx context.Context) error {
 			return err
 		}
 	}
+	// Our notes to our later steps are of no use to anyone now, and may hold a copy of the environment.
+	for key := range wire.Read(r.outcome.Context).FieldsWithPrefix(annotation.Prefix) {
+		r.outcome.Context = wire.Without(r.outcome.Context, annotation.Prefix+key)
+	}
 	return r.prepareApply()
 }
 
@@ -70,7 +75,7 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 	}
 	report := StepReport{Step: step}
 	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
-	keepsEdition := r.options.Editions == KeepEdition && r.Choice(r.xr.Composition, step).Directives.Rollout.Edits()
+	keepsEdition := r.options.Editions == KeepEdition && r.Choice(r.xr.Composition, step).Directives.Rollout.HoldsEdits()
 	return r.callUntilSettled(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
 		options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace}
 		if role == steps.Ours {
@@ -79,7 +84,7 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 		}
 		options.Force = cmp.Or(options.Force, r.VersionToForce(r.xr.Composition, step))
 		rsp, report.Report = r.Dispatcher.Preview(ctx, req, options)
-		r.addFlowsOfEdition(report.Edition)
+		r.addFlowsOfEdition(report.Report)
 		return rsp, nil
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/decision"
-	"github.com/function-versioned/function-versioned/internal/offline/fleet"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -20,28 +20,21 @@ func (r *run) addFlows() {
 	for _, step := range r.xr.Composition.Steps {
 		var flows flow.Graph
 		if role := r.Role(r.xr.Composition, step); role == steps.Ours || role == steps.Incumbent {
-			flows = r.flowsOf(r.xr.Composition, step)
+			flows = r.cachedFlows(step, step.Input)
 		}
 		r.outcome.Evidence.AddStep(step.Input, flows)
 	}
 }
 
 // addFlowsOfEdition does the same for an old input that an XR still runs, which is not in its Composition.
-func (r *run) addFlowsOfEdition(e *decision.EditionReport) {
-	if e != nil && e.InputIsOld && e.Input != nil {
-		r.outcome.Evidence.AddStep(e.Input, r.cachedFlows(e.Ran.Digest(), func(string) *structpb.Struct { return e.Input }))
+func (r *run) addFlowsOfEdition(report decision.Report) {
+	if report.InputIsOld() && report.Input != nil {
+		r.outcome.Evidence.AddStep(report.Input, r.cachedFlows(report.Ran.Digest(), report.Input))
 	}
 }
 
-func (r *Runner) flowsOf(composition *fleet.Composition, step *fleet.Step) flow.Graph {
-	return r.cachedFlows(step, func(version string) *structpb.Struct {
-		input, _ := r.Choice(composition, step).Directives.InputFor(version)
-		return input
-	})
-}
-
 // cachedFlows returns an input's flows under every version, so that what is masked does not depend on which version runs.
-func (r *Runner) cachedFlows(key any, inputFor func(version string) *structpb.Struct) flow.Graph {
+func (r *Runner) cachedFlows(key any, input *structpb.Struct) flow.Graph {
 	cached, _ := r.flows.Load(key)
 	if all, ok := cached.(flow.Graph); ok {
 		return all
@@ -49,7 +42,7 @@ func (r *Runner) cachedFlows(key any, inputFor func(version string) *structpb.St
 	var all, previous flow.Graph
 	for _, version := range r.Versions() {
 		if checker, ok := version.Function.(inputcheck.Checker); ok {
-			if flows := checker.Check(wire.Read(inputFor(version.Name)).DecodeObject()).Flows; !reflect.DeepEqual(flows, previous) {
+			if flows := checker.Check(wire.Read(edition.Content(input)).DecodeObject()).Flows; !reflect.DeepEqual(flows, previous) {
 				all.Add(flows)
 				previous = flows
 			}
@@ -75,8 +68,9 @@ func (o *Outcome) hideSecrets() {
 	}
 	for i := range o.Reports {
 		o.Reports[i].Message = o.Secrets.Message(o.Reports[i].Message)
-		if e := o.Reports[i].Edition; e != nil {
-			e.Objection, e.ObjectionDetail = o.Secrets.Message(e.Objection), o.Secrets.Message(e.ObjectionDetail)
+		o.Reports[i].Wait.Why = o.Secrets.Message(o.Reports[i].Wait.Why)
+		if objection := o.Reports[i].Objection; objection != nil {
+			objection.Summary, objection.Detail = o.Secrets.Message(objection.Summary), o.Secrets.Message(objection.Detail)
 		}
 	}
 	if fatal, ok := errors.AsType[*FatalError](o.Err); ok {

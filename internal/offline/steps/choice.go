@@ -1,11 +1,10 @@
 package steps
 
 import (
-	"slices"
-
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -25,11 +24,16 @@ func (r *Resolver) Choice(composition *fleet.Composition, step *fleet.Step) Choi
 	var c Choice
 	c.Directives, c.Problems = bundle.Read(step.Input, "")
 	c.Target = bundle.Choose(c.Directives, wire.Read(composition.Revision))
-	c.Problems = append(c.Problems, c.Directives.CheckInputs(c.Target.Version)...)
 	return c
 }
 
+// Edition returns the name of the edition that the step asks for.
+func (c Choice) Edition() edition.Name { return c.Directives.Edition(c.Target.Version) }
+
 // OtherVersions returns the versions that the step's rollout names, less the target.
 func (c Choice) OtherVersions() []string {
-	return slices.DeleteFunc(c.Directives.RolloutVersions(), func(version string) bool { return version == c.Target.Version })
+	if from := c.Directives.Rollout.From(); from != "" && from != c.Target.Version {
+		return []string{from}
+	}
+	return nil
 }

@@ -32,8 +32,8 @@ func (r *Resolver) IgnoredLabel(composition *fleet.Composition, step *fleet.Step
 	switch {
 	case label != "" && target.Rule == decision.ByInput && target.Version != label:
 		return fmt.Sprintf("%s, whose logicVersion is %s", ignored, target.Version)
-	case label != "" && target.Rule == decision.Passthrough:
-		return fmt.Sprintf("%s: an input of %s runs %s unless it has a logicVersion", ignored, choice.Directives.APIVersion(), target.Version)
+	case label != "" && target.IgnoresLabel:
+		return fmt.Sprintf("%s: an input of %s has the default %s unless it has a logicVersion", ignored, choice.Directives.APIVersion(), target.Version)
 	}
 	return ""
 }

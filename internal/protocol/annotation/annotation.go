@@ -8,21 +8,26 @@ import "strings"
 const Prefix = "versioned.fn.crossplane.io/"
 
 const (
-	// LogicVersion is the label that chooses a version on a Composition, and
-	// the record of what ran on a composed resource.
+	// LogicVersion is the label that chooses a version on a Composition.
 	LogicVersion = Prefix + "logic-version"
 
-	// RecordedBy says which step of which XR wrote the LogicVersion record beside it.
-	RecordedBy = Prefix + "recorded-by"
-
-	// Edition is the record of the edition that composed a resource, as JSON.
+	// Edition is a step's record on a composed resource, as JSON.
 	Edition = Prefix + "edition"
 
-	// Paused is the label that pauses a rollout of edits, when it is "true" on any revision of the Composition.
+	// Starting marks a composed resource that has never been ready.
+	Starting = Prefix + "starting"
+
+	// Regressed is the label on some resources of an XR that has regressed. Its value is the name of the XR's Composition.
+	Regressed = Prefix + "regressed"
+
+	// Paused is the label that pauses a rollout, when it is "true" on any revision of the Composition.
 	Paused = Prefix + "paused"
 
-	// Claimed goes on the desired XR, and tells later steps that a record's key is taken. It is never stored.
-	Claimed = Prefix + "claimed"
+	// StartOn goes beside Paused. It names, as JSON, the edition on which new XRs start during the pause.
+	StartOn = Prefix + "start-on"
+
+	// RecordedBy is read but no longer written. Earlier releases put it on composed resources, beside the version in LogicVersion.
+	RecordedBy = Prefix + "recorded-by"
 
 	// Pin holds or moves the XR that has it, whatever a rollout says.
 	Pin = Prefix + "pin"
@@ -48,7 +53,7 @@ const (
 	Digest = Prefix + "digest"
 )
 
-// IsRecord reports whether a key belongs to some step's record of what it ran.
+// IsRecord reports whether a key is one that the dispatcher writes, or that an earlier release of it wrote.
 func IsRecord(key string) bool {
-	return strings.HasPrefix(key, LogicVersion) || strings.HasPrefix(key, RecordedBy) || strings.HasPrefix(key, Edition)
+	return strings.HasPrefix(key, Edition) || key == Starting || strings.HasPrefix(key, LogicVersion) || strings.HasPrefix(key, RecordedBy)
 }

@@ -67,13 +67,14 @@ func editionOf(version, input string) string {
 type fleet struct {
 	*simulated.Cluster
 	t       *testing.T
-	rollout string // The fields of the rollout, besides edits.
+	rollout string // The fields of the rollout.
 }
 
 const (
 	nightly   = `window: {timeOfDay: "02:00", duration: 2h}`
 	canaries  = `{name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}`
 	gated     = `waves: [` + canaries + `, {name: rest, after: {wave: canary, healthyFor: 1h}}]`
+	day       = 24 * time.Hour
 	untilDawn = 14*time.Hour + 30*time.Minute // From noon to inside the nightly window.
 )
 
@@ -106,7 +107,7 @@ func (f *fleet) input(content string) *structpb.Struct {
 	if !strings.Contains(content, "logicVersion") {
 		content += ", logicVersion: v1"
 	}
-	return object(fmt.Sprintf("{%s, rollout: {edits: true, %s}}", content, f.rollout))
+	return object(fmt.Sprintf("{%s, rollout: {%s}}", content, f.rollout))
 }
 
 func (f *fleet) apply(content string) { f.Apply(simulated.Step{Name: "main", Input: f.input(content)}) }

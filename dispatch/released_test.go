@@ -2,12 +2,9 @@ package dispatch_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-
-	"github.com/function-versioned/function-versioned/dispatch"
 )
 
 // says returns the status of an XR that has a LogicVersion condition.
@@ -15,7 +12,7 @@ func says(reason, message string) string {
 	return fmt.Sprintf("status: {conditions: [{type: LogicVersion, status: 'True', reason: %s, message: %q}]}", reason, message)
 }
 
-// Each case is an XR in a paused rollout from v1 to v2, and the version that it is found to run.
+// Each case is an XR that an earlier release has left in a paused rollout from v1 to v2, and the version that it is found to run.
 func TestWhatAnXRRuns(t *testing.T) {
 	const (
 		plain    = "kind: App, metadata: {name: a}, "
@@ -28,6 +25,7 @@ func TestWhatAnXRRuns(t *testing.T) {
 	written := func(record, writer string) map[string]string {
 		return map[string]string{"db": thingWith(recordKey, record, writerKey, writer)}
 	}
+	onlyV2 := map[string]string{"db": thingWith(recordKey, "v2")}
 	unrecorded := map[string]string{"other": "kind: Other"}
 	cases := map[string]struct {
 		reason, xr string
@@ -36,13 +34,13 @@ func TestWhatAnXRRuns(t *testing.T) {
 	}{
 		"ByALaterStep": {"The writer was given more than this step is.", plain, written("v2", `{"xr":"App//a","received":2}`), "v1"},
 		"ForAnotherXR": {"The record was copied with its writer.", nested, written("v2", `{"version":"v2","xr":"Parent//p"}`), "v1"},
-		"Copied":       {"A step that wrote a record would have set the condition.", nested, on("v2"), "v1"},
+		"Copied":       {"A step that wrote a record would have set the condition.", nested, onlyV2, "v1"},
 		"CopiedOver":   {"The writer says what the record was.", nested, written("v2", `{"version":"v3","xr":"App//a"}`), "v3"},
-		"CopiedLater":  {"The condition outlives a step's last record.", nested + says("Input", "v1 is running"), on("v2"), "v1"},
+		"CopiedLater":  {"The condition outlives a step's last record.", nested + says("Input", "v1 is running"), onlyV2, "v1"},
 		"NestedAndOwn": {"The XR runs the same version as its parent.", nested, written("v2", `{"version":"v2","xr":"App//a"}`), "v2"},
 
-		"NestedBeforeWriters":        {"An earlier release noted no writer.", nested + onV2, on("v2"), "v2"},
-		"NestedBeforeWritersFailing": {"A failure erases only the condition's message.", nested + erased, on("v2"), "v2"},
+		"NestedBeforeWriters":        {"An earlier release noted no writer.", nested + onV2, onlyV2, "v2"},
+		"NestedBeforeWritersFailing": {"A failure erases only the condition's message.", nested + erased, onlyV2, "v2"},
 		"NestedBeforeWritersTwoSteps": {
 			"The condition of an earlier release shows the last step.", nested + says("Input", "v1 is running"),
 			map[string]string{"db": thingWith(recordKey, "v2", recordKey+".net", "v1")},
@@ -78,19 +76,6 @@ func TestWhatAnXRRuns(t *testing.T) {
 				t.Errorf("%s\nthe XR runs %s, want %s", tc.reason, got, tc.want)
 			}
 		})
-	}
-}
-
-func TestStepThatComposesNothingKeepsItsRecord(t *testing.T) {
-	empty := bundle(t, []dispatch.Version{fake("v1", composesNothing), fake("v2", composesNothing)})
-	first := call(t, empty, request(rolloutTo("v2", paused), "", nil))
-
-	req := request("logicVersion: v3", "", nil)
-	req.Desired = first.GetDesired()
-	second := call(t, bundle(t, threeVersions()), req)
-	expect(t, "The later step must not write its version under the same key.", outcome{Ran: "v3", Reason: "Input"}, second)
-	if got, want := condition(second).GetMessage(), `. Records: logic-version="v1" (on no resource)`; !strings.HasSuffix(got, want) {
-		t.Errorf("the later step's condition replaces the first's, so it must end with %q: got %q", want, got)
 	}
 }
 

@@ -1,0 +1,48 @@
+package edition
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+
+	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+)
+
+// Pipeline takes the place of the logic version in the name of a pipeline's edition.
+const Pipeline = "pipeline"
+
+// IsPipeline reports whether n is the edition of a whole pipeline.
+func (n Name) IsPipeline() bool { return n.Version() == Pipeline }
+
+// IsPipelineInput reports whether a step with this input rolls out all the steps before it.
+func IsPipelineInput(input wire.Value) bool {
+	return input.At("kind").Is(v1beta1.KindPipeline) && input.At("apiVersion").Is(v1beta1.APIVersion)
+}
+
+// StepsOf returns the steps of a CompositionRevision that make up its pipeline's edition.
+func StepsOf(revision wire.Value) []wire.Value {
+	var steps []wire.Value
+	for step := range revision.At("spec", "pipeline").Items() {
+		if IsPipelineInput(step.At("input")) {
+			break
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// OfPipeline returns the edition of a CompositionRevision's pipeline. It covers each step whole, and the label that may
+// choose their logic version.
+func OfPipeline(revision wire.Value) Edition {
+	metadata := revision.At("metadata")
+	sums := []byte(strconv.Quote(metadata.At("labels", annotation.LogicVersion).Text()))
+	for _, step := range StepsOf(revision) {
+		sum := wire.Sum256(step.Struct())
+		sums = append(sums, sum[:]...)
+	}
+	sum := sha256.Sum256(sums)
+	name := Name(Pipeline + "@" + hex.EncodeToString(sum[:digestBytes]))
+	return Edition{Source: Source{Name: name, Revision: metadata.At("name").Text()}, Input: revision.Struct()}
+}
