@@ -87,7 +87,6 @@ metadata:
   labels: {crossplane.io/composite: staging}
   annotations:
     crossplane.io/composition-resource-name: instance
-    versioned.fn.crossplane.io/logic-version: v3
     versioned.fn.crossplane.io/edition: >-
       {"edition":"v3@3793cc667b07","revision":"database-b83f90a","xr":"Database/shop/staging","composition":"database","moves":1,
       "previous":{"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2"}}
@@ -121,7 +120,6 @@ metadata:
   labels: {crossplane.io/composite: orders}
   annotations:
     crossplane.io/composition-resource-name: instance
-    versioned.fn.crossplane.io/logic-version: v3
     versioned.fn.crossplane.io/edition: >-
       {"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/shop/orders","composition":"database","moves":0}
 spec: {forProvider: {engineVersion: "16.4", tier: large}}
@@ -155,7 +153,6 @@ metadata:
   labels: {crossplane.io/composite: ledger}
   annotations:
     crossplane.io/composition-resource-name: instance
-    versioned.fn.crossplane.io/logic-version: v3
     versioned.fn.crossplane.io/edition: >-
       {"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/finance/ledger","composition":"database","moves":0}
 spec: {forProvider: {engineVersion: "16.4", tier: large}}

@@ -118,7 +118,9 @@ items:
     name: ledger-backup
     annotations:
       crossplane.io/composition-resource-name: backup
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/finance/ledger","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: sql.example.org/v1
   kind: Instance
   metadata:
@@ -126,7 +128,9 @@ items:
     name: ledger-instance
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/finance/ledger","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: platform.example.org/v1
   kind: Database
   metadata: {namespace: legacy, name: reports}
@@ -146,7 +150,9 @@ items:
     name: reports-backup
     annotations:
       crossplane.io/composition-resource-name: backup
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/legacy/reports","composition":"database","format":2}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: sql.example.org/v1
   kind: Instance
   metadata:
@@ -154,7 +160,9 @@ items:
     name: reports-instance
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/legacy/reports","composition":"database","format":2}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: platform.example.org/v1
   kind: Database
   metadata: {namespace: shop, name: orders}
@@ -176,7 +184,9 @@ items:
     name: orders-backup
     annotations:
       crossplane.io/composition-resource-name: backup
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/shop/orders","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: sql.example.org/v1
   kind: Instance
   metadata:
@@ -184,7 +194,9 @@ items:
     name: orders-instance
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/shop/orders","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: platform.example.org/v1
   kind: Database
   metadata: {namespace: shop, name: search}
@@ -204,7 +216,9 @@ items:
     name: search-backup
     annotations:
       crossplane.io/composition-resource-name: backup
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/shop/search","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: sql.example.org/v1
   kind: Instance
   metadata:
@@ -212,7 +226,9 @@ items:
     name: search-instance
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/logic-version: v1
+      versioned.fn.crossplane.io/edition: '{"edition":"v1@10fbc8820ab7","revision":"database-5d1c2a7","xr":"Database/shop/search","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: platform.example.org/v1
   kind: Database
   metadata: {namespace: staging, name: orders}
@@ -232,7 +248,9 @@ items:
     name: orders-backup
     annotations:
       crossplane.io/composition-resource-name: backup
-      versioned.fn.crossplane.io/logic-version: v2
+      versioned.fn.crossplane.io/edition: '{"edition":"v2@10fbc8820ab7","revision":"database-9b04e6f","xr":"Database/staging/orders","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]
 - apiVersion: sql.example.org/v1
   kind: Instance
   metadata:
@@ -240,4 +258,6 @@ items:
     name: orders-instance
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/logic-version: v2
+      versioned.fn.crossplane.io/edition: '{"edition":"v2@10fbc8820ab7","revision":"database-9b04e6f","xr":"Database/staging/orders","composition":"database","format":2,"rollout":true}'
+  status:
+    conditions: [{type: Ready, status: "True"}]

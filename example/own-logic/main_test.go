@@ -27,8 +27,11 @@ func TestAsASeparateModule(t *testing.T) {
 	} {
 		write(t, filepath.Join(dir, "cluster.yaml"), cluster)
 		cluster = run(t, dir, function, "render", "composition.yaml", "cluster.yaml", "--at", step.at)
+		if want := `{"edition":"` + step.version + "@"; !strings.Contains(cluster, want) {
+			t.Errorf("at %s, want %q in:\n%s", step.at, want, cluster)
+		}
 		for _, line := range []string{
-			"logic-version: " + step.version, "reason: " + step.reason, "port: " + step.port,
+			"reason: " + step.reason, "port: " + step.port,
 			"name: storefront-server",
 		} {
 			if !strings.Contains(cluster, line+"\n") {

@@ -6,5 +6,4 @@ metadata:
   name: storefront-server
   annotations:
     crossplane.io/composition-resource-name: server
-    versioned.fn.crossplane.io/logic-version: v1
 spec: {image: "nginx:1.29", port: 80}

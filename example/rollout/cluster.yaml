@@ -16,8 +16,10 @@ metadata:
   labels: {crossplane.io/composite: staging}
   annotations:
     crossplane.io/composition-resource-name: server
-    versioned.fn.crossplane.io/logic-version: v1
+    versioned.fn.crossplane.io/edition: '{"edition":"v1@e9fb673b7552","xr":"Cache/shop/staging","composition":"cache","format":2,"rollout":true}'
 spec: {forProvider: {parameters: {maxKeys: "1e+06"}}}
+status:
+  conditions: [{type: Ready, status: "True"}]
 ---
 apiVersion: platform.example.org/v1
 kind: Cache
@@ -36,8 +38,10 @@ metadata:
   labels: {crossplane.io/composite: sessions}
   annotations:
     crossplane.io/composition-resource-name: server
-    versioned.fn.crossplane.io/logic-version: v1
+    versioned.fn.crossplane.io/edition: '{"edition":"v1@e9fb673b7552","xr":"Cache/shop/sessions","composition":"cache","format":2,"rollout":true}'
 spec: {forProvider: {parameters: {maxKeys: "1e+06"}}}
+status:
+  conditions: [{type: Ready, status: "True"}]
 ---
 apiVersion: platform.example.org/v1
 kind: Cache
@@ -55,8 +59,10 @@ metadata:
   labels: {crossplane.io/composite: ledger}
   annotations:
     crossplane.io/composition-resource-name: server
-    versioned.fn.crossplane.io/logic-version: v1
+    versioned.fn.crossplane.io/edition: '{"edition":"v1@e9fb673b7552","xr":"Cache/finance/ledger","composition":"cache","format":2,"rollout":true}'
 spec: {forProvider: {parameters: {maxKeys: "1e+06"}}}
+status:
+  conditions: [{type: Ready, status: "True"}]
 ---
 apiVersion: platform.example.org/v1
 kind: Cache
@@ -75,5 +81,7 @@ metadata:
   labels: {crossplane.io/composite: index}
   annotations:
     crossplane.io/composition-resource-name: server
-    versioned.fn.crossplane.io/logic-version: v1
+    versioned.fn.crossplane.io/edition: '{"edition":"v1@e9fb673b7552","xr":"Cache/search/index","composition":"cache","format":2,"rollout":true}'
 spec: {forProvider: {parameters: {maxKeys: "1e+06"}}}
+status:
+  conditions: [{type: Ready, status: "True"}]

@@ -33,7 +33,7 @@ func (j *judge) judgeResource(r composite.Composed) {
 
 	switch isReady := j.isReady(r, status, ready); {
 	case isReady && workload.severity == fine:
-	case isStarting || ready.At("reason").Is("Creating"):
+	case isStarting || !status.Exists() || ready.At("reason").Is("Creating"):
 		j.markStarting(r.Key)
 		created, _ := time.Parse(time.RFC3339, r.Metadata.At("creationTimestamp").Text())
 		if j.Evidence.isOverdue(created) && j.isOverdue && reported.severity != unknown {
