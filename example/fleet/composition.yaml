@@ -18,7 +18,7 @@ spec:
       kind: Resources
       logicVersion: v2
       rollout:
-        from: v1
+        allowDeletions: [backup]
         exclude: {names: [finance/ledger]}
         window:
           fromFieldPaths: [spec.maintenance]

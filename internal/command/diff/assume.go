@@ -15,7 +15,7 @@ func (c *comparer) assumeResources(
 	ctx context.Context, first *pipeline.Outcome, xr, edited *fleet.XR,
 ) (before *pipeline.Outcome, _ *fleet.XR, isAssumed bool) {
 	composer, composed := xr, first
-	if c.rollsOutEdits(xr.Composition) {
+	if c.rollsOutEdits(xr.Composition) || c.rollsOutEdits(edited.Composition) {
 		// The records on the resources must name a revision, from which the XR can get its old input.
 		composer = xr.OnImpliedRevision()
 		composed = c.today(ctx, composer)

@@ -92,7 +92,7 @@ func (h *history) behindSince(row Row) time.Time {
 	}
 	isOther := func(revision *fleet.Composition) bool {
 		target := h.target(revision, row.Step)
-		return target.Version != row.Version || target.Edition != row.Edition
+		return target.Version != row.Version || target.Edition != "" && target.Edition != row.Edition
 	}
 	first := row.xr.Composition
 	if later := row.xr.Later(h.revisions); !isOther(first) && len(later) > 0 {
