@@ -5,6 +5,7 @@
 #   hack/api.sh record NAME    stores the API as it is now, as that of the release NAME
 #
 # hack/released-api/NAME holds one file for each public package: the output of apidiff -w, compressed with gzip.
+# hack/released-api/breaks.txt has the lines of apidiff that are meant. Each needs an upgrade step in CHANGELOG.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -20,7 +21,7 @@ check() {
     gunzip <"$file" >"$export_data"
     package=$(head -n 1 "$export_data")
     # apidiff exits with 0 whatever it finds, so its output is the result.
-    changes=$(bin/apidiff -incompatible "$export_data" "$package")
+    changes=$(bin/apidiff -incompatible "$export_data" "$package" | { grep -vxFf hack/released-api/breaks.txt || true; })
     if [[ -n $changes ]]; then
       printf '%s is not compatible with %s:\n%s\n' "$package" "$file" "$changes" >&2
       status=1

@@ -51,11 +51,10 @@ func theManualsManifestsAreValid(t *testing.T, c *cluster) {
 	run(t, 0, create)
 }
 
-// theCanaryPolicyReservesTheLabel tries the guide's admission policy on ConfigMaps, so that it cannot affect other tests.
+// theCanaryPolicyReservesTheLabel tries the shipped admission policy on ConfigMaps, so that it cannot affect other tests.
 func theCanaryPolicyReservesTheLabel(t *testing.T, c *cluster) {
 	t.Helper()
-	guide := string(read(t, filepath.Join(root, "docs", "editions.md")))
-	policy := strings.Join(found("(?s)```yaml\n(apiVersion: admissionregistration.*?)```", guide), "")
+	policy := string(read(t, filepath.Join(root, "deploy", "canary-label.yaml")))
 	apply := c.kubectl(t, "create", "--validate=strict", "-f", "-")
 	apply.Stdin = strings.NewReader(strings.NewReplacer("[platform.example.org]", `[""]`, `resources: ["*"]`,
 		"resources: [configmaps]").Replace(policy))
