@@ -57,6 +57,7 @@ func (c *compiler) compilePatch(in *v1beta1.Patch, at fieldpath.Path, s scope) *
 	wasDeferred := c.FailOnlyWhenReached
 	c.FailOnlyWhenReached = wasDeferred || t.reads == readsCombination
 	c.compilePolicy(p, in.Policy)
+	p.isSharedByItems = c.rules.WarnsOfCompetingItems && p.to != inComposed && !p.policy.Merge && !p.toPath.Path.HasKeyVariable()
 	// Where v1 skips a patch that fails, a transform with no type has always been skipped.
 	// Giving it a default type would change answers.
 	c.transforms.RequireTypes = c.rules.ignoresFailure(p)

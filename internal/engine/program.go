@@ -128,6 +128,8 @@ type patch struct {
 	toPath      inputPath
 	policy      merge.Policy
 	mayLeaveGap bool // Its writes are checked once all templates have run.
+	// isSharedByItems is true if, in a loop, each item would replace what the one before wrote, and that calls for a warning.
+	isSharedByItems bool
 
 	// These are mistakes in the input that fail a call only if it reaches this patch.
 	errBeforeRead error

@@ -95,6 +95,8 @@ type Rules struct {
 	ChecksGaps bool
 	// ChecksCombinePolicies rejects an unknown policy on a combine patch.
 	ChecksCombinePolicies bool
+	// WarnsOfCompetingItems adds a Warning result if the items of a loop give one field or connection detail different values.
+	WarnsOfCompetingItems bool
 	// WarnsOfDroppedPatches adds a Warning result for patches to the XR outside its status.
 	WarnsOfDroppedPatches bool
 

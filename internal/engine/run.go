@@ -66,6 +66,7 @@ type run struct {
 	targets      []*patchTarget       // Those that were composed or held back, in order.
 	holds
 	indexedWrites []indexedWrite
+	sharedWrites  map[sharedWrite]*firstValue
 	details       map[string][]byte
 	expanded      int // The number of patches, including the items of the loops so far.
 	warnings      []error

@@ -29,6 +29,9 @@ func (r *run) extractDetails(target *patchTarget) error {
 			return r.errorAt(target, d.at, err)
 		}
 		name := target.bindText(d.name)
+		if target.item != nil && name == d.name && r.rules.WarnsOfCompetingItems && r.competes(sharedWrite{detail: d}, b) {
+			r.warn(r.errorAt(&patchTarget{template: target.template}, d.at, errItemsCompete))
+		}
 		if _, isKnown := r.details[name]; !isKnown {
 			if err := r.budget.SpendOnName(name); err != nil {
 				return r.errorAt(target, d.at, err)

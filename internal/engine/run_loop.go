@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
@@ -165,3 +166,34 @@ func (l *loop) keyOf(v any, paths fieldpath.Rules) (string, error) {
 	}
 	return key, nil
 }
+
+// A sharedWrite is a patch or a connection detail by which all items of a loop write to the same place.
+type sharedWrite struct {
+	loop   *template
+	patch  *patch
+	detail *detail
+}
+
+type firstValue struct {
+	value     any
+	isOutdone bool
+}
+
+// competes reports whether this is the first time that an item writes another value than the first item did.
+func (r *run) competes(w sharedWrite, v any) bool {
+	first := r.sharedWrites[w]
+	if first == nil {
+		if r.sharedWrites == nil {
+			r.sharedWrites = map[sharedWrite]*firstValue{}
+		}
+		r.sharedWrites[w] = &firstValue{value: v}
+		return false
+	}
+	if first.isOutdone {
+		return false
+	}
+	first.isOutdone = !reflect.DeepEqual(first.value, v)
+	return first.isOutdone
+}
+
+var errItemsCompete = errors.New("the loop's items give this different values, and only the last counts: put $(key) in its name")

@@ -139,5 +139,9 @@ func (r *run) apply(target *patchTarget, p *patch, inherited onConflict) (err er
 	if p.policy.OneItem {
 		v = []any{v}
 	}
-	return r.write(&pendingWrite{target: target, patch: p, value: v, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)})
+	w := pendingWrite{target: target, patch: p, value: v, policy: p.policy, onConflict: cmp.Or(p.onConflict, inherited)}
+	if target.item != nil && p.isSharedByItems && w.onConflict == unstated && r.competes(sharedWrite{loop: target.template, patch: p}, v) {
+		r.warn(r.patchError(&patchTarget{template: target.template}, p, fmt.Errorf("%w, or use the policy Append", errItemsCompete)))
+	}
+	return r.write(&w)
 }

@@ -54,6 +54,18 @@ func changes() []successor.Change {
 		Apply:  func(r *engine.Rules) { r.ChecksGaps = true },
 		Find:   findGaps,
 	}, {
+		Name:   "item-over-list",
+		Before: "Under the policies that append arrays, a value that is no list replaces the list, or is dropped.",
+		After:  "That is Fatal, and the message names the policy Append.",
+		Apply:  func(r *engine.Rules) { r.Merge.AppendsOnlyLists = true },
+		Find:   findObjectsOverLists,
+	}, {
+		Name:   "last-item-wins",
+		Before: "If a loop's items give one field of the XR or the environment, or one connection detail, different values, the last wins.",
+		After:  "It still does, but with a warning, unless the patch has onConflict.",
+		Apply:  func(r *engine.Rules) { r.WarnsOfCompetingItems = true },
+		Find:   findCompetingItems,
+	}, {
 		Name:    "indirect-optional",
 		Before:  "An optional that comes from orValue, a list or a macro is compared with a plain value, and never equals it.",
 		After:   "Every such comparison is Fatal.",

@@ -28,6 +28,8 @@ func TestEveryDifferenceFromV3IsANamedChange(t *testing.T) {
 		"number-to-bool":      `"bool"`,
 		"object-as-text":      `"string"`,
 		"list-gap":            `FieldPath": *"[^"]*[.\[][1-9*]`,
+		"item-over-list":      `AppendArray|appendSlice`,
+		"last-item-wins":      `"forEach"`,
 		"indirect-optional":   `"(expression|condition)": *"[^"]*(\?|optional)`,
 		"no-effect":           `"patchSetName"|"combine"|"toFieldPath": *""`,
 		"swapped-templates":   `crossplane.io/digest`,
@@ -44,6 +46,10 @@ func TestLintWarnsOfOldBehaviours(t *testing.T) {
 	}
 	zones := func(first string) string {
 		return with("patches: [{fromFieldPath: spec." + first + ", toFieldPath: 'z[0]'}, {fromFieldPath: spec.b, toFieldPath: 'z[1]'}]")
+	}
+	appending := func(field string) string {
+		return "resources: [{name: a, base: {kind: Thing, z: [a]}, " +
+			"patches: [{fromFieldPath: spec." + field + ", toFieldPath: z, policy: {toFieldPath: AppendArray}}]}]"
 	}
 	const toBool = "{type: convert, convert: {toType: bool}}"
 	const appends = "policy: {fromFieldPath: Required, toFieldPath: Append}"
@@ -72,6 +78,11 @@ func TestLintWarnsOfOldBehaviours(t *testing.T) {
 			transforming("object", "{type: string, string: {type: Convert, convert: ToJson}}"),
 		},
 		{"list-gap", zones("a"), zones("required")},
+		{"item-over-list", appending("object"), appending("array")},
+		{
+			"last-item-wins", with("forEach: {fromFieldPath: a}, patches: [{type: ToCompositeFieldPath, fromFieldPath: status.a}]"),
+			with("forEach: {fromFieldPath: a}, connectionDetails: [{name: $(key), fromFieldPath: status.a}]"),
+		},
 		{"indirect-optional", with(`condition: "xr.?a.orValue(xr.?b) == 1"`), with(`condition: "xr.?a.or(xr.?b).orValue(0) == 1"`)},
 		{"no-effect", with("patches: [{fromFieldPath: a, toFieldPath: ''}]"), with("patches: [{fromFieldPath: a}]")},
 		{"swapped-templates", "resources: [{" + thing + "}, {" + thing + "}]", "resources: [{" + thing + "}, {base: {kind: Other}}]"},

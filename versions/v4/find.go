@@ -157,6 +157,37 @@ func alwaysWrites(in *engine.Inspection, p engine.PatchUse) bool {
 	return hasSource && p.Condition == nil && p.Include == nil && p.Exclude == nil
 }
 
+// findObjectsOverLists leaves scalars to lint's check scalar-over-list, which covers every policy.
+func findObjectsOverLists(in *engine.Inspection) (found problem.List) {
+	for _, p := range in.Patches {
+		inBase, _ := fieldpath.Rules{}.Get(p.Template.Base, p.Target)
+		_, isList := inBase.([]any)
+		if isList && p.ToResource && p.Merge.Append && !p.Merge.OneItem && typeBefore(in, p, len(p.Transforms)) == "object" {
+			found.Addf(p.At, "this policy appends a list, so the object replaces the list or is dropped: use the policy Append")
+		}
+	}
+	return found
+}
+
+// findCompetingItems leaves out what a condition may limit to one item.
+func findCompetingItems(in *engine.Inspection) (found problem.List) {
+	const mistake = "every item of the loop writes this, and only the last counts: put $(key) in its name"
+	for _, p := range in.Patches {
+		isDeliberate := p.Condition != nil || p.Merge.Merge || p.Policy != nil && p.Policy.OnConflict != nil
+		if p.Template.ForEach != nil && p.FromResource && !p.Target.HasKeyVariable() && !isDeliberate {
+			found.Addf(p.At, mistake)
+		}
+	}
+	for i, t := range in.Input.Resources {
+		for j, d := range t.ConnectionDetails {
+			if t.ForEach != nil && d.Name != "" && d.Value == nil && !strings.Contains(d.Name, fieldpath.KeyVariable) {
+				found.Addf(templateAt(i).Field("connectionDetails").Index(j), mistake)
+			}
+		}
+	}
+	return found
+}
+
 func findUnnamedOfOneKind(in *engine.Inspection) (found problem.List) {
 	counts := map[[2]string]int{}
 	for i, t := range in.Input.Resources {

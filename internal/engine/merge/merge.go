@@ -40,6 +40,8 @@ type Rules struct {
 	IsBlank func(scalar any) bool
 	// KeepsEmptyList makes appending an empty list to an empty list give an empty list. Otherwise it gives null.
 	KeepsEmptyList bool
+	// AppendsOnlyLists fails if a policy that appends arrays meets a list, but the value is none. Otherwise one of the two is lost.
+	AppendsOnlyLists bool
 }
 
 // Apply returns src merged into dst. It changes neither, and the result may
@@ -57,6 +59,8 @@ func (r Rules) Apply(dst, src any, p Policy) (any, error) {
 		return slices.Concat(have, more), nil
 	case p.Append && dstIsList && srcIsList:
 		return r.appendNew(have, more), nil
+	case p.Append && dstIsList && r.AppendsOnlyLists:
+		return nil, fmt.Errorf("this policy appends a list, but the value is %s: to add one item, use the policy Append", value.TypeName(src))
 	}
 	return r.merge(dst, src, p)
 }

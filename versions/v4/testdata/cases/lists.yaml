@@ -74,3 +74,37 @@
       patches: [{type: ToCompositeFieldPath, fromFieldPath: status.ids, policy: {fromFieldPath: Required, toFieldPath: AppendArray}}]
   want: {xr.status.ids: [old]}
   warns: [keeps its observed value]
+- name: an-item-is-not-appended-as-an-array
+  xr: {spec: {zone: b}}
+  input:
+    resources:
+    - name: a
+      base: {kind: Thing, spec: {zones: [a]}}
+      patches: [{fromFieldPath: spec.zone, toFieldPath: spec.zones, policy: {toFieldPath: MergeObjectsAppendArrays}}]
+  fatal: [the value is a string, use the policy Append]
+- name: items-compete
+  xr: &items {spec: {keys: [a, b]}}
+  observed: &ids {item-a: {status: {id: one, vpc: v}}, item-b: {status: {id: two, vpc: v}}}
+  input:
+    resources:
+    - name: item
+      forEach: {fromFieldPath: spec.keys}
+      base: *thing
+      patches: [{type: ToCompositeFieldPath, fromFieldPath: status.id}]
+      connectionDetails: [{name: id, fromFieldPath: status.id}]
+  want: {xr.status.id: two, details.id: two}
+  warns: ["patches[0]: the loop's items give this different values", "connectionDetails[0]: the loop's items"]
+- name: items-agree-or-are-meant-to-compete
+  xr: *items
+  observed: *ids
+  input:
+    resources:
+    - name: item
+      forEach: {fromFieldPath: spec.keys}
+      base: *thing
+      patches:
+      - {type: ToCompositeFieldPath, fromFieldPath: status.vpc}
+      - {type: ToCompositeFieldPath, fromFieldPath: status.id, policy: {onConflict: Overwrite}}
+      - {type: ToCompositeFieldPath, fromFieldPath: status.id, toFieldPath: "status.ids[$(key)]"}
+      connectionDetails: [{name: vpc, fromFieldPath: status.vpc}, {name: $(key), fromFieldPath: status.id}]
+  want: {xr.status: {vpc: v, id: two, ids: {a: one, b: two}}}
