@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
@@ -46,18 +47,19 @@ type commandLine struct {
 	Bundle  bundleFlags      `embed:""`
 	Version kong.VersionFlag `help:"Print the version of this program."`
 
-	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the function to Crossplane. This is the default command."`
-	Render   renderCommand   `cmd:"" help:"Show what each XR composes, and why."`
-	Diff     diffCommand     `cmd:"" help:"Show what another version or an edited Composition would change."`
-	Status   statusCommand   `cmd:"" help:"Show how far each rollout has got, and which XRs need attention."`
-	Pause    pauseCommand    `cmd:"" help:"Stop a rollout of edits on a cluster from moving more XRs."`
-	Resume   resumeCommand   `cmd:"" help:"Undo a pause or an abort."`
-	Abort    abortCommand    `cmd:"" help:"Pause a rollout of edits, and take back the XRs that have moved."`
-	Lint     lintCommand     `cmd:"" help:"Find the mistakes in Compositions."`
-	Verify   verifyCommand   `cmd:"" help:"Check that each version still gives its recorded answers."`
-	Convert  convertCommand  `cmd:"" help:"Rewrite Compositions for this function, from mode: Resources or function-patch-and-transform."`
-	Schema   schemaCommand   `cmd:"" help:"Print the JSON Schema of a Composition, for an editor."`
-	Versions versionsCommand `cmd:"" help:"List the logic versions in this build, and the changes in each."`
+	Serve      serveCommand      `cmd:"" default:"withargs" help:"Serve the function to Crossplane. This is the default command."`
+	Render     renderCommand     `cmd:"" help:"Show what each XR composes, and why."`
+	Diff       diffCommand       `cmd:"" help:"Show what another version or an edited Composition would change."`
+	Status     statusCommand     `cmd:"" help:"Show how far each rollout has got, and which XRs need attention."`
+	Pause      pauseCommand      `cmd:"" help:"Stop a rollout of edits on a cluster from moving more XRs."`
+	Resume     resumeCommand     `cmd:"" help:"Undo a pause or an abort."`
+	Abort      abortCommand      `cmd:"" help:"Pause a rollout of edits, and take back the XRs that have moved."`
+	Lint       lintCommand       `cmd:"" help:"Find the mistakes in Compositions."`
+	Verify     verifyCommand     `cmd:"" help:"Check that each version still gives its recorded answers."`
+	Convert    convertCommand    `cmd:"" help:"Rewrite Compositions for this function, from mode: Resources or function-patch-and-transform."`
+	Schema     schemaCommand     `cmd:"" help:"Print the JSON Schema of a Composition, for an editor."`
+	Completion completionCommand `cmd:"" help:"Print a script that makes a shell complete commands and flags."`
+	Versions   versionsCommand   `cmd:"" help:"List the logic versions in this build, and the changes in each."`
 }
 
 func (p *program) run(ctx context.Context) exitStatus {
@@ -79,7 +81,7 @@ func (p *program) run(ctx context.Context) exitStatus {
 	return status
 }
 
-// parse returns no command if it has answered --help or --version itself.
+// parse returns no command if it has answered --help, --version or a shell's request for completions.
 func (p *program) parse() (command, error) {
 	var line commandLine
 	answered := false
@@ -94,6 +96,9 @@ func (p *program) parse() (command, error) {
 	)
 	if err != nil {
 		return nil, err
+	}
+	if kongplete.Complete(parser); answered {
+		return nil, nil
 	}
 	parsed, err := parser.Parse(p.args)
 	if answered {
