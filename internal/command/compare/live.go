@@ -184,11 +184,14 @@ func (c *liveComparison) matchItems(live, desired []any) ([]any, bool) {
 	if !c.isBuiltIn || slices.ContainsFunc(desired, func(item any) bool { return nameOf(item) == "" }) {
 		return live, len(live) == len(desired)
 	}
-	matched, rest := make([]any, len(desired)), slices.Clone(live)
+	matched, byName := make([]any, len(desired)), map[string][]any{}
+	for _, item := range live {
+		byName[nameOf(item)] = append(byName[nameOf(item)], item)
+	}
 	for i, item := range desired {
 		matched[i] = absent{}
-		if j := slices.IndexFunc(rest, func(other any) bool { return nameOf(other) == nameOf(item) }); j >= 0 {
-			matched[i], rest[j] = rest[j], nil
+		if rest := byName[nameOf(item)]; len(rest) > 0 {
+			matched[i], byName[nameOf(item)] = rest[0], rest[1:]
 		}
 	}
 	return matched, true

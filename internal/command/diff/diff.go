@@ -184,19 +184,24 @@ func notes(before, after *pipeline.Outcome) []string {
 			notes = append(notes, fmt.Sprintf("it keeps %s for now (%s); add --to %s to see the move", version, d.Reason, target))
 		}
 	}
-	for _, note := range after.Notes {
-		if !slices.Contains(before.Notes, note) {
-			notes = append(notes, note)
-		}
-	}
-	for _, result := range after.Results {
+	notes = append(notes, without(after.Notes, before.Notes)...)
+	for _, result := range without(after.Results, before.Results) {
 		// The report lists Blocked XRs by themselves.
 		saysBlocked := slices.ContainsFunc(editionReports(after), func(r pipeline.StepReport) bool {
 			return blockage(r) != "" && strings.Contains(result.Message, blockage(r))
 		})
-		if result.Severity == pipeline.Warning && !saysBlocked && !slices.Contains(before.Results, result) {
+		if result.Severity == pipeline.Warning && !saysBlocked {
 			notes = append(notes, fmt.Sprintf("step %q would warn: %s", result.Step, result.Message))
 		}
 	}
 	return notes
+}
+
+// without returns the items that are not among the old ones.
+func without[T comparable](items, old []T) []T {
+	isOld := make(map[T]bool, len(old))
+	for _, item := range old {
+		isOld[item] = true
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return isOld[item] })
 }

@@ -24,8 +24,9 @@ import (
 // addDoubts fails an entry whose changes may not be all that would happen, or would not happen at all.
 func (c *comparer) addDoubts(entry *Entry, before, after side) {
 	entry.Err = cmp.Or(entry.Err, c.checkStepsNotRun(entry, before, after))
-	for _, note := range after.xr.Notes {
-		if !slices.Contains(before.xr.Notes, note) && after.xr.Parent == nil {
+	for _, note := range without(after.xr.Notes, before.xr.Notes) {
+		// A note on the nearest copy names its file, which two states have in different folders.
+		if after.xr.Parent == nil && (c.Edit == nil || c.Edit.Rewrites(before.xr) || c.Edit.ChangesDefinitions()) {
 			entry.Notes = append(entry.Notes, after.outcome.Secrets.Message(note))
 		}
 	}

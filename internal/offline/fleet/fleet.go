@@ -42,6 +42,7 @@ type Fleet struct {
 	edited      []*manifest.Document // The Compositions that Edit was given.
 	used        *sync.Map            // A set of *manifest.Document.
 	nearIndexes sync.Map
+	listings    sync.Map
 }
 
 type groupKind struct{ group, kind string }

@@ -2,9 +2,13 @@ package fleet
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
 )
 
@@ -45,13 +49,53 @@ func (l *Lookup) Get(apiVersion, kind, namespace, name string) *manifest.Documen
 	return nil
 }
 
+// A Listing is the objects that match one selector. The XRs that ask for the same share it, so it must not be changed.
+type Listing struct {
+	Documents []*manifest.Document
+	// Resources are the same objects, as a function gets them.
+	Resources *fnv1.Resources
+	// WithSecrets are those of them that hold a Secret.
+	WithSecrets []*manifest.Document
+}
+
+func newListing(documents []*manifest.Document) *Listing {
+	listing := &Listing{Documents: documents, Resources: &fnv1.Resources{}}
+	for _, d := range documents {
+		listing.Resources.Items = append(listing.Resources.Items, &fnv1.Resource{Resource: d.Object})
+		if mask.HoldsSecret(d.Object) {
+			listing.WithSecrets = append(listing.WithSecrets, d)
+		}
+	}
+	return listing
+}
+
 // List is like Fleet.List. A document hides the Source's object of the same name, even if their labels differ.
 func (l *Lookup) List(apiVersion, kind, namespace string, labels map[string]string) []*manifest.Document {
+	return slices.Clone(l.Listing(apiVersion, kind, namespace, labels).Documents)
+}
+
+// Listing is like List. It spares each of many XRs the work of listing the same objects, such as the canaries of a gate.
+func (l *Lookup) Listing(apiVersion, kind, namespace string, labels map[string]string) *Listing {
+	key := fmt.Sprintf("%q %q", []string{apiVersion, kind, namespace}, labels)
+	if cached, ok := l.xr.fleet.listings.Load(key); ok {
+		listing, _ := cached.(*Listing)
+		return listing
+	}
+	found, dependsOnXR := l.list(apiVersion, kind, namespace, labels)
+	listing := newListing(found)
+	if !dependsOnXR && l.Err == nil {
+		l.xr.fleet.listings.Store(key, listing)
+	}
+	return listing
+}
+
+func (l *Lookup) list(apiVersion, kind, namespace string, labels map[string]string) (found []*manifest.Document, dependsOnXR bool) {
 	f := l.xr.fleet
-	found := slices.DeleteFunc(f.List(apiVersion, kind, namespace, labels), func(d *manifest.Document) bool {
+	found = slices.DeleteFunc(f.List(apiVersion, kind, namespace, labels), func(d *manifest.Document) bool {
 		if len(f.byID[idOf(d)]) <= 1 {
 			return false
 		}
+		dependsOnXR = true
 		copies := l.nearestCopiesOf(d)
 		if !slices.Contains(copies, d) {
 			return true
@@ -61,17 +105,13 @@ func (l *Lookup) List(apiVersion, kind, namespace string, labels map[string]stri
 		}
 		return l.choose(copies) != d
 	})
-	fromSource := l.find(RequiredResource{APIVersion: apiVersion, Kind: kind, Namespace: namespace, MatchLabels: labels})
-	if len(fromSource) == 0 {
-		return found
-	}
-	for _, d := range fromSource {
+	for _, d := range l.find(RequiredResource{APIVersion: apiVersion, Kind: kind, Namespace: namespace, MatchLabels: labels}) {
 		if f.Get(apiVersion, kind, d.Namespace, d.Name) == nil {
 			found = append(found, d)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *manifest.Document) int { return cmp.Compare(a.FullName(), b.FullName()) })
-	return found
+	return found, dependsOnXR
 }
 
 // Definition returns the XRD or CRD of a kind, or nil.

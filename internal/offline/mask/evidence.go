@@ -98,6 +98,13 @@ func (e *Evidence) AddRequired(resource *structpb.Struct) {
 	}
 }
 
+// HoldsSecret reports whether AddRequired would learn anything from a resource.
+func HoldsSecret(resource *structpb.Struct) bool {
+	e := NewEvidence("")
+	e.AddRequired(resource)
+	return len(e.given) > 0
+}
+
 // AddData adds observed connection details, or credentials.
 func (e *Evidence) AddData(data map[string][]byte) {
 	for _, value := range data {

@@ -128,6 +128,13 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	if c := r.xr.Composition; c.RevisionIs(want) {
 		return &fnv1.Resources{Items: []*fnv1.Resource{{Resource: c.Revision}}}
 	}
+	if want.Name == "" && r.options.Current == nil {
+		listing := r.objects.Listing(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
+		for _, d := range listing.WithSecrets {
+			r.outcome.Evidence.AddRequired(d.Object)
+		}
+		return listing.Resources
+	}
 	var documents []*manifest.Document
 	if want.Name == "" {
 		documents = r.objects.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
