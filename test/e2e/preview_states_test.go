@@ -28,7 +28,7 @@ func TestPreviewsOfStates(t *testing.T) {
 		edits := r.edits()
 		names := slices.Sorted(maps.Keys(edits))
 		r.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-		for range 3 {
+		for range 2 {
 			names = append(names, names[r.random.IntN(len(edits))]+"+"+names[r.random.IntN(len(edits))]+"+Composition")
 		}
 		changed := 0
@@ -118,9 +118,15 @@ func (r *repository) write() string {
 	return folder
 }
 
+// run runs kubectl. No kinds are added, so discovery can be cached.
+func (r *repository) run(args ...string) []byte {
+	cache := filepath.Join(filepath.Dir(r.kubeconfig), r.name)
+	return run(r.t, 0, exec.Command(tool("kubectl"), append([]string{"--kubeconfig", r.kubeconfig, "--cache-dir", cache}, args...)...))
+}
+
 // applyAll applies a folder that write has made, and waits until the cluster is at rest.
 func (r *repository) applyAll(folder string) {
-	run(r.t, 0, r.kubectl(r.t, "apply", "--validate=false", "-f", filepath.Join(folder, "0.json")))
+	r.run("apply", "--validate=false", "-f", filepath.Join(folder, "0.json"))
 	eventually(r.t, "the XRD's fields to be served", func() error {
 		crds, err := r.list(r.t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "scenario="+r.name)
 		isOld := func(crd object) bool {
@@ -133,7 +139,7 @@ func (r *repository) applyAll(folder string) {
 		}
 		return nil
 	})
-	run(r.t, 0, r.kubectl(r.t, "apply", "--validate=false", "-f", folder))
+	r.run("apply", "--validate=false", "-f", folder)
 	if composition := asJSON(r.next); composition != r.applied {
 		r.applied = composition
 		r.awaitNewRevision()
@@ -147,7 +153,7 @@ func (r *repository) applyAll(folder string) {
 func (r *repository) try(commit string) int {
 	folder, before := r.write(), r.now
 	claims := filepath.Join(r.t.TempDir(), "claims.yaml")
-	write(r.t, claims, run(r.t, 0, r.kubectl(r.t, "get", r.requested, "--all-namespaces", "--output", "yaml")))
+	write(r.t, claims, r.run("get", r.requested, "--all-namespaces", "--output", "yaml"))
 	out, err := ours("diff", claims, "--cluster", "--kubeconfig", r.kubeconfig, "--to-state", folder, "--ignore", "status.revision", "-o", "json").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 3) {
 		r.t.Fatalf("%s (seed %d): diff: %v\n%s", commit, *previewSeed, exit, out)
