@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/function-versioned/function-versioned/internal/command/compare"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
@@ -102,8 +104,30 @@ func (c *comparer) compare(ctx context.Context, p pair) (_ Entry, first, second 
 	first, second = side{&existing, before}, side{edited, after}
 	c.addLaterChanges(ctx, &entry, first, second, options)
 	c.addUnknownChanges(&entry, first, second)
+	c.addSecretMoves(&entry, xr, edited)
 	c.addDoubts(&entry, first, second)
 	return entry, first, second
+}
+
+// addSecretMoves adds a change of the Secret in which Crossplane publishes the connection details of an XR or its claim.
+func (c *comparer) addSecretMoves(entry *Entry, xr, edited *fleet.XR) {
+	if c.Edit == nil || xr.Parent != nil {
+		return // A parent's change shows as such.
+	}
+	add := func(field string, before, after *structpb.Struct) {
+		answerOf := func(object *structpb.Struct) *compare.Answer {
+			fields := map[string]any{}
+			if ref := wire.Read(object).At("spec", "writeConnectionSecretToRef"); ref.IsSet() {
+				fields[field] = ref.Decode()
+			}
+			return &compare.Answer{Composite: compare.Resource{Object: fields}}
+		}
+		entry.Changes = append(entry.Changes, compare.Compare(answerOf(before), answerOf(after), c.Ignore)...)
+	}
+	add("connectionSecret", xr.Stored, edited.Stored)
+	if before, after := c.Edit.ClaimOf(xr); before != nil {
+		add("claimConnectionSecret", before.Object, after.Object)
+	}
 }
 
 // edit returns the XR with the proposal's edit applied, and adds the edit's note to the entry.

@@ -99,7 +99,7 @@ func (c *comparer) checkStepsNotRun(entry *Entry, before, after side) error {
 		return fmt.Errorf("cannot be compared, as the edit changes the package that the step %q calls", name)
 	}
 	i := slices.IndexFunc(proposed.Steps, func(step *fleet.Step) bool { return isNotRun(proposed, step) })
-	if i >= 0 && c.Edit != nil && (c.Edit.ChangesShared() || !hasSameSpec(before.xr, after.xr) || !hasSameContext(before, after)) {
+	if i >= 0 && c.Edit != nil && (c.Edit.ChangesData() || !hasSameSpec(before.xr, after.xr) || !hasSameContext(before, after)) {
 		return fmt.Errorf("cannot be compared, as the edit changes what the step %q may read, and that is not run here", proposed.Steps[i].Name)
 	}
 	return nil

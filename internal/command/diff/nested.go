@@ -64,7 +64,7 @@ func (c *comparer) visit(ctx context.Context, p pair) (Entry, []pair) {
 		c.runner.CheckRunnable(p.today.Composition) == nil {
 		before.outcome = c.today(ctx, p.today)
 		after = before
-		if err := before.outcome.Err; err != nil && c.runner.Fleet.MayNest(p.today) {
+		if err := before.outcome.Err; err != nil && c.Edit != nil && c.Edit.MayReachNested(p.today) {
 			entry.Err = fmt.Errorf("its nested XRs cannot be compared, as it fails today: %w", err)
 		}
 	}

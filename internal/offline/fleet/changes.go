@@ -148,5 +148,16 @@ func (e *Edit) IsEmpty() bool {
 // ChangesDefinitions reports whether an edit adds, changes or deletes an XRD or a CRD.
 func (e *Edit) ChangesDefinitions() bool { return e.changesDefinitions }
 
-// ChangesShared reports whether an edit adds, changes or deletes an object that any step may read, such as an EnvironmentConfig.
-func (e *Edit) ChangesShared() bool { return e.changesShared }
+// ChangesData reports whether an edit adds, changes or deletes an object that a step may read, such as an EnvironmentConfig.
+func (e *Edit) ChangesData() bool { return e.changesData }
+
+// ClaimOf returns an XR's claim before and after an edit. Both are nil unless both are given and differ.
+func (e *Edit) ClaimOf(x *XR) (before, after *manifest.Document) {
+	if c := e.claims[x]; c.before != nil && c.after != nil {
+		return c.before, c.after
+	}
+	if x.Claim != nil && e.Rewrites(x) {
+		return x.Claim, e.successors[x.Claim]
+	}
+	return nil, nil
+}

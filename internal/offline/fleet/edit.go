@@ -30,7 +30,7 @@ type Edit struct {
 	added      map[groupKind][]*Composition        // Those with a new name, by the kind of their XRs.
 	claims     map[*XR]change                      // Of the XRs that are given beside their claims.
 
-	changesShared, changesDefinitions bool
+	touchesAll, changesDefinitions, changesData bool
 
 	reached sync.Map // A set of the *Composition that an XR is on.
 }

@@ -138,8 +138,12 @@ func apply(live, applied, earlier map[string]any) map[string]any {
 	return live
 }
 
-// MayNest reports whether an XR's Composition names the kind of an XR or a claim in one of its inputs.
-func (f *Fleet) MayNest(x *XR) bool {
+// MayReachNested reports whether an edit changes a Composition or an XRD, and an input of the XR names the kind of an XR or claim.
+func (e *Edit) MayReachNested(x *XR) bool {
+	if len(e.Compositions) == 0 && !e.changesDefinitions {
+		return false
+	}
+	f := e.fleet
 	var names func(wire.Value) bool
 	names = func(value wire.Value) bool {
 		kind := newGroupKind(value.At("apiVersion").Text(), value.At("kind").Text())

@@ -66,8 +66,9 @@ func (e *Edit) findNewXRs() error {
 				return err
 			}
 		case isChanged:
-			e.changesShared = e.changesShared || e.isShared(c)
-			e.changesDefinitions = e.changesDefinitions || d.Kind == xrdKind || d.Kind == "CustomResourceDefinition"
+			isDefinition := d.Kind == xrdKind || d.Kind == "CustomResourceDefinition"
+			e.touchesAll, e.changesDefinitions = e.touchesAll || e.isShared(c), e.changesDefinitions || isDefinition
+			e.changesData = e.changesData || (!isDefinition && !isComposition(d) && d.Group() != packageGroup)
 		}
 	}
 	titles := map[string]int{}
@@ -127,7 +128,7 @@ func (e *Edit) Rewrites(x *XR) bool {
 func (e *Edit) touches(x *XR) bool {
 	isSameFile := func(a, b *schema.Definition) bool { return a.Document == b.Document }
 	kind := kindOf(x.Document)
-	return e.changesShared || e.Rewrites(x) || e.deletesCompositionOf(x) ||
+	return e.touchesAll || e.Rewrites(x) || e.deletesCompositionOf(x) ||
 		!slices.EqualFunc(e.fleet.definitions[kind], e.next.definitions[kind], isSameFile)
 }
 
