@@ -4,7 +4,7 @@ metadata:
   name: disk
   labels:
     # Crossplane copies this to each new revision.
-    versioned.fn.crossplane.io/logic-version: v3
+    versioned.fn.crossplane.io/logic-version: v4
 spec:
   compositeTypeRef: {apiVersion: platform.example.org/v1, kind: Disk}
   mode: Pipeline

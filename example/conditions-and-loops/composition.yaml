@@ -11,7 +11,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v3
+      logicVersion: v4
       resources:
       - name: subnet
         forEach: {fromFieldPath: spec.subnets, keyFieldPath: name}

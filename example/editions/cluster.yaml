@@ -15,7 +15,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v3
+      logicVersion: v4
       rollout:
         waves:
         - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}
@@ -46,7 +46,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v3
+      logicVersion: v4
       rollout:
         waves:
         - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}
@@ -77,7 +77,7 @@ status:
   conditions:
   - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
   - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
-  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v3@3793cc667b07 is healthy, lastTransitionTime: "2027-01-15T14:06:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v4@3793cc667b07 is healthy, lastTransitionTime: "2027-01-15T14:06:00Z"}
 ---
 apiVersion: sql.example.org/v1
 kind: Instance
@@ -88,8 +88,8 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: instance
     versioned.fn.crossplane.io/edition: >-
-      {"edition":"v3@3793cc667b07","revision":"database-b83f90a","xr":"Database/shop/staging","composition":"database","moves":1,
-      "previous":{"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2"}}
+      {"edition":"v4@3793cc667b07","revision":"database-b83f90a","xr":"Database/shop/staging","composition":"database","moves":1,
+      "previous":{"edition":"v4@fe4c3897e236","revision":"database-5d1c7e2"}}
 spec: {forProvider: {engineVersion: "16.6", tier: small}}
 status:
   conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
@@ -110,7 +110,7 @@ status:
   conditions:
   - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
   - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
-  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v3@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v4@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
 ---
 apiVersion: sql.example.org/v1
 kind: Instance
@@ -121,7 +121,7 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: instance
     versioned.fn.crossplane.io/edition: >-
-      {"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/shop/orders","composition":"database","moves":0}
+      {"edition":"v4@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/shop/orders","composition":"database","moves":0}
 spec: {forProvider: {engineVersion: "16.4", tier: large}}
 status:
   conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]
@@ -143,7 +143,7 @@ status:
   conditions:
   - {type: Synced, status: "True", reason: ReconcileSuccess, lastTransitionTime: "2027-01-15T14:00:00Z"}
   - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2027-01-15T14:00:00Z"}
-  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v3@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
+  - {type: RolloutHealthy, status: "True", reason: Healthy, message: v4@fe4c3897e236 is healthy, lastTransitionTime: "2026-11-02T10:09:00Z"}
 ---
 apiVersion: sql.example.org/v1
 kind: Instance
@@ -154,7 +154,7 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: instance
     versioned.fn.crossplane.io/edition: >-
-      {"edition":"v3@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/finance/ledger","composition":"database","moves":0}
+      {"edition":"v4@fe4c3897e236","revision":"database-5d1c7e2","xr":"Database/finance/ledger","composition":"database","moves":0}
 spec: {forProvider: {engineVersion: "16.4", tier: large}}
 status:
   conditions: [{type: Synced, status: "True"}, {type: Ready, status: "True"}]

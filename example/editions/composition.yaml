@@ -12,7 +12,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v3
+      logicVersion: v4
       rollout:
         waves:
         - {name: canary, include: {selector: {matchLabels: {stage: dev}}}, skipWindow: true}

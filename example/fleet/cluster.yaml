@@ -67,7 +67,7 @@ items:
       input:
         apiVersion: versioned.fn.crossplane.io/v1beta1
         kind: Resources
-        logicVersion: v2
+        logicVersion: v4
         rollout:
           from: v1
           exclude: {names: [finance/ledger]}
@@ -248,7 +248,7 @@ items:
     name: orders-backup
     annotations:
       crossplane.io/composition-resource-name: backup
-      versioned.fn.crossplane.io/edition: '{"edition":"v2@10fbc8820ab7","revision":"database-9b04e6f","xr":"Database/staging/orders","composition":"database","format":2,"rollout":true}'
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@10fbc8820ab7","revision":"database-9b04e6f","xr":"Database/staging/orders","composition":"database","format":2,"rollout":true}'
   status:
     conditions: [{type: Ready, status: "True"}]
 - apiVersion: sql.example.org/v1
@@ -258,6 +258,6 @@ items:
     name: orders-instance
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v2@10fbc8820ab7","revision":"database-9b04e6f","xr":"Database/staging/orders","composition":"database","format":2,"rollout":true}'
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@10fbc8820ab7","revision":"database-9b04e6f","xr":"Database/staging/orders","composition":"database","format":2,"rollout":true}'
   status:
     conditions: [{type: Ready, status: "True"}]

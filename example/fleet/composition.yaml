@@ -16,7 +16,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v2
+      logicVersion: v4
       rollout:
         allowDeletions: [backup]
         exclude: {names: [finance/ledger]}

@@ -30,7 +30,7 @@ items:
       input:
         apiVersion: versioned.fn.crossplane.io/v1beta1
         kind: Resources
-        logicVersion: v2
+        logicVersion: v4
         resources:
         - base:
             apiVersion: sql.example.org/v1
@@ -76,7 +76,7 @@ items:
       input:
         apiVersion: versioned.fn.crossplane.io/v1beta1
         kind: Resources
-        logicVersion: v2
+        logicVersion: v4
         resources:
         - base:
             apiVersion: sql.example.org/v1
@@ -124,7 +124,7 @@ items:
   status:
     conditions:
     - lastTransitionTime: "2026-11-16T16:00:00Z"
-      message: v2 is running as edition v2@c70424959270, the target of the rollout
+      message: v4 is running as edition v4@c70424959270, the target of the rollout
       reason: RolledOut
       status: "True"
       type: LogicVersion
@@ -133,7 +133,7 @@ items:
       status: "True"
       type: Ready
     - lastTransitionTime: "2026-11-16T16:00:02Z"
-      message: v2@c70424959270 is healthy
+      message: v4@c70424959270 is healthy
       reason: Healthy
       status: "True"
       type: RolloutHealthy
@@ -161,7 +161,7 @@ items:
   status:
     conditions:
     - lastTransitionTime: "2026-11-16T16:00:00Z"
-      message: v2 is running as edition v2@c70424959270, the target of the rollout
+      message: v4 is running as edition v4@c70424959270, the target of the rollout
       reason: RolledOut
       status: "True"
       type: LogicVersion
@@ -170,7 +170,7 @@ items:
       status: "True"
       type: Ready
     - lastTransitionTime: "2026-11-16T16:00:02Z"
-      message: 'v2@c70424959270 is unhealthy: a resource of kind Instance has Synced
+      message: 'v4@c70424959270 is unhealthy: a resource of kind Instance has Synced
         False'
       reason: Unhealthy
       status: "False"
@@ -202,7 +202,7 @@ items:
   status:
     conditions:
     - lastTransitionTime: "2026-11-16T16:00:00Z"
-      message: v2 is running as edition v2@019518024e65; v2@c70424959270 awaits the
+      message: v4 is running as edition v4@019518024e65; v4@c70424959270 awaits the
         window from 2026-11-19T22:00:00Z to 2026-11-20T00:00:00Z
       reason: AwaitingWindow
       status: "False"
@@ -212,7 +212,7 @@ items:
       status: "True"
       type: Ready
     - lastTransitionTime: "2026-11-02T09:00:04Z"
-      message: v2@019518024e65 is healthy
+      message: v4@019518024e65 is healthy
       reason: Healthy
       status: "True"
       type: RolloutHealthy
@@ -240,7 +240,7 @@ items:
   status:
     conditions:
     - lastTransitionTime: "2026-11-17T02:00:00Z"
-      message: v2 is running as edition v2@019518024e65; v2@c70424959270 awaits wave
+      message: v4 is running as edition v4@019518024e65; v4@c70424959270 awaits wave
         "canary", where 1 of 2 XRs are healthy on it and 2 must be
       reason: AwaitingHealth
       status: "False"
@@ -250,7 +250,7 @@ items:
       status: "True"
       type: Ready
     - lastTransitionTime: "2026-11-02T09:00:04Z"
-      message: v2@019518024e65 is healthy
+      message: v4@019518024e65 is healthy
       reason: Healthy
       status: "True"
       type: RolloutHealthy
@@ -263,8 +263,8 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v2@c70424959270","revision":"database-377f81f7","xr":"Database/dev/orders","composition":"database","moves":1,"previous":{"edition":"v2@019518024e65","revision":"database-ad074f58"}}'
-      versioned.fn.crossplane.io/logic-version: v2
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@c70424959270","revision":"database-377f81f7","xr":"Database/dev/orders","composition":"database","moves":1,"previous":{"edition":"v4@019518024e65","revision":"database-ad074f58"}}'
+      versioned.fn.crossplane.io/logic-version: v4
     name: orders-instance
     namespace: dev
   spec:
@@ -281,8 +281,8 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v2@c70424959270","revision":"database-377f81f7","xr":"Database/dev/search","composition":"database","moves":1,"previous":{"edition":"v2@019518024e65","revision":"database-ad074f58"}}'
-      versioned.fn.crossplane.io/logic-version: v2
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@c70424959270","revision":"database-377f81f7","xr":"Database/dev/search","composition":"database","moves":1,"previous":{"edition":"v4@019518024e65","revision":"database-ad074f58"}}'
+      versioned.fn.crossplane.io/logic-version: v4
     name: search-instance
     namespace: dev
   spec:
@@ -301,8 +301,8 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v2@019518024e65","revision":"database-ad074f58","xr":"Database/prod/ledger","composition":"database","moves":0}'
-      versioned.fn.crossplane.io/logic-version: v2
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@019518024e65","revision":"database-ad074f58","xr":"Database/prod/ledger","composition":"database","moves":0}'
+      versioned.fn.crossplane.io/logic-version: v4
     name: ledger-instance
     namespace: prod
   spec:
@@ -319,8 +319,8 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v2@019518024e65","revision":"database-ad074f58","xr":"Database/prod/orders","composition":"database","moves":0}'
-      versioned.fn.crossplane.io/logic-version: v2
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@019518024e65","revision":"database-ad074f58","xr":"Database/prod/orders","composition":"database","moves":0}'
+      versioned.fn.crossplane.io/logic-version: v4
     name: orders-instance
     namespace: prod
   spec:

@@ -11,7 +11,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v3
+      logicVersion: v4
       resources:
       - name: network
         base: {apiVersion: net.example.org/v1, kind: Network}

@@ -21,7 +21,7 @@ spec:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
       # Upgrading the function changes nothing until this line changes.
-      logicVersion: v3
+      logicVersion: v4
       resources:
       - name: instance
         base:

@@ -11,7 +11,7 @@ spec:
     input:
       apiVersion: versioned.fn.crossplane.io/v1beta1
       kind: Resources
-      logicVersion: v2
+      logicVersion: v4
       rollout:
         from: v1
         exclude: {names: [finance/ledger]}
@@ -32,7 +32,7 @@ spec:
           apiVersion: cache.example.org/v1
           kind: Server
         patches:
-        # v1 writes 1e+06 here, and v2 writes 1000000. The change restarts the server.
+        # v1 writes 1e+06 here, and v4 writes 1000000. The change restarts the server.
         - fromFieldPath: spec.maxKeys
           toFieldPath: spec.forProvider.parameters.maxKeys
           transforms:

@@ -1,4 +1,4 @@
-# A new XR in the canary wave: it has nothing to interrupt, so it starts on v2.
+# A new XR in the canary wave: it has nothing to interrupt, so it starts on v4.
 apiVersion: platform.example.org/v1
 kind: Cache
 metadata:
