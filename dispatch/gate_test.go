@@ -15,7 +15,7 @@ func TestGate(t *testing.T) {
 	type change func(f *fleet, x *simulated.XR)
 	selector := simulated.Object{"compositionRevisionSelector": simulated.Object{"matchLabels": simulated.Object{"channel": "stable"}}}
 	machinery := func(m simulated.Object) change { return func(_ *fleet, x *simulated.XR) { x.Machinery = m } }
-	// The canary dev-1 stays healthy. The provider rejects the edit for dev-2.
+	// The canary dev-1 stays healthy. The provider rejects the edit for dev-2, which is not enough to halt the rollout.
 	for name, tc := range map[string]struct {
 		after, rollout string
 		dev2, prod     change
@@ -43,7 +43,7 @@ func TestGate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFleet(t, fmt.Sprintf(`waves: [{include: {selector: {matchLabels: {lab: "yes"}}}}, %s, {after: {wave: canary, healthyFor: 10m, %s}}], %s`,
-				canaries, tc.after, tc.rollout), "dev-1", "dev-2", "prod")
+				canaries, tc.after, "maxUnhealthy: 1, "+tc.rollout), "dev-1", "dev-2", "prod")
 			f.Rejects = func(r wire.Value) bool {
 				return r.At("metadata", "name").Text() == "dev-2-db" && r.At("spec", "size").Text() == "2"
 			}

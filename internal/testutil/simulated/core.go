@@ -22,6 +22,9 @@ type Core struct {
 	SendsAhead     bool // From 2.4: the first call has what the step required last time.
 	CachesByStep   bool // 1.20 to 2.1 with the response cache: an answer with a TTL also answers the step's later calls.
 
+	// Races makes a required object change during the first call, which is then never the last.
+	Races bool
+
 	// Calls is how many calls the last run took.
 	Calls int
 
@@ -55,7 +58,7 @@ func (c *Core) Run(
 		}
 		wants := rsp.GetRequirements()
 		next := c.fetch(req, ahead, wants, objects)
-		if proto.Equal(wants, previous) || c.SendsAhead && c.Calls == 1 && proto.Equal(next, req) {
+		if proto.Equal(wants, previous) || c.SendsAhead && c.Calls == 1 && !c.Races && proto.Equal(next, req) {
 			c.last = map[string]*fnv1.ResourceSelector{}
 			maps.Copy(c.last, wants.GetResources())
 			maps.Copy(c.last, wants.GetExtraResources())
@@ -105,10 +108,14 @@ func (c *Core) fetch(
 // Select returns the objects that each selector matches.
 func Select(selectors map[string]*fnv1.ResourceSelector, objects []*structpb.Struct) map[string]*fnv1.Resources {
 	found := map[string]*fnv1.Resources{}
+	kinds := make([]wire.Value, len(objects))
+	for i := 0; i < len(objects) && len(selectors) > 0; i++ {
+		kinds[i] = wire.Read(objects[i]).At("kind")
+	}
 	for key, s := range selectors {
 		found[key] = &fnv1.Resources{}
-		for _, o := range objects {
-			if selects(s, wire.Read(o)) {
+		for i, o := range objects {
+			if kinds[i].Is(s.GetKind()) && selects(s, wire.Read(o)) {
 				found[key].Items = append(found[key].Items, &fnv1.Resource{Resource: o})
 			}
 		}
@@ -117,15 +124,12 @@ func Select(selectors map[string]*fnv1.ResourceSelector, objects []*structpb.Str
 }
 
 func selects(s *fnv1.ResourceSelector, o wire.Value) bool {
-	if o.At("kind").Text() != s.GetKind() || o.At("apiVersion").Text() != s.GetApiVersion() {
-		return false
-	}
 	metadata := o.At("metadata")
 	for label, value := range s.GetMatchLabels().GetLabels() {
 		if metadata.At("labels", label).Text() != value {
 			return false
 		}
 	}
-	return (s.GetNamespace() == "" || metadata.At("namespace").Text() == s.GetNamespace()) &&
-		(s.GetMatchLabels() != nil || metadata.At("name").Text() == s.GetMatchName())
+	return (s.GetMatchLabels() != nil || metadata.At("name").Is(s.GetMatchName())) &&
+		(s.GetNamespace() == "" || metadata.At("namespace").Is(s.GetNamespace())) && o.At("apiVersion").Is(s.GetApiVersion())
 }

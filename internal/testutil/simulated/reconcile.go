@@ -2,20 +2,21 @@ package simulated
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 const (
-	// reactionTime is how long the provider takes to act on a resource, which then wakes the XR.
+	// reactionTime is how long a change to a resource takes to wake its XR.
 	reactionTime = 2 * time.Second
 	// retryTime is how long Crossplane waits after a reconcile has failed.
 	retryTime = time.Minute
@@ -27,78 +28,127 @@ const RevisionNotChecked = "selected CompositionRevision does not have a valid f
 
 // Reconcile runs the pipeline for one XR and applies the result.
 func (c *Cluster) Reconcile(ctx context.Context, x *XR) error {
-	if x.Revision == "" || x.Machinery["compositionUpdatePolicy"] != "Manual" {
+	before := maps.Clone(x.Conditions)
+	if revision := c.revisionFor(x); revision != x.Revision {
 		// Crossplane 2 fails the first reconcile on a new revision, whose functions it has not checked yet.
-		if x.Revision != c.Latest && x.Core.Advertises && x.Conditions["Synced"].Status == "True" {
+		if x.Revision = revision; x.Core.Advertises && x.Conditions["Synced"].Status == "True" {
 			x.setCondition("Synced", Condition{Status: "False", Reason: "ReconcileError", Message: RevisionNotChecked}, c.Now)
 		}
-		x.Revision = c.Latest
 	}
-	x.store()
-	defer x.store()
+	c.store(x)
+	isApplied, err := c.compose(ctx, x)
+	if c.store(x); err != nil {
+		return err
+	}
+	if x.Parent != nil && !maps.Equal(before, x.Conditions) {
+		x.Parent.wakeBy(c.Now.Add(reactionTime))
+	}
+	c.Reconciled(x, isApplied)
+	return nil
+}
+
+func (c *Cluster) compose(ctx context.Context, x *XR) (isApplied bool, _ error) {
+	for key, nested := range x.Nested {
+		x.Resources[key] = nested.stored
+	}
 	observed := &fnv1.State{Composite: &fnv1.Resource{Resource: x.stored}, Resources: map[string]*fnv1.Resource{}}
 	for key, r := range x.Resources {
 		observed.Resources[key] = &fnv1.Resource{Resource: r}
 	}
-	conditions, ttl, err := c.runPipeline(ctx, x, observed)
+	run, err := c.runPipeline(ctx, x, observed)
 	if err != nil {
-		return err
+		return false, err
 	}
-	c.Observe(x, x.Answer)
-	x.Wakes = c.Now.Add(time.Duration(float64(ttl) * c.Jitter()))
-	switch {
-	case response.IsFatal(x.Answer):
-		c.fail(x, conditions)
-	case !c.apply(x, x.Answer.GetDesired().GetResources()):
-		c.fail(x, nil)
-	default:
-		c.setConditions(x, conditions)
-		x.setCondition("Synced", Condition{Status: "True", Reason: "ReconcileSuccess"}, c.Now)
-		// Readiness comes from the state before the apply.
-		ready := Condition{Status: "True", Reason: "Available"}
-		for key := range x.Resources {
-			if wire.Read(observed.GetResources()[key].GetResource()).Condition("Ready").At("status").Text() != "True" {
-				ready = Condition{Status: "False", Reason: "Creating"}
-			}
-		}
-		if ready.Status != x.Conditions["Ready"].Status {
-			x.Wakes = c.Now.Add(reactionTime)
-		}
-		x.setCondition("Ready", ready, c.Now)
+	if x.Answer != nil {
+		c.Observe(x, x.Answer)
 	}
-	return nil
+	if run.failure != "" {
+		c.fail(x, run.conditions, run.failure)
+		return false, nil
+	}
+	x.Wakes = c.Now.Add(time.Duration(float64(run.ttl) * c.Jitter()))
+	applied := c.apply(x, x.Answer.GetDesired().GetResources())
+	if applied.failedAt != "" {
+		c.fail(x, nil, fmt.Sprintf("cannot apply composed resource %q: the server is currently unable to handle the request", applied.failedAt))
+		return applied.count > 0, nil
+	}
+	status := wire.Read(x.Answer.GetDesired().GetComposite().GetResource()).At("status").DecodeObject()
+	if len(status)+len(x.Status) > 0 && !reflect.DeepEqual(status, x.Status) {
+		x.Status = status
+		x.wakeBy(c.Now.Add(reactionTime))
+	}
+	c.setConditions(x, run.conditions)
+	synced := Condition{Status: "True", Reason: "ReconcileSuccess"}
+	if len(applied.invalid) > 0 {
+		synced = Condition{Status: "False", Reason: "ReconcileError", Message: "Unsynced resources: " + strings.Join(applied.invalid, ", ")}
+	}
+	c.setOwnCondition(x, "Synced", synced)
+	// Readiness comes from the state before the apply.
+	ready := Condition{Status: "True", Reason: "Available"}
+	for key := range x.Answer.GetDesired().GetResources() {
+		if !wire.Read(observed.GetResources()[key].GetResource()).Condition("Ready").At("status").Is("True") {
+			ready = Condition{Status: "False", Reason: "Creating"}
+		}
+	}
+	c.setOwnCondition(x, "Ready", ready)
+	return true, nil
 }
 
-func (c *Cluster) runPipeline(ctx context.Context, x *XR, observed *fnv1.State) (conditions []*fnv1.Condition, ttl time.Duration, err error) {
-	x.Answer, ttl = nil, never
+// setOwnCondition sets a condition of Crossplane's. A change to it wakes the XR.
+func (c *Cluster) setOwnCondition(x *XR, conditionType string, condition Condition) {
+	if old := x.Conditions[conditionType]; old.Status != condition.Status && old.Message != RevisionNotChecked {
+		x.wakeBy(c.Now.Add(reactionTime))
+	}
+	x.setCondition(conditionType, condition, c.Now)
+}
+
+// A run is what the steps of a pipeline have returned. The last answer is the XR's.
+type run struct {
+	conditions []*fnv1.Condition
+	ttl        time.Duration
+	failure    string // In Crossplane's words.
+}
+
+func (c *Cluster) runPipeline(ctx context.Context, x *XR, observed *fnv1.State) (r run, err error) {
+	x.Answer, r.ttl = nil, never
+	objects := c.objects()
 	for i, step := range slices.Collect(wire.Read(c.Revisions[x.Revision]).At("spec", "pipeline").Items()) {
+		name := step.At("step").Text()
+		if c.IsDown {
+			r.failure = fmt.Sprintf("cannot run Composition pipeline step %q: rpc error: code = Unavailable desc = connection refused", name)
+			return r, nil
+		}
 		req := &fnv1.RunFunctionRequest{
 			Input: step.At("input").Struct(), Observed: observed, Desired: x.Answer.GetDesired(), Context: x.Answer.GetContext(),
 		}
-		if x.Answer, err = x.coreFor(i).Run(ctx, c.Function, req, c.objects()); err != nil {
-			return nil, 0, err
+		core := x.coreFor(i)
+		core.Races = c.Races()
+		if x.Answer, err = core.Run(ctx, c.Function, req, objects); err != nil {
+			return r, err
 		}
-		conditions = append(conditions, x.Answer.GetConditions()...)
+		r.conditions = append(r.conditions, x.Answer.GetConditions()...)
 		if own := x.Answer.GetMeta().GetTtl().AsDuration(); own > 0 {
-			ttl = min(ttl, own)
+			r.ttl = min(r.ttl, own)
 		}
-		if response.IsFatal(x.Answer) {
-			break
+		if fatal := response.FirstFatal(x.Answer); fatal >= 0 {
+			r.failure = fmt.Sprintf("pipeline step %q returned a fatal result: %s", name, x.Answer.GetResults()[fatal].GetMessage())
+			return r, nil
 		}
 	}
-	return conditions, ttl, nil
+	return r, nil
 }
 
 // fail erases the conditions that were not returned.
-func (c *Cluster) fail(x *XR, returned []*fnv1.Condition) {
+func (c *Cluster) fail(x *XR, returned []*fnv1.Condition, why string) {
+	const erased = "A fatal error occurred before the status of this condition could be determined."
 	for conditionType := range x.Conditions {
 		isReturned := slices.ContainsFunc(returned, func(r *fnv1.Condition) bool { return r.GetType() == conditionType })
 		if !isReturned && conditionType != "Ready" && conditionType != "Synced" {
-			x.setCondition(conditionType, Condition{Status: "Unknown", Reason: "FatalError"}, c.Now)
+			x.setCondition(conditionType, Condition{Status: "Unknown", Reason: "FatalError", Message: erased}, c.Now)
 		}
 	}
 	c.setConditions(x, returned)
-	x.setCondition("Synced", Condition{Status: "False", Reason: "ReconcileError"}, c.Now)
+	x.setCondition("Synced", Condition{Status: "False", Reason: "ReconcileError", Message: "cannot compose resources: " + why}, c.Now)
 	x.Wakes = c.Now.Add(retryTime)
 }
 
@@ -109,37 +159,4 @@ func (c *Cluster) setConditions(x *XR, conditions []*fnv1.Condition) {
 	for _, r := range conditions {
 		x.setCondition(r.GetType(), Condition{Status: statuses[r.GetStatus()], Reason: r.GetReason(), Message: r.GetMessage()}, c.Now)
 	}
-}
-
-// apply deletes first, as Crossplane does, and reports whether every resource was applied.
-func (c *Cluster) apply(x *XR, desired map[string]*fnv1.Resource) bool {
-	maps.DeleteFunc(x.Resources, func(key string, _ *structpb.Struct) bool { return desired[key] == nil })
-	keys := slices.Sorted(maps.Keys(desired))
-	applied := c.Applies(x, len(keys))
-	x.refs = nil
-	for i, key := range keys {
-		r := c.asStored(x, key, desired[key].GetResource())
-		object := wire.Read(r)
-		x.refs = append(x.refs, Object{
-			"apiVersion": object.At("apiVersion").Text(), "kind": object.At("kind").Text(), "name": object.At("metadata", "name").Text(),
-		})
-		if i < applied && !proto.Equal(r, x.Resources[key]) {
-			x.Resources[key], x.Wakes = r, c.Now.Add(reactionTime)
-		}
-	}
-	return applied == len(keys)
-}
-
-// asStored returns a desired resource as it is once Crossplane has named it, and the provider has reported on it.
-func (c *Cluster) asStored(x *XR, key string, r *structpb.Struct) *structpb.Struct {
-	r = with(r, key, "metadata", "annotations", "crossplane.io/composition-resource-name")
-	r = with(r, x.Name+"-"+key, "metadata", "name")
-	if !x.HasClaim {
-		r = with(r, x.Namespace, "metadata", "namespace")
-	}
-	synced := Object{"type": "Synced", "status": "True"}
-	if c.Rejects(wire.Read(r)) {
-		synced = Object{"type": "Synced", "status": "False", "message": "the provider rejects this spec"}
-	}
-	return with(r, []any{Object{"type": "Ready", "status": "True"}, synced}, "status", "conditions")
 }

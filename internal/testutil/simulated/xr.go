@@ -27,11 +27,17 @@ type XR struct {
 	Revision   string
 	Resources  map[string]*structpb.Struct
 	Conditions map[string]Condition
+	// Status is what functions have written to the XR's status.
+	Status Object
+	// Nested are those of the Resources that are XRs themselves. Parent is nil unless this XR is one of those.
+	Nested map[string]*XR
+	Parent *XR
 	// Answer is the last answer of the last reconcile.
 	Answer *fnv1.RunFunctionResponse
 
 	refs      []any
-	laterCore map[int]*Core // For the steps after the first.
+	reportsAt map[string]time.Time // When the provider will have acted on each resource's spec.
+	laterCore map[int]*Core        // For the steps after the first.
 	stored    *structpb.Struct
 }
 
@@ -51,7 +57,7 @@ func (x *XR) setCondition(conditionType string, c Condition, now time.Time) {
 }
 
 // store makes the XR's present state visible to functions.
-func (x *XR) store() {
+func (c *Cluster) store(x *XR) {
 	machinery := Object{
 		"compositionRef": Object{"name": Composition}, "compositionRevisionRef": Object{"name": x.Revision}, "resourceRefs": x.refs,
 	}
@@ -68,15 +74,22 @@ func (x *XR) store() {
 	maps.Copy(spec, x.Spec)
 	var conditions []any
 	for _, conditionType := range slices.Sorted(maps.Keys(x.Conditions)) {
-		c := x.Conditions[conditionType]
+		condition := x.Conditions[conditionType]
 		conditions = append(conditions, Object{
-			"type": conditionType, "status": c.Status, "reason": c.Reason, "message": c.Message, "lastTransitionTime": stamp(c.Since),
+			"type": conditionType, "status": condition.Status, "reason": condition.Reason, "message": condition.Message,
+			"lastTransitionTime": stamp(condition.Since),
 		})
 	}
-	x.stored = toStruct(Object{
-		"apiVersion": APIVersion, "kind": Kind, "metadata": metadata, "spec": spec,
-		"status": Object{"conditions": conditions},
-	})
+	status := Object{"conditions": conditions}
+	maps.Copy(status, x.Status)
+	x.stored = c.encode(Object{"apiVersion": APIVersion, "kind": Kind, "metadata": metadata, "spec": spec, "status": status})
+}
+
+// wakeBy has the XR reconciled at this time, if not sooner.
+func (x *XR) wakeBy(t time.Time) {
+	if t.Before(x.Wakes) {
+		x.Wakes = t
+	}
 }
 
 func (x *XR) coreFor(step int) *Core {
