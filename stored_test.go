@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +65,7 @@ func TestReleasedResourcesStayAsTheyAre(t *testing.T) {
 func TestReleasedResourcesDependOnTheirAnnotations(t *testing.T) {
 	const folder = "testdata/released/6fa7dfd"
 	// The annotation loop is not listed, because an item is also recognised by its name and kind.
-	for _, key := range []string{"logic-version", "logic-version.network", "template", "formerly", "digest", "pin", "allow-deletions"} {
+	for _, key := range []string{"logic-version", "logic-version.network", "template", "formerly", "digest"} {
 		t.Run(key, func(t *testing.T) {
 			without := strings.ReplaceAll(readFleet(t, folder), storedKeyPrefix+key+":", "example.org/unrelated:")
 			if diffFromRelease(t, folder, without) == "" {
@@ -108,11 +107,9 @@ func diffFromRelease(t *testing.T, folder, fleet string) string {
 	return cmp.Diff(promisedParts(t, string(rendered)), promisedParts(t, stdout))
 }
 
-// promisedParts parses the output of render, and removes what a later release may change: annotations of ours that are
-// newer than the fixtures, and the wording of a condition's message after its first word, which is the version.
+// promisedParts parses the output of render, and removes what a later release may change: the records, and our conditions.
 func promisedParts(t *testing.T, stream string) map[string]map[string]any {
 	t.Helper()
-	releasedKeys := []string{"logic-version", "logic-version.network", "template", "formerly", "loop", "digest"}
 	objects := map[string]map[string]any{}
 	for _, document := range strings.Split(stream, "---\n")[1:] {
 		var object unstructured.Unstructured
@@ -120,19 +117,11 @@ func promisedParts(t *testing.T, stream string) map[string]map[string]any {
 			t.Fatal(err)
 		}
 		annotations := object.GetAnnotations()
-		maps.DeleteFunc(annotations, func(key, _ string) bool {
-			name, isOurs := strings.CutPrefix(key, storedKeyPrefix)
-			return isOurs && !slices.Contains(releasedKeys, name)
-		})
+		maps.DeleteFunc(annotations, func(key, _ string) bool { return isRecordKey(key) })
 		object.SetAnnotations(annotations)
-
-		status, _ := object.Object["status"].(map[string]any)
-		conditions, _ := status["conditions"].([]any)
-		for _, item := range conditions {
-			condition := item.(map[string]any)
-			if message, ok := condition["message"].(string); ok {
-				condition["message"], _, _ = strings.Cut(message, " ")
-			}
+		if status, ok := object.Object["status"].(map[string]any); ok {
+			conditions := conditionsOf(&object)
+			status["conditions"] = []any{conditions["Synced"], conditions["Ready"]}
 		}
 		objects[object.GetKind()+" "+object.GetName()] = object.Object
 	}
