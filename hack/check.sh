@@ -53,14 +53,15 @@ check_differential() {
 }
 
 check_e2e() {
-  hack/install-tools.sh crossplane cluster functions prometheus
-  go test -count=1 -timeout 40m -tags "$tags" ./test/...
+  hack/install-tools.sh crossplane cluster functions prometheus release
+  # The scenarios mostly wait for Crossplane, so more of them can run at once than there are cores.
+  go test -count=1 -timeout 40m -parallel 8 -tags "$tags" ./test/...
 }
 
 check_old-core() {
-  hack/install-tools.sh crossplane cluster functions old-core
+  hack/install-tools.sh crossplane cluster functions old-core release
   for cache in false true; do
-    go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -run TestControlPlane -old-core -response-cache="$cache"
+    go test -count=1 -timeout 40m -parallel 8 -tags "$tags" ./test/e2e -run TestControlPlane -old-core -response-cache="$cache"
   done
   go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -run TestConvert -old-core
 }
@@ -68,6 +69,11 @@ check_old-core() {
 check_go-templating() {
   hack/install-tools.sh cluster go-templating
   go test -count=1 -timeout 20m -tags "$tags" ./test/e2e -run TestGoTemplating -go-templating
+}
+
+check_upgrades() {
+  hack/install-tools.sh cluster release
+  go test -count=1 -timeout 20m -parallel 8 -tags "$tags" ./test/e2e -run TestUpgrades -histories
 }
 
 check_size() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the programs that the checks need, and links them into ./bin.
 #
-#   hack/install-tools.sh [GROUP...]    (default: lint api crossplane cluster functions)
+#   hack/install-tools.sh [GROUP...]    (default: lint api crossplane cluster functions release)
 #
 #   lint           golangci-lint and actionlint
 #   api            apidiff
@@ -12,10 +12,12 @@
 #   promtool       promtool: the one on $PATH, or else that of Debian or Ubuntu
 #   old-core       the oldest Crossplane core that the end-to-end tests run
 #   go-templating  function-go-templating
+#   release        this program's last release, built from Git history
 #
 # It needs Go. The groups lint, cluster and prometheus also need micromamba. Each version of a program is installed once, under $TOOLS_CACHE.
 set -euo pipefail
 
+readonly last_release=f7b645f
 readonly cli_version=v2.5.0
 readonly core_version=v2.4.3
 readonly old_core_version=v1.20.1
@@ -90,12 +92,24 @@ unpack_promtool() {
     dpkg-deb --extract ./*.deb . && rm -r lists cache ./*.deb
 }
 
+# build_release COMMIT builds this program as it was. It leaves cgo at its default, to share the build cache with go test.
+build_release() {
+  local repository=${bin%/*}
+  if ! git -C "$repository" cat-file -e "$1^{commit}"; then
+    echo "$0: the upgrade tests build release $1, which is not in this clone's history: run git fetch --unshallow" >&2
+    return 1
+  fi
+  unset CGO_ENABLED
+  mkdir source && git -C "$repository" archive "$1" | tar -x -C source &&
+    go build -C source -buildvcs=false -o ../function-versioned . && rm -r source
+}
+
 install_function() {
   once "$1" build_function "$@" github.com/crossplane/crossplane-runtime/v2@v2.4.3
   link "bin/${1%@*}"
 }
 
-[[ $# -gt 0 ]] || set -- lint api crossplane cluster functions
+[[ $# -gt 0 ]] || set -- lint api crossplane cluster functions release
 for group; do
   case $group in
   lint)
@@ -144,6 +158,10 @@ for group; do
     ;;
   go-templating)
     install_function "function-go-templating@$go_templating_version" github.com/crossplane/crossplane/apis/v2@v2.4.0
+    ;;
+  release)
+    once "function-versioned-$last_release" build_release "$last_release"
+    link function-versioned function-versioned-release
     ;;
   *)
     echo "$0: unknown group '$group': the top of this script lists the groups" >&2

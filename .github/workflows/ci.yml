@@ -19,6 +19,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The upgrade tests build the last release.
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // An app is an XR, with its claim if it has one.
@@ -24,14 +26,18 @@ type app struct {
 	protected map[string]part // The composed resources that must never be deleted.
 }
 
-func (s *scenario) create(name string) *app {
+// create makes an app, with any further fields by their paths.
+func (s *scenario) create(name string, more ...map[string]any) *app {
 	s.t.Helper()
 	a := &app{scenario: s, appName: name}
-	s.apply(s.t, a.with(map[string]any{
-		"metadata.labels": map[string]any{"scenario": s.name, "app": name},
-		"spec.size":       20,
-		s.crossplaneFields + ".compositionRef.name": s.name,
-	}))
+	fields := map[string]any{
+		"metadata.labels.scenario": s.name, "metadata.labels.app": name, "spec.size": 20, s.crossplaneFields + ".compositionRef.name": s.name,
+	}
+	for _, m := range more {
+		maps.Copy(fields, m)
+	}
+	s.apply(s.t, a.with(fields))
+	s.created = append(s.created, a)
 	return a
 }
 
@@ -103,10 +109,10 @@ type part struct {
 	UID         string
 	Generation  string
 	Deleting    bool
-	Record      string
+	Record      string // The logic version in the first step's record.
 	Spec        object
 	Labels      any
-	Annotations any
+	Annotations map[string]any // Less ours, which change with the XR's health.
 }
 
 // parts returns the app's composed resources by role.
@@ -123,10 +129,14 @@ func (a *app) parts() map[string]part {
 		if _, twice := parts[role]; twice {
 			a.t.Fatalf("%s has two parts with the role %s", a.appName, role)
 		}
+		var record struct{ Edition string }
+		_ = json.Unmarshal([]byte(o.text("metadata.annotations["+editionKey+"]")), &record) // Another function's part has none.
+		version, _, _ := strings.Cut(record.Edition, "@")
+		annotations, _ := o.at("metadata.annotations").(map[string]any)
+		maps.DeleteFunc(annotations, func(key string, _ any) bool { return strings.HasPrefix(key, keyPrefix) })
 		parts[role] = part{
 			UID: o.text("metadata.uid"), Generation: o.text("metadata.generation"), Deleting: o.at("metadata.deletionTimestamp") != nil,
-			Record: o.text("metadata.annotations[" + versionKey + "]"),
-			Spec:   o.at("spec").(map[string]any), Labels: o.at("metadata.labels"), Annotations: o.at("metadata.annotations"),
+			Record: version, Spec: o.at("spec").(map[string]any), Labels: o.at("metadata.labels"), Annotations: annotations,
 		}
 	}
 	return parts
@@ -180,12 +190,40 @@ func (a *app) expect(version, reason string) {
 	eventually(a.t, fmt.Sprintf("%s to run %s, %s", a.appName, version, reason), func() error { return a.runs(version, reason) })
 }
 
-// unchanged fails if anything was written to the parts since before was taken.
-func (a *app) unchanged(before map[string]part) {
+// awaitCondition waits until the XR has a condition with this reason, and with this text in its message.
+func (a *app) awaitCondition(conditionType, reason, text string) {
 	a.t.Helper()
-	if diff := cmp.Diff(before, a.parts()); diff != "" {
+	eventually(a.t, fmt.Sprintf("%s to be %s", a.appName, reason), func() error {
+		if c := a.xr().condition(conditionType); c.text("reason") != reason || !strings.Contains(c.text("message"), text) {
+			return fmt.Errorf("want %q in its %s, got %v", text, conditionType, c)
+		}
+		return nil
+	})
+}
+
+// unchanged fails if the parts have changed since before was taken.
+func (a *app) unchanged(before map[string]part, options ...cmp.Option) {
+	a.t.Helper()
+	if diff := cmp.Diff(before, a.parts(), options...); diff != "" {
 		a.t.Fatalf("the parts of %s changed: -before +after:\n%s", a.appName, diff)
 	}
+}
+
+// keepsSpecs is like unchanged, but the parts may have gained or lost a record.
+func (a *app) keepsSpecs(before map[string]part) {
+	a.t.Helper()
+	a.unchanged(before, cmpopts.IgnoreFields(part{}, "Record"))
+}
+
+func (a *app) labelPart(role, key, value string) {
+	a.t.Helper()
+	objects, err := a.list(a.t, testAPI, a.composed, a.selector())
+	i := slices.IndexFunc(objects, func(o object) bool { return o.text("spec.role") == role })
+	if i < 0 {
+		a.t.Fatalf("there is no %s (error: %v)", role, err)
+	}
+	a.merge(a.t, parse(a.t, `{apiVersion: %s, kind: %s, metadata: {namespace: %q, name: %s, labels: {%s: %q}}}`,
+		testAPI, a.composed, objects[i].text("metadata.namespace"), objects[i].text("metadata.name"), key, value))
 }
 
 // keeps waits until only the given roles are left, and fails unless each is

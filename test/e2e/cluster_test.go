@@ -42,7 +42,7 @@ func startCluster(t *testing.T) *cluster {
 	c := &cluster{core: chosenCore(), certs: testcert.New(t).Dir, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
 	c.startAPIServer(t)
 
-	run(t, 0, c.kubectl(t, "create", "--validate=false", "-f", tool(c.core.crds)+"/", "-f", "testdata/crds.yaml"))
+	run(t, 0, c.kubectl(t, "create", "--validate=false", "-f", tool(c.core.crds)+"/", "-f", "testdata/crds.yaml", "-f", "testdata/lock.yaml"))
 	eventually(t, "the CRDs", func() error { return c.all(t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "Established") })
 
 	c.startCore(t)
@@ -198,8 +198,14 @@ func (c *cluster) setStatus(t *testing.T, revision, status string) {
 // crash kills the function, and starts it again with no memory of its calls.
 func (f *function) crash(t *testing.T) {
 	t.Helper()
+	f.replace(t, f.cmd.Path)
+}
+
+// replace kills the function, and starts another program in its place.
+func (f *function) replace(t *testing.T, program string) {
+	t.Helper()
 	f.kill()
-	cmd := exec.Command(f.cmd.Path, f.args...)
+	cmd := exec.Command(program, f.args...)
 	cmd.Env = f.cmd.Env
 	f.process = serve(t, cmd, f.address)
 }

@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 )
@@ -32,6 +31,12 @@ func TestControlPlane(t *testing.T) {
 		"Unpinned":  removingLogicVersionKeepsEverything,
 		"Editions":  editsRollOutBehindAGate,
 		"Trial":     aTrialWithRequirementsKeepsEverything,
+		"Upgrade":   anUpgradeInTheMiddleOfARolloutChangesNothing,
+		"Halt":      harmThatNoCanaryShowsHaltsTheRollout,
+		"Abort":     abortFindsABadEditUnderANewerOne,
+		"Hotfix":    aHotfixMustPassTheCanary,
+		"DailyWork": dailyWorkDoesNotRestartASoak,
+		"Wait":      waitingNeedsAnXRThatHasRunTheEdit,
 	} {
 		for _, s := range c.core.shapes {
 			t.Run(name+"/"+s.title, func(t *testing.T) {
@@ -62,8 +67,8 @@ func swappingTheIncumbentChangesNothing(s *scenario) {
 	s.publish(input)
 	a.reconcile()
 	incumbent.kill()
-	a.reconcile()
-	a.unchanged(before)
+	a.expect("v1", "AwaitingChoice")
+	a.keepsSpecs(before)
 }
 
 func eachXRRunsItsRevisionsVersion(s *scenario) {
@@ -99,8 +104,8 @@ func aRolloutMovesEachXRAtItsOwnTime(s *scenario) {
 	original := ownInput + s.named("db") + "logicVersion: v1"
 	s.publish(original)
 	due, waiting, excluded := s.create("due"), s.create("waiting"), s.create("excluded")
-	due.set("spec.maintenance", windowAt(time.Now().Add(12*time.Hour)))
-	waiting.set("spec.maintenance", windowAt(time.Now().Add(12*time.Hour)))
+	due.shutWindow()
+	waiting.shutWindow()
 	excluded.set("spec.maintenance", windowAt(time.Now().Add(-time.Minute)))
 	apps, before := []*app{due, waiting, excluded}, map[*app]map[string]part{}
 	for _, a := range apps {
@@ -127,21 +132,24 @@ rollout:
 	diffPredictsTheMove(s, waiting, excluded)
 
 	// Its window is shut again, so only the record can keep it on v2.
-	due.set("spec.maintenance", windowAt(time.Now().Add(12*time.Hour)))
+	due.shutWindow()
 	moved := due.parts()
 	fn.crash(s.t)
 	due.expect("v2", "RolledOut")
 	due.unchanged(moved)
 	othersStay()
 
-	const pin = "metadata.annotations[versioned.fn.crossplane.io/pin]"
+	const pin = "metadata.annotations[" + pinKey + "]"
 	waiting.set(pin, "v2")
 	waiting.expect("v2", "Pinned")
 	due.set(pin, "v1")
 	due.expect("v1", "Pinned")
 
+	// With no rollout, an XR may still go back to where it came from.
 	s.publish(original)
 	for _, a := range apps {
+		a.reconcile()
+		a.set(pin, nil)
 		a.expect("v1", "Input")
 		a.keeps(before[a], "db")
 	}
@@ -163,18 +171,23 @@ func movesWhenItsWindowOpens(a *app) {
 
 func aMoveThatWouldDeleteIsBlocked(s *scenario) {
 	s.installOurs()
-	original := ownInput + s.named("db", "cache")
-	s.publish(original + "logicVersion: v1")
+	s.publish(ownInput + s.named("db", "cache") + "logicVersion: v1")
 	a := s.create("shop")
 	a.expect("v1", "Input")
 	before := a.parts()
 
-	oldInput := "{" + strings.ReplaceAll(original, "\n", ", ") + "}"
-	s.publish(ownInput + s.named("db") + "logicVersion: v2\nrollout: {from: v1, inputs: {v1: " + oldInput + "}}")
+	edited := ownInput + s.named("db") + "logicVersion: v2\n"
+	s.publish(edited + "rollout: {}")
 	a.expect("v1", "Blocked")
 	a.unchanged(before)
 	statusAgrees(s, a)
 
+	// A wrong indentation would remove the rollout too.
+	s.publish(edited)
+	a.expect("v1", "Blocked")
+	a.unchanged(before)
+
+	s.publish(edited + "rollout: {}")
 	a.set("metadata.annotations[versioned.fn.crossplane.io/allow-deletions]", "cache")
 	a.expect("v2", "RolledOut")
 	a.keeps(before, "db")
@@ -182,28 +195,28 @@ func aMoveThatWouldDeleteIsBlocked(s *scenario) {
 
 func renamedTemplatesKeepTheirObjects(s *scenario) {
 	s.installOurs()
-	s.publish(ownInput + s.resources(s.template("", "db"), s.template("", "cache"), s.template("", "queue")))
+	s.publish(ownInput + s.resources(s.template("", "db"), s.template("", "cache"), s.template("", "queue")) + "logicVersion: v1")
 	a := s.create("shop")
-	a.expect("v1", "Default")
+	a.expect("v1", "Input")
 	before := a.parts()
 
 	primary := s.resources(s.template("queue", "queue"), s.template("primary", "db"))
 	for _, step := range []struct {
-		input, version, reason string
-		roles                  []string
+		input, version string
+		roles          []string
 	}{
-		{s.named("db", "cache", "queue"), "v1", "Default", []string{"db", "cache", "queue"}},
-		{s.named("queue", "db", "cache"), "v1", "Default", []string{"db", "cache", "queue"}},
-		{s.named("queue", "db"), "v1", "Default", []string{"db", "queue"}},
-		{primary + "logicVersion: v2\nmoved: [{from: db, to: primary}]", "v2", "Input", []string{"db", "queue"}},
-		{primary + "logicVersion: v2", "v2", "Input", []string{"db", "queue"}},
-		{primary + "logicVersion: v1", "v1", "Input", []string{"db", "queue"}},
+		{s.named("db", "cache", "queue"), "v1", []string{"db", "cache", "queue"}},
+		{s.named("queue", "db", "cache"), "v1", []string{"db", "cache", "queue"}},
+		{s.named("queue", "db"), "v1", []string{"db", "queue"}},
+		{primary + "moved: [{from: db, to: primary}]\n", "v2", []string{"db", "queue"}},
+		{primary, "v2", []string{"db", "queue"}},
+		{primary, "v1", []string{"db", "queue"}},
 	} {
-		s.publish(ownInput + step.input)
+		s.publish(ownInput + step.input + "logicVersion: " + step.version)
 		a.reconcile()
 		a.keeps(before, step.roles...)
 		settled := a.parts()
-		a.expect(step.version, step.reason)
+		a.expect(step.version, "Input")
 		a.unchanged(settled)
 	}
 }

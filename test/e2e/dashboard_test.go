@@ -63,7 +63,7 @@ func troubledRequests(t *testing.T, r replica) []*fnv1.RunFunctionRequest {
 		return newRequest(t, diskInput(t, "", rest), "shop", spec)
 	}
 	// This XR has its record, but no Ready condition.
-	unhealthy := request("logicVersion: v1\nrollout: {edits: true, waves: [{name: canary}]}")
+	unhealthy := request("logicVersion: v1\nrollout: {waves: [{name: canary}]}")
 	rsp, err := r.RunFunction(t.Context(), unhealthy)
 	if err != nil {
 		t.Fatal(err)

@@ -3,39 +3,27 @@
 package e2e
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 )
 
-const (
-	editionKey = "versioned.fn.crossplane.io/edition"
-	pauseLabel = "versioned.fn.crossplane.io/paused"
-	// healthyFor is long enough for the provider to reject a bad edit on a busy machine.
-	healthyFor = 15 * time.Second
-)
+// healthyFor is long enough to show an XR that moves too early.
+const healthyFor = 10 * time.Second
 
 var withGoTemplating = flag.Bool("go-templating", false, "run the tests that need function-go-templating")
 
 // A markedInput returns an input that composes the part "db" with the given spec.mark.
 type markedInput func(mark string) string
 
-func (s *scenario) builtInInput(mark string) string {
-	return ownInput + "logicVersion: v2\n" + s.resources(strings.Replace(s.template("db", "db"), "public: false", "mark: "+mark, 1))
-}
+func (s *scenario) builtInInput(mark string) string { return s.step("v2", mark, "db") }
 
 // gatedRollout watches the apps whose label is stage: dev. An app's window is always open, unless it has one of its own.
 func (s *scenario) gatedRollout(soak time.Duration) string {
 	return fmt.Sprintf(`rollout:
-  edits: true
   window: {fromFieldPaths: [spec.maintenance], cron: "* * * * *", duration: 2h}
   waves:
   - {name: canary, include: {selector: {matchLabels: {scenario: %s, stage: dev}}}}
@@ -96,8 +84,7 @@ inline:
 func editsRollOut(s *scenario, fn *function, input markedInput) {
 	s.startProvider()
 	s.publish(input("first"))
-	canary, prod := s.create("canary"), s.create("prod")
-	canary.set("metadata.labels.stage", "dev")
+	canary, prod := s.create("canary", isCanary), s.create("prod")
 	edit := func(mark string) { s.publish(input(mark) + s.gatedRollout(healthyFor)) }
 	before := map[*app]map[string]part{}
 	for _, a := range []*app{canary, prod} {
@@ -105,7 +92,7 @@ func editsRollOut(s *scenario, fn *function, input markedInput) {
 		before[a] = a.protectParts()
 	}
 
-	s.t.Log("Turning edits on changes only our annotations.")
+	s.t.Log("Adding the rollout changes only our annotations.")
 	edit("first")
 	for a, parts := range before {
 		a.await("first", "RolledOut", "Healthy")
@@ -130,12 +117,12 @@ func editsRollOut(s *scenario, fn *function, input markedInput) {
 	prod.unchanged(waiting)
 
 	s.t.Log("A revert cures the canary, although its window is shut.")
-	canary.set("spec.maintenance", windowAt(time.Now().Add(12*time.Hour)))
+	canary.shutWindow()
 	canary.reconcile()
 	edit("good")
 	canary.await("good", "RolledOut", "Healthy")
 	prod.await("good", "RolledOut", "Healthy")
-	canary.set("spec.maintenance", nil)
+	canary.openWindow()
 
 	s.t.Log("The label on an older revision pauses the next edit.")
 	labelled := s.revision
@@ -191,31 +178,4 @@ func (a *app) movesAfterTheSoakOf(canary *app, mark string) {
 		return a.shows(mark, "RolledOut", "Healthy")
 	})
 	a.t.Logf("%s had moved %v after its gate opened", a.appName, time.Since(opens).Round(time.Millisecond))
-}
-
-// startProvider reports on the scenario's parts until the test ends. It rejects the mark "bad" as providers do: the part
-// is no longer Synced, but nothing else shows it.
-func (s *scenario) startProvider() {
-	ctx, stop := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	s.t.Cleanup(func() { stop(); <-done })
-	parts := s.resource(testAPI, s.composed)
-	go func() {
-		defer close(done)
-		for ; ctx.Err() == nil; time.Sleep(300 * time.Millisecond) {
-			// Whatever fails is tried again in the next round.
-			list, err := parts.List(ctx, metav1.ListOptions{LabelSelector: "scenario=" + s.name})
-			for i := 0; err == nil && i < len(list.Items); i++ {
-				part := object(list.Items[i].Object)
-				isBad, saysBad := part.text("spec.mark") == "bad", part.condition("Synced").text("status") == "False"
-				if patch := `{"status": null}`; isBad != saysBad {
-					if isBad {
-						patch = `{"status": {"conditions": [{"type": "Synced", "status": "False", "message": "cannot update: bad mark"}]}}`
-					}
-					_, err = parts.Namespace(part.text("metadata.namespace")).
-						Patch(ctx, part.text("metadata.name"), types.MergePatchType, []byte(patch), metav1.PatchOptions{})
-				}
-			}
-		}
-	}()
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const pinKey = "versioned.fn.crossplane.io/pin"
-
 // onCall has the kubeconfigs of two users who have just the roles in deploy/.
 type onCall struct{ reader, operator string }
 
@@ -96,9 +94,7 @@ func (u onCall) abortABadEdit(s *scenario) {
 		return string(run(s.t, wantStatus, as(u.reader, append([]string{"status", "--cluster", "--composition", s.name}, args...)...)))
 	}
 	edit("good")
-	canary, theirs, prod := s.create("canary"), s.create("theirs"), s.create("prod")
-	canary.set("metadata.labels.stage", "dev")
-	theirs.set("metadata.labels.stage", "dev")
+	canary, theirs, prod := s.create("canary", isCanary), s.create("theirs", isCanary), s.create("prod")
 	for _, a := range []*app{canary, theirs, prod} {
 		a.reconcile()
 	}

@@ -32,7 +32,7 @@ func removingLogicVersionKeepsEverything(s *scenario) {
 	before := a.protectParts()
 
 	s.publish(input)
-	a.expect("v1", "Default")
+	a.expect("v1", "AwaitingChoice")
 	a.unchanged(before)
 
 	s.publish(input, versionKey+": v2")
@@ -49,7 +49,7 @@ func aTrialWithRequirementsKeepsEverything(s *scenario) {
 	a.expect("v1", "Input")
 	before := a.protectParts()
 
-	s.publish(input + "logicVersion: v2\nrollout: {from: v1}")
+	s.publish(input + "logicVersion: v2\nrollout: {}")
 	a.expect("v1", "Blocked")
 	a.unchanged(before)
 

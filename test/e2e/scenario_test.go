@@ -12,7 +12,12 @@ import (
 const (
 	ownInput       = "apiVersion: versioned.fn.crossplane.io/v1beta1\nkind: Resources\n"
 	incumbentInput = "apiVersion: pt.fn.crossplane.io/v1beta1\nkind: Resources\n"
-	versionKey     = "versioned.fn.crossplane.io/logic-version"
+
+	keyPrefix  = "versioned.fn.crossplane.io/"
+	versionKey = keyPrefix + "logic-version"
+	editionKey = keyPrefix + "edition"
+	pinKey     = keyPrefix + "pin"
+	pauseLabel = keyPrefix + "paused"
 )
 
 // disk is the result of formatting 20 with "%dGi" in each version. It shows which version composed a resource.
@@ -49,6 +54,9 @@ type scenario struct {
 	function string // What the Composition's step calls.
 	revision string // The latest that was published.
 	pings    int
+	created  []*app
+
+	afterUpgrade func() // The upgrade step that a history needs, or nil.
 }
 
 func newScenario(t *testing.T, c *cluster, s shape) *scenario {

@@ -31,10 +31,10 @@ func aMoveToV3KeepsItemsAndRenames(s *scenario) {
 		late.expect("v2", "Input")
 	}
 
-	s.publish(renamed + fmt.Sprintf("logicVersion: v3\nrollout: {from: v2, exclude: {names: [%s/late]}}", s.name))
+	s.publish(renamed + fmt.Sprintf("logicVersion: v3\nrollout: {exclude: {names: [%s/late]}}", s.name))
 	early.expect("v3", "RolledOut")
 	late.expect("v2", "Excluded")
-	s.publish(renamed + "logicVersion: v3\nrollout: {from: v2}")
+	s.publish(renamed + "logicVersion: v3\nrollout: {}")
 	for a, parts := range before {
 		a.expect("v3", "RolledOut")
 		a.keeps(parts, "db", "a", "b")
@@ -53,26 +53,14 @@ func aChainIsCreatedInOrder(s *scenario) {
 	chain := []string{"net", "db", "app"}
 	for i, role := range chain {
 		a.hasOnlyWhileUnready(chain[:i+1])
-		a.setReady(role, "true")
+		a.labelPart(role, "ready", "true")
 	}
 	a.expect("v3", "Input")
 
 	before := a.protectParts()
-	a.setReady("net", "false")
+	a.labelPart("net", "ready", "false")
 	a.hasOnlyWhileUnready(chain)
 	a.keeps(before, chain...)
-}
-
-// setReady does what a provider would, for templates whose readiness check reads the label ready.
-func (a *app) setReady(role, ready string) {
-	a.t.Helper()
-	objects, err := a.list(a.t, testAPI, a.composed, a.selector())
-	i := slices.IndexFunc(objects, func(o object) bool { return o.text("spec.role") == role })
-	if i < 0 {
-		a.t.Fatalf("there is no %s (error: %v)", role, err)
-	}
-	a.merge(a.t, parse(a.t, `{apiVersion: %s, kind: %s, metadata: {namespace: %q, name: %s, labels: {ready: %q}}}`,
-		testAPI, a.composed, objects[i].text("metadata.namespace"), objects[i].text("metadata.name"), ready))
 }
 
 // hasOnlyWhileUnready has the app reconciled twice, so that a part which is created too early has time to appear.
