@@ -160,6 +160,7 @@ func (s *session) addClusterErrors(status exitStatus, err error) (exitStatus, er
 		return status, err
 	}
 	errs := s.cluster.Problems()
+	s.notes = append(s.notes, s.cluster.Notes()...)
 	for _, kind := range s.cluster.Unlisted() {
 		isOurs := func(c *fleet.Composition) bool {
 			return c.XRKind == kind.Kind && manifest.Group(c.XRAPIVersion) == kind.Group && len(s.Steps(c, steps.Ours)) > 0

@@ -33,7 +33,7 @@ func (c *lintCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 		if len(compositions) == 0 {
 			return nil, exitUsage, errors.New("the files hold no Composition")
 		}
-		result := lint.Compositions(s.Resolver, compositions, c.Disable)
+		result := lint.Compositions(s.Resolver, compositions, c.Disable, s.At)
 		return c.format(result), statusOf(result.Errors > 0 || (c.Strict && result.Warnings > 0), false), nil
 	}
 	status, err := p.perform(ctx, t)

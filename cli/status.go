@@ -10,29 +10,31 @@ import (
 	"strings"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/command/forecast"
 	"github.com/function-versioned/function-versioned/internal/command/status"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
 type statusCommand struct {
-	Fleet       fleetFlags     `embed:""`
-	Composition string         `help:"Only the XRs of this Composition." placeholder:"NAME"`
-	Reason      []string       `help:"List only the XRs with this reason or health, such as Blocked or Unhealthy. Repeatable." placeholder:"REASON"`
-	Check       bool           `help:"Exit with 1 if an XR is failing, Unhealthy or Blocked."`
-	MaxBehind   *time.Duration `help:"Like --check, and also exit with 1 if an XR has been behind for longer than this." placeholder:"DURATION"`
-	Wait        *time.Duration `help:"Wait this long for each XR to be Healthy on the target, or exit with 1." placeholder:"DURATION" xor:"mode"`
-	Watch       bool           `help:"Show the status again whenever it changes, until interrupted." short:"w" xor:"mode"`
-	Forecast    bool           `help:"Draw when each wave and XR will move, if all stays healthy." xor:"mode"`
-	Interval    time.Duration  `default:"5s" help:"The pause between two looks, for --wait and --watch."`
-	Format      textOrJSON     `embed:""`
+	Fleet         fleetFlags     `embed:""`
+	Composition   string         `help:"Only the XRs of this Composition." placeholder:"NAME"`
+	Reason        []string       `help:"List only the XRs with this reason or health, such as Blocked or Unhealthy. Repeatable." placeholder:"REASON"`
+	Check         bool           `help:"Exit with 1 if a rollout is halted, or an XR is failing, Unhealthy or Blocked."`
+	MaxBehind     *time.Duration `help:"Like --check, and also exit with 1 if an XR has been behind for longer than this." placeholder:"DURATION"`
+	Wait          *time.Duration `help:"Wait this long for each XR to be Healthy on the target, or exit with 1." placeholder:"DURATION" xor:"mode"`
+	Watch         bool           `help:"Show the status again whenever it changes, until interrupted." short:"w" xor:"mode"`
+	Forecast      bool           `help:"Draw when each wave and XR will move, if all stays healthy." xor:"mode"`
+	ToComposition string         `help:"With --forecast, rehearse the rollout of edited Compositions, or of a revision." placeholder:"FILE"`
+	Interval      time.Duration  `default:"5s" help:"The pause between two looks, for --wait and --watch."`
+	Format        textOrJSON     `embed:""`
 }
 
 func (*statusCommand) examples() []string {
 	return []string{
 		"status --cluster --composition database --watch",
 		"status --cluster --context eu --context us --check --max-behind 336h",
-		"status --cluster --forecast",
+		"status --cluster --forecast --to-composition edited.yaml",
 		"status fleet.yaml --at 2027-01-17T02:00:00Z -o json",
 	}
 }
@@ -50,6 +52,8 @@ func (c *statusCommand) checkFlags() error {
 		return errors.New("--interval must be more than 0s")
 	case c.Forecast && (c.Check || c.MaxBehind != nil || len(c.Reason) > 0):
 		return errors.New("--check, --max-behind and --reason are about the present, so they do not go with --forecast")
+	case c.ToComposition != "" && !c.Forecast:
+		return errors.New("--to-composition is about the future, so it needs --forecast")
 	case c.Watch && (c.Check || c.MaxBehind != nil):
 		return errors.New("--watch never ends by itself, so it cannot --check: use --wait")
 	case len(slices.Compact(slices.Sorted(slices.Values(c.Fleet.Contexts)))) < len(c.Fleet.Contexts):
@@ -74,7 +78,7 @@ func (c *statusCommand) run(ctx context.Context, p *program) (exitStatus, error)
 		return p.attempt(ctx, bundle, t, io.MultiReader(bytes.NewReader(seen.Bytes()), io.TeeReader(p.stdin, &seen)))
 	}
 	look := func() statusOutcome {
-		return c.lookAtAll(attempt, func(s *session) (*status.Report, error) { return c.report(ctx, s) })
+		return c.lookAtAll(attempt, func(s *session) (*status.Report, error) { return c.present(ctx, s) })
 	}
 	switch {
 	case c.Forecast:
@@ -104,7 +108,7 @@ func (c *statusCommand) lookAtAll(attempt func(task) outcome, build func(*sessio
 	}
 	for _, names := range contexts {
 		var one *status.Report
-		t := task{fleetFlags: c.Fleet, do: func(s *session) (_ report, _ exitStatus, err error) {
+		t := task{fleetFlags: c.Fleet, edited: c.ToComposition, do: func(s *session) (_ report, _ exitStatus, err error) {
 			if one, err = build(s); err != nil {
 				return nil, exitUsage, err
 			}
@@ -147,12 +151,22 @@ func inContext(name string, o outcome) outcome {
 	return o
 }
 
-func (c *statusCommand) report(ctx context.Context, s *session) (*status.Report, error) {
+// present returns the status of the session's fleet as it is.
+func (c *statusCommand) present(ctx context.Context, s *session) (*status.Report, error) {
 	xrs, err := c.xrs(s)
-	defer s.noteRun(xrs)
 	if err != nil {
 		return nil, err
 	}
+	now, err := c.report(ctx, s, xrs)
+	// --wait looks often, and does not show what it sees until the end.
+	if err == nil && c.Wait == nil && !c.Forecast {
+		err = forecast.AddNextMoves(ctx, s.Runner, now)
+	}
+	return now, err
+}
+
+func (c *statusCommand) report(ctx context.Context, s *session, xrs []*fleet.XR) (*status.Report, error) {
+	defer s.noteRun(xrs)
 	s.DecisionsOnly = true
 	result, err := status.Fleet(ctx, s.Runner, xrs)
 	if err != nil {

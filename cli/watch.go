@@ -21,12 +21,15 @@ func (c *statusCommand) wait(ctx context.Context, p *program, look func() status
 		}
 		waitingFor := "the cluster"
 		if o.err == nil {
-			unfinished := o.fleet.Unfinished()
-			if len(unfinished) == 0 {
+			switch unfinished := o.fleet.Unfinished(); {
+			case !o.fleet.HasParticipants():
+				waitingFor = "an XR to check, as there is none that is not excluded, pinned, Manual or being deleted"
+			case len(unfinished) == 0:
 				o.status = exitOK // An XR that fails while it is left out does not hold up a rollout.
 				return o
+			default:
+				waitingFor = terminal.Few(unfinished)
 			}
-			waitingFor = terminal.Few(unfinished)
 		}
 		if !time.Now().Before(deadline) {
 			o.status, o.err = exitFailure, errors.Join(o.err, fmt.Errorf("after %s, still waiting for %s", c.Wait, waitingFor))

@@ -32,6 +32,9 @@ type outcome struct {
 // decide has package rollout make the decision. It only runs what that chooses, and tries a move before making it.
 func (c *call) decide(ctx context.Context, s rollout.Situation) outcome {
 	d := rollout.Decide(s)
+	if c.options.Outlook {
+		c.report.Outlook = d.Outlook()
+	}
 	if !s.IsNew {
 		c.report.Present = d.Record.Name
 	}
@@ -146,6 +149,8 @@ func (c *call) judge(a answer, d rollout.Decision) health.Status {
 		return health.Status{Reason: health.Unhealthy, Why: "it is Fatal for this XR"}
 	case a.isFatal():
 		return health.Status{Reason: health.Progressing, Why: "it cannot be run"}
+	case c.options.AssumeHealthy:
+		return health.Status{Reason: health.Healthy}
 	}
 	e := c.evidence(a, c.ownResources(a), d.Record)
 	if len(c.found.ByResource) == len(c.xr.Resources) && !c.found.IsMixed {

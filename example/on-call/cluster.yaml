@@ -137,6 +137,11 @@ items:
       reason: Healthy
       status: "True"
       type: RolloutHealthy
+    - lastTransitionTime: "2026-11-16T16:00:02Z"
+      message: '{"edition":"v4@c70424959270","revision":"database-377f81f7","since":"2026-11-16T16:00:00Z","healthy":true,"xr":"Database/dev/orders","composition":"database","format":2,"moves":1,"rollout":true,"leftHealthy":true,"earlier":[{"edition":"v4@019518024e65","revision":"database-ad074f58","healthy":true}]}'
+      reason: Recorded
+      status: "True"
+      type: RolloutRecord
     - lastTransitionTime: "2026-11-02T09:00:00Z"
       reason: ReconcileSuccess
       status: "True"
@@ -170,11 +175,15 @@ items:
       status: "True"
       type: Ready
     - lastTransitionTime: "2026-11-16T16:00:02Z"
-      message: 'v4@c70424959270 is unhealthy: a resource of kind Instance has Synced
-        False'
+      message: 'v4@c70424959270 is unhealthy: resource "instance" (Instance) has Synced False'
       reason: Unhealthy
       status: "False"
       type: RolloutHealthy
+    - lastTransitionTime: "2026-11-16T16:00:02Z"
+      message: '{"edition":"v4@c70424959270","revision":"database-377f81f7","since":"2026-11-16T16:00:00Z","regressedAt":"2026-11-16T16:00:02Z","xr":"Database/dev/search","composition":"database","format":2,"moves":1,"rollout":true,"leftHealthy":true,"earlier":[{"edition":"v4@019518024e65","revision":"database-ad074f58","healthy":true}]}'
+      reason: Recorded
+      status: "True"
+      type: RolloutRecord
     - lastTransitionTime: "2026-11-02T09:00:00Z"
       reason: ReconcileSuccess
       status: "True"
@@ -216,6 +225,11 @@ items:
       reason: Healthy
       status: "True"
       type: RolloutHealthy
+    - lastTransitionTime: "2026-11-02T09:00:04Z"
+      message: '{"edition":"v4@019518024e65","revision":"database-ad074f58","since":"2026-11-02T09:00:04Z","healthy":true,"xr":"Database/prod/ledger","composition":"database","format":2,"rollout":true}'
+      reason: Recorded
+      status: "True"
+      type: RolloutRecord
     - lastTransitionTime: "2026-11-02T09:00:00Z"
       reason: ReconcileSuccess
       status: "True"
@@ -254,6 +268,11 @@ items:
       reason: Healthy
       status: "True"
       type: RolloutHealthy
+    - lastTransitionTime: "2026-11-02T09:00:04Z"
+      message: '{"edition":"v4@019518024e65","revision":"database-ad074f58","since":"2026-11-02T09:00:04Z","healthy":true,"xr":"Database/prod/orders","composition":"database","format":2,"rollout":true}'
+      reason: Recorded
+      status: "True"
+      type: RolloutRecord
     - lastTransitionTime: "2026-11-02T09:00:00Z"
       reason: ReconcileSuccess
       status: "True"
@@ -263,8 +282,7 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v4@c70424959270","revision":"database-377f81f7","xr":"Database/dev/orders","composition":"database","moves":1,"previous":{"edition":"v4@019518024e65","revision":"database-ad074f58"}}'
-      versioned.fn.crossplane.io/logic-version: v4
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@c70424959270","revision":"database-377f81f7","since":"2026-11-16T16:00:00Z","healthy":true,"xr":"Database/dev/orders","composition":"database","format":2,"moves":1,"rollout":true,"leftHealthy":true,"earlier":[{"edition":"v4@019518024e65","revision":"database-ad074f58","healthy":true}]}'
     name: orders-instance
     namespace: dev
   spec:
@@ -281,8 +299,9 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v4@c70424959270","revision":"database-377f81f7","xr":"Database/dev/search","composition":"database","moves":1,"previous":{"edition":"v4@019518024e65","revision":"database-ad074f58"}}'
-      versioned.fn.crossplane.io/logic-version: v4
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@c70424959270","revision":"database-377f81f7","since":"2026-11-16T16:00:00Z","regressedAt":"2026-11-16T16:00:02Z","xr":"Database/dev/search","composition":"database","format":2,"moves":1,"rollout":true,"leftHealthy":true,"earlier":[{"edition":"v4@019518024e65","revision":"database-ad074f58","healthy":true}]}'
+    labels:
+      versioned.fn.crossplane.io/regressed: database
     name: search-instance
     namespace: dev
   spec:
@@ -301,8 +320,7 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v4@019518024e65","revision":"database-ad074f58","xr":"Database/prod/ledger","composition":"database","moves":0}'
-      versioned.fn.crossplane.io/logic-version: v4
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@019518024e65","revision":"database-ad074f58","since":"2026-11-02T09:00:04Z","healthy":true,"xr":"Database/prod/ledger","composition":"database","format":2,"rollout":true}'
     name: ledger-instance
     namespace: prod
   spec:
@@ -319,8 +337,7 @@ items:
   metadata:
     annotations:
       crossplane.io/composition-resource-name: instance
-      versioned.fn.crossplane.io/edition: '{"edition":"v4@019518024e65","revision":"database-ad074f58","xr":"Database/prod/orders","composition":"database","moves":0}'
-      versioned.fn.crossplane.io/logic-version: v4
+      versioned.fn.crossplane.io/edition: '{"edition":"v4@019518024e65","revision":"database-ad074f58","since":"2026-11-02T09:00:04Z","healthy":true,"xr":"Database/prod/orders","composition":"database","format":2,"rollout":true}'
     name: orders-instance
     namespace: prod
   spec:

@@ -23,6 +23,10 @@ type Options struct {
 	Stay bool
 	// Take moves an XR to the target, whatever holds it. Only the trial can still block the move.
 	Take bool
+	// AssumeHealthy takes the XR to be Healthy on whatever it runs, unless that is Fatal. A forecast has no provider to say so.
+	AssumeHealthy bool
+	// Outlook asks for Report.Outlook.
+	Outlook bool
 	// Trace asks for Report.Patches.
 	Trace bool
 }
@@ -53,6 +57,7 @@ type Report struct {
 	Health      health.Status
 	// HealthCondition is the type of the XR's RolloutHealthy condition for this step.
 	HealthCondition string
+	Outlook         rollout.Outlook
 
 	// Input is the input of Ran, without the dispatcher's fields. It is nil if that cannot be had.
 	Input *structpb.Struct
@@ -74,6 +79,11 @@ type Objection struct {
 }
 
 func (o *Objection) String() string { return o.Summary + ": " + o.Detail }
+
+// Same compares editions as a rollout does. If nothing names the version, XRs may run different ones, so only the inputs count.
+func (r Rule) Same(a, b edition.Name) bool {
+	return a == b || r == ByDefault && a.IsValid() && a.Digest() == b.Digest()
+}
 
 // Moved reports whether the XR has changed its edition in this call.
 func (r Report) Moved() bool { return r.Present != "" && r.Ran != "" && r.Present != r.Ran }

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/decision/directive"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/rewrite"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -47,8 +48,7 @@ func (c *converter) fromPipeline() bool {
 // isForIncumbent leaves out a step that has our input or chooses a logic version, whatever the name of its Function.
 func (c *converter) isForIncumbent(step wire.Value, index int) bool {
 	input := step.At("input")
-	isOurs := manifest.Group(input.At("apiVersion").Text()) == manifest.Group(v1beta1.APIVersion) ||
-		input.At("logicVersion").IsSet() || input.At("rollout").IsSet()
+	isOurs := manifest.Group(input.At("apiVersion").Text()) == manifest.Group(v1beta1.APIVersion) || directive.AnyIn(input)
 	return input.Kind() == wire.Object && !isOurs && c.CallsIncumbent(c.Document, index)
 }
 

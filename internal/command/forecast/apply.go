@@ -13,6 +13,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -20,12 +21,17 @@ const origin = "<forecast>"
 
 type object = map[string]any
 
-// apply returns an XR as it will be once Crossplane has applied an outcome, and whether a gate would see a difference in it.
-//
-// Providers are taken to succeed at once. But an XR that is in trouble now stays so until it moves, since nothing says that
-// it will recover by itself.
-func apply(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time, moved bool) (_ *fleet.XR, conditionsChanged bool, err error) {
-	succeeds := moved || xr.IsNew() || !status.IsInTrouble(xr, now) || slices.ContainsFunc(outcome.Reports, isProgressing)
+// isInTrouble reports whether an XR that stays is ill. Nothing says that it will recover by itself, so it stays so until it moves.
+func isInTrouble(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) bool {
+	judged := slices.DeleteFunc(slices.Clone(outcome.Reports), func(r pipeline.StepReport) bool { return r.Plan == nil })
+	if len(judged) == 0 {
+		return !xr.IsNew() && status.IsInTrouble(xr, now)
+	}
+	return slices.ContainsFunc(judged, func(r pipeline.StepReport) bool { return r.Health.Reason == health.Unhealthy })
+}
+
+// apply returns an XR as it will be once Crossplane has applied an outcome. If it succeeds, providers do so at once.
+func apply(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time, moved, succeeds bool) (_ *fleet.XR, err error) {
 	next := *xr
 	next.Resources = map[string]*manifest.Document{}
 	for key, desired := range outcome.Desired.GetResources() {
@@ -34,7 +40,7 @@ func apply(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time, moved bool) (
 			markHealthy(resource)
 		}
 		if next.Resources[key], err = manifest.FromObject(origin, resource); err != nil {
-			return nil, false, err
+			return nil, err
 		}
 	}
 	// A step that is skipped here has composed nothing, but its resources are still on the cluster.
@@ -48,21 +54,16 @@ func apply(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time, moved bool) (
 	if succeeds {
 		setCondition(stored, object{"type": "Ready", "status": "True"}, now)
 		setCondition(stored, object{"type": "Synced", "status": "True"}, now)
-		conditionsChanged = xr.At().Condition("Synced").At("status").Text() != "True"
 	}
 	for _, c := range outcome.Conditions {
 		condition := object{"type": c.GetType(), "status": pipeline.ConditionStatus(c), "reason": c.GetReason(), "message": c.GetMessage()}
-		conditionsChanged = setCondition(stored, condition, now) && health.IsConditionType(c.GetType()) || conditionsChanged
+		setCondition(stored, condition, now)
 	}
 	if next.Document, err = manifest.FromObject(origin, stored); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	next.Stored = next.Object
-	return &next, conditionsChanged, nil
-}
-
-func isProgressing(r pipeline.StepReport) bool {
-	return r.Health.Reason == health.Progressing
+	return &next, nil
 }
 
 // applyResource writes a desired resource over the live one, which may be nil.
@@ -74,6 +75,12 @@ func applyResource(live *manifest.Document, desired *structpb.Struct, key string
 	applied := wire.Read(desired).DecodeObject()
 	delete(applied, "status")
 	delete(child(resource, "metadata"), "managedFields") // It is large, and nothing reads it.
+	for _, field := range []string{"labels", "annotations"} {
+		// Ours go once the answer lacks them, as the label of a regression does.
+		maps.DeleteFunc(child(child(resource, "metadata"), field), func(key string, _ any) bool {
+			return key == annotation.Regressed || annotation.IsRecord(key)
+		})
+	}
 	merge(resource, applied)
 	return resource
 }
@@ -104,8 +111,8 @@ func markHealthy(resource object) {
 	state["conditions"] = []any{object{"type": "Ready", "status": "True"}, object{"type": "Synced", "status": "True"}}
 }
 
-// setCondition sets a condition of an XR, and reports whether it has changed. As in Crossplane, only a change restarts its time.
-func setCondition(xr, condition object, now time.Time) bool {
+// setCondition sets a condition of an XR. As in Crossplane, only a change restarts its time.
+func setCondition(xr, condition object, now time.Time) {
 	conditions, _ := child(xr, "status")["conditions"].([]any)
 	for i, item := range conditions {
 		old, _ := item.(object)
@@ -113,7 +120,7 @@ func setCondition(xr, condition object, now time.Time) bool {
 			continue
 		}
 		if old["status"] == condition["status"] && old["reason"] == condition["reason"] && old["message"] == condition["message"] {
-			return false
+			return
 		}
 		conditions = slices.Delete(conditions, i, i+1)
 		break
@@ -121,5 +128,4 @@ func setCondition(xr, condition object, now time.Time) bool {
 	condition = maps.Clone(condition)
 	condition["lastTransitionTime"] = now.UTC().Format(time.RFC3339)
 	child(xr, "status")["conditions"] = append(conditions, condition)
-	return true
 }

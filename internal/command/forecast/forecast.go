@@ -8,10 +8,12 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/command/status"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
@@ -64,7 +66,9 @@ type Row struct {
 	Step        string    `json:"step,omitempty"`
 	Wave        string    `json:"wave,omitempty"`
 	Outcome     Outcome   `json:"outcome"`
-	MovesAt     time.Time `json:"movesAt,omitzero"`
+	MovesAt     time.Time `json:"movesAt,omitzero"` // To the target.
+	// Moves are all that are to come, in order. An XR may take a proven edition before the target, or go back.
+	Moves []status.Move `json:"moves,omitempty"`
 	// Reason and Message say what holds an XR that never moves.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
@@ -73,13 +77,10 @@ type Row struct {
 }
 
 // Fleet plays time forward from a status report. The report must have every XR of its Compositions, since one XR's move can
-// open a gate for others. Only those for which isShown is true are in the result.
-func Fleet(ctx context.Context, runner *pipeline.Runner, now *status.Report, isShown func(*fleet.XR) bool) (*Report, error) {
-	var xrs []*fleet.XR
-	for _, row := range now.XRs {
-		xrs = append(xrs, row.XR())
-	}
-	futures, err := playAll(ctx, runner, slices.Compact(xrs))
+// open a gate for others. Only those for which isShown is true are in the result. The rehearsal is nil unless the report is of one.
+func Fleet(ctx context.Context, runner *pipeline.Runner, now *status.Report, rehearsal *Rehearsal, isShown func(*fleet.XR) bool) (*Report, error) {
+	xrs := xrsOf(now.XRs)
+	futures, err := playAll(ctx, runner, xrs, slices.DeleteFunc(slices.Clone(xrs), func(xr *fleet.XR) bool { return !isShown(xr) }))
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +99,9 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, now *status.Report, isS
 			continue
 		}
 		row := newRow(present, futures[present.XR()])
+		if rehearsal != nil && rehearsal.missed[present.XR()] {
+			row.Outcome, row.MovesAt, row.Reason, row.Message = Never, time.Time{}, "NotReached", rehearsal.Notes[present.XR()]
+		}
 		r.XRs = append(r.XRs, row)
 		if wave := waves[present.CountedIn()]; wave != nil {
 			wave.add(row)
@@ -113,30 +117,38 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, now *status.Report, isS
 func newRow(present status.Row, f *future) *Row {
 	row := &Row{
 		Context: present.Context, Ref: present.Ref, Composition: present.Composition, Step: present.Step, Wave: present.Wave,
-		Outcome: Never, title: present.Title(),
+		Outcome: Never, Moves: f.moves[present.Step], title: present.Title(),
 	}
 	last := f.last[present.Step]
-	switch movesAt, moves := f.moves[present.Step]; {
+	switch {
 	case present.Latest != nil:
 		row.Reason, row.Message = present.ShownReason(), "it is not on the newest revision"
 	case f.err != nil:
 		row.Reason, row.Message = string(status.Failing), f.err.Error()
 	case !isOnTarget(last):
 		row.Reason, row.Message = last.Reason, last.Message+heldBy(last)
-	case moves:
-		row.Outcome, row.MovesAt = WillMove, movesAt.UTC().Truncate(time.Second)
+	case len(row.Moves) > 0:
+		row.Outcome, row.MovesAt = WillMove, row.Moves[len(row.Moves)-1].At
 	default:
 		row.Outcome = Moved
 	}
 	return row
 }
 
-// heldBy names the canaries that hold an XR's gate, and will not stop doing so by themselves.
+// heldBy names the XRs that halt an XR or hold its gate, and will not stop doing so by themselves.
 func heldBy(report pipeline.StepReport) string {
 	var names []string
-	for _, canary := range canariesOf(report) {
-		if !canary.IsHealthy() {
-			names = append(names, path.Join(canary.Namespace, canary.Name)+" "+canary.Holds)
+	switch wait := report.Wait; {
+	case wait.Reason == rollout.Halted:
+		for _, regression := range wait.Regressions {
+			_, name, _ := strings.Cut(regression.XR, "/")
+			names = append(names, strings.TrimPrefix(name, "/")+" has regressed")
+		}
+	case wait.Gate != nil:
+		for _, canary := range wait.Gate.Canaries {
+			if !canary.IsHealthy() {
+				names = append(names, path.Join(canary.Namespace, canary.Name)+" "+canary.Holds)
+			}
 		}
 	}
 	if len(names) == 0 {

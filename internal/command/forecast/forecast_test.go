@@ -112,7 +112,7 @@ func TestTheForecastAgreesWithTheSimulation(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		report, err := forecast.Fleet(t.Context(), runner, now, func(*fleet.XR) bool { return true })
+		report, err := forecast.Fleet(t.Context(), runner, now, nil, func(*fleet.XR) bool { return true })
 		if err != nil {
 			t.Fatal(err)
 		}

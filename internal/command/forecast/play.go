@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/command/status"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -15,95 +17,97 @@ import (
 
 const (
 	// maxReconciles bounds the play of one XR. A move takes fewer than ten, unless the XR waits for many canaries in turn.
-	maxReconciles = 500
-	// maxPasses bounds how many gates may follow one another.
+	maxReconciles = 2000
+	// maxPasses bounds how many XRs may wait for one another, in a chain.
 	maxPasses = 50
 )
 
 // A future is what will happen to one XR.
 type future struct {
-	moves map[string]time.Time           // When each step takes its target.
+	moves map[string][]status.Move       // By step.
 	last  map[string]pipeline.StepReport // Each step's decision once nothing more will change.
 	err   error
 
-	// changes are the XR as others will see it, whenever its conditions change. They are in order of time.
+	// changes are the XR as others will see it, whenever that changes. They are in order of time.
 	changes []change
-	// watched are the canaries that its decisions looked at.
-	watched map[name]bool
+	// watched are the other XRs that its decisions looked at.
+	watched map[*fleet.XR]bool
 }
 
 type change struct {
 	at time.Time
-	xr *manifest.Document
+	xr *fleet.XR
+	// shown sums up what others can see of the XR.
+	shown string
 }
 
-// A name identifies an XR as a gate sees it.
-type name struct{ group, kind, namespace, name string }
-
-func nameOf(d *manifest.Document) name { return name{d.Group(), d.Kind, d.Namespace, d.Name} }
-
-// A player plays XRs against what is known so far of the others' futures.
-type player struct {
-	*pipeline.Runner
-	known map[name]*future
-}
-
-// playAll plays each XR by itself, and then again if the future of one of its canaries has changed since. A gate watches only
-// an earlier wave, so each pass settles at least one more wave.
-func playAll(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR) (map[*fleet.XR]*future, error) {
-	p, futures := player{Runner: runner, known: map[name]*future{}}, map[*fleet.XR]*future{}
-	for pass, due := 0, xrs; len(due) > 0; pass++ {
+// playAll plays each of the wanted XRs by itself, and the XRs that those watch. It plays an XR again if the future of one that
+// it watches has changed since. No XR depends on another's later moves, so each pass gets more of the future right.
+func playAll(ctx context.Context, runner *pipeline.Runner, all, wanted []*fleet.XR) (map[*fleet.XR]*future, error) {
+	w := newWorld(runner, all)
+	for pass, due := 0, wanted; len(due) > 0; pass++ {
 		if pass == maxPasses {
-			return nil, errors.New("the forecast does not settle, because gates wait for one another")
+			return nil, errors.New("the forecast does not settle, because XRs wait for one another")
 		}
-		played, err := pipeline.Each(ctx, runner, due, func(xr *fleet.XR) *future { return p.play(ctx, xr) })
+		played, err := pipeline.Each(ctx, runner, due, func(xr *fleet.XR) *future { return w.play(ctx, xr) })
 		if err != nil {
 			return nil, err
 		}
-		changed := map[name]bool{}
+		changed, watched := map[*fleet.XR]bool{}, map[*fleet.XR]bool{}
 		for i, xr := range due {
-			changed[nameOf(xr.Document)] = !played[i].changesLike(futures[xr])
-			futures[xr], p.known[nameOf(xr.Document)] = played[i], played[i]
+			changed[xr], w.futures[xr] = !played[i].changesLike(w.futures[xr]), played[i]
+			maps.Copy(watched, played[i].watched)
 		}
-		due = slices.DeleteFunc(slices.Clone(xrs), func(xr *fleet.XR) bool { return !futures[xr].watchesAny(changed) })
+		due = slices.DeleteFunc(slices.Clone(all), func(xr *fleet.XR) bool {
+			if f := w.futures[xr]; f != nil {
+				return !f.watchesAny(changed)
+			}
+			return !watched[xr]
+		})
 	}
-	return futures, nil
+	return w.futures, nil
 }
 
 func (f *future) changesLike(earlier *future) bool {
 	if earlier == nil {
 		return len(f.changes) == 0
 	}
-	return slices.EqualFunc(f.changes, earlier.changes, func(a, b change) bool { return a.at.Equal(b.at) })
+	return slices.EqualFunc(f.changes, earlier.changes, func(a, b change) bool { return a.at.Equal(b.at) && a.shown == b.shown })
 }
 
-func (f *future) watchesAny(changed map[name]bool) bool {
-	for canary := range f.watched {
-		if changed[canary] {
+func (f *future) watchesAny(changed map[*fleet.XR]bool) bool {
+	for other := range f.watched {
+		if changed[other] {
 			return true
 		}
 	}
 	return false
 }
 
-func (p player) play(ctx context.Context, xr *fleet.XR) *future {
-	f := &future{moves: map[string]time.Time{}, last: map[string]pipeline.StepReport{}, watched: map[name]bool{}}
-	now, applied := p.At, ""
+func (w *world) play(ctx context.Context, start *fleet.XR) *future {
+	f := &future{moves: map[string][]status.Move{}, last: map[string]pipeline.StepReport{}, watched: map[*fleet.XR]bool{}}
+	xr, applied, shown, options := start, "", shownOf(start), pipeline.Options{At: w.At}
+	options.Current = func(want fleet.RequiredResource, found []*manifest.Document) []*manifest.Document {
+		return w.asOf(options.At, want, found, f.watched)
+	}
+	defer delete(f.watched, start)
 	for range maxReconciles {
-		outcome := p.Run(ctx, xr, pipeline.Options{At: now, Current: p.asOf(now)})
-		moved := f.note(xr, outcome, now)
+		outcome := w.Run(ctx, xr, options)
+		moved := f.note(outcome, options.At)
+		options.Outlook = slices.ContainsFunc(outcome.Reports, isUnsettled)
 		// Applying an answer that says nothing new would change nothing that a decision reads.
 		if state := stateOf(outcome); f.err == nil && state != applied {
-			next, conditionsChanged, err := apply(xr, outcome, now, moved)
-			if f.err = err; err != nil {
+			options.AssumeHealthy = options.AssumeHealthy || moved || !isInTrouble(xr, outcome, options.At)
+			if xr, f.err = apply(xr, outcome, options.At, moved, options.AssumeHealthy); f.err != nil {
 				return f
 			}
-			if xr, applied = next, state; conditionsChanged {
-				f.changes = append(f.changes, change{now, xr.Document})
+			if applied = state; shownOf(xr) != shown {
+				shown = shownOf(xr)
+				f.changes = append(f.changes, change{options.At, xr, shown})
 			}
 			continue
 		}
-		if now = p.nextVisit(xr, outcome, now); now.IsZero() {
+		if options.At = w.nextVisit(start, outcome, options.At); options.At.IsZero() {
 			return f
 		}
 	}
@@ -112,16 +116,14 @@ func (p player) play(ctx context.Context, xr *fleet.XR) *future {
 }
 
 // note takes down one reconcile, and reports whether the XR moved in it.
-func (f *future) note(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) (moved bool) {
+func (f *future) note(outcome *pipeline.Outcome, now time.Time) (moved bool) {
 	f.err = outcome.Err
 	for _, report := range outcome.Reports {
-		before, isLater := f.last[report.Step.Name]
-		f.last[report.Step.Name] = report
-		if f.err == nil && (report.Moved() || isLater && !isOnTarget(before) && isOnTarget(report)) {
-			f.moves[report.Step.Name], moved = now, true
-		}
-		for _, canary := range canariesOf(report) {
-			f.watched[name{xr.Group(), xr.Kind, canary.Namespace, canary.Name}] = true
+		step := report.Step.Name
+		before, isLater := f.last[step]
+		f.last[step] = report
+		if f.err == nil && (report.Moved() || isLater && before.Ran != report.Ran) {
+			f.moves[step], moved = append(f.moves[step], status.Move{Edition: string(report.Ran), At: now.UTC().Truncate(time.Second)}), true
 		}
 	}
 	return moved
@@ -129,11 +131,8 @@ func (f *future) note(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) (m
 
 func isOnTarget(r pipeline.StepReport) bool { return r.Ran == r.Target }
 
-func canariesOf(r pipeline.StepReport) []rollout.Canary {
-	if r.Wait.Gate == nil {
-		return nil
-	}
-	return r.Wait.Gate.Canaries
+func isUnsettled(r pipeline.StepReport) bool {
+	return !isOnTarget(r) || len(r.Record.Regressions()) > 0
 }
 
 // stateOf sums up what an answer would store: the records and the health.
@@ -145,27 +144,24 @@ func stateOf(outcome *pipeline.Outcome) string {
 	return fmt.Sprintln(state...)
 }
 
-// asOf returns a function that gives each XR as it will be at a time.
-func (p player) asOf(now time.Time) func(*manifest.Document) *manifest.Document {
-	return func(d *manifest.Document) *manifest.Document {
-		if f := p.known[nameOf(d)]; f != nil {
-			for _, c := range slices.Backward(f.changes) {
-				if !c.at.After(now) {
-					return c.xr
-				}
-			}
-		}
-		return d
-	}
-}
-
 // nextVisit returns the first time after now at which a decision may differ, or zero if there is none.
-func (p player) nextVisit(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) time.Time {
+func (w *world) nextVisit(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time) time.Time {
 	var times []time.Time
 	for _, r := range outcome.Reports {
-		times = append(times, r.Wait.Next)
-		if gate := r.Wait.Gate; r.Wait.Reason == rollout.AwaitingHealth && gate != nil {
-			times = append(times, gate.Opens, p.whenCanariesChange(xr, gate, now))
+		times = append(times, r.Wait.Next, r.Outlook.RollsBackAt)
+		// An XR that waits for its window or its wave looks at nothing else until then.
+		if r.Wait.Gate == nil && !r.Wait.Next.IsZero() && len(r.Record.Regressions()) == 0 {
+			continue
+		}
+		for _, gate := range r.Outlook.Gates {
+			times = append(times, gate.Opens, w.whenCanariesChange(xr, gate, now))
+		}
+		for _, regression := range r.Wait.Regressions {
+			times = append(times, w.nextChange(w.byID[regression.XR], now))
+		}
+		if r.Wait.Reason == rollout.FinishingSoak && r.Wait.Next.IsZero() {
+			// It waits for another XR's soak, or for a deadline, and the answer does not say how long.
+			times = append(times, now.Add(max(r.Wait.Revisit, now.Sub(w.At)/10)))
 		}
 	}
 	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) == 0 {
@@ -175,13 +171,11 @@ func (p player) nextVisit(xr *fleet.XR, outcome *pipeline.Outcome, now time.Time
 }
 
 // whenCanariesChange returns when so many of a gate's canaries will have changed that it is worth asking again, or zero.
-func (p player) whenCanariesChange(xr *fleet.XR, gate *rollout.GateStatus, now time.Time) time.Time {
+func (w *world) whenCanariesChange(xr *fleet.XR, gate rollout.GateStatus, now time.Time) time.Time {
 	var times []time.Time
 	for _, canary := range gate.Canaries {
-		if f := p.known[name{xr.Group(), xr.Kind, canary.Namespace, canary.Name}]; f != nil && canary.Holds != "" {
-			if i := slices.IndexFunc(f.changes, func(c change) bool { return c.at.After(now) }); i >= 0 {
-				times = append(times, f.changes[i].at)
-			}
+		if next := w.nextChange(w.byID[xr.Kind+"/"+canary.Namespace+"/"+canary.Name], now); !next.IsZero() && canary.Holds != "" {
+			times = append(times, next)
 		}
 	}
 	if len(times) == 0 {

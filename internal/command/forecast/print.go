@@ -79,7 +79,7 @@ func (r *Report) Print(p *terminal.Printer) {
 		for _, w := range s.Waves {
 			table = append(table, []string{"  " + cmp.Or(w.Name, "-"), a.draw(w.rows), w.counts()})
 			for _, row := range w.coming() {
-				table = append(table, []string{"    " + row.title, a.draw([]*Row{row}), row.MovesAt.Format(timeFormat)})
+				table = append(table, []string{"    " + row.title, a.draw([]*Row{row}), row.MovesAt.Format(timeFormat) + row.detours(", after ")})
 			}
 		}
 		p.Heading(s.headline)
@@ -92,6 +92,20 @@ func (w *Wave) coming() []*Row {
 	rows := slices.DeleteFunc(slices.Clone(w.rows), func(row *Row) bool { return row.Outcome != WillMove })
 	slices.SortStableFunc(rows, func(a, b *Row) int { return a.MovesAt.Compare(b.MovesAt) })
 	return rows
+}
+
+// detours lists the XR's moves to other editions than the target. It starts with prefix, unless there are none.
+func (r *Row) detours(prefix string) string {
+	var moves []string
+	for i, move := range r.Moves {
+		if r.Outcome == Never || i < len(r.Moves)-1 {
+			moves = append(moves, move.Edition+" on "+move.At.Format(timeFormat))
+		}
+	}
+	if len(moves) == 0 {
+		return ""
+	}
+	return prefix + strings.Join(moves, " and ")
 }
 
 func (w *Wave) counts() string {
@@ -116,7 +130,7 @@ func (r *Report) printNever(p *terminal.Printer) {
 		if titles[cause] == nil {
 			causes = append(causes, cause)
 		}
-		titles[cause] = append(titles[cause], row.title)
+		titles[cause] = append(titles[cause], row.title+row.detours(", which takes "))
 	}
 	if len(causes) > 0 {
 		p.Heading("Never, unless someone acts")

@@ -51,6 +51,8 @@ const (
 	unreachableWave Check = "unreachable-wave"
 	xrInNoWave      Check = "xr-in-no-wave"
 	staleExpedite   Check = "stale-expedite"
+	unknownEdition  Check = "unknown-edition"
+	pastFreeze      Check = "past-freeze"
 	bothDayFields   Check = windowcheck.BothDayFields
 	unknownZone     Check = windowcheck.UnknownZone
 )
@@ -61,7 +63,8 @@ func Checks() []Check {
 		invalidComposition, misplacedField, oldMode, wrongFunction, historyLimit, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
 		unknownField, unknownAPIVersion, wrongType, wrongValue, requiredField, invalidXR, duplicateDefinition,
 		unknownKind, optionalSource, unpublishedDetail, neverTrue, scalarOverList, duplicateObject, wildcardSkips,
-		sharedRecord, severalRollouts, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, bothDayFields, unknownZone,
+		sharedRecord, severalRollouts, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, unknownEdition, pastFreeze,
+		bothDayFields, unknownZone,
 	}
 }
 

@@ -87,7 +87,8 @@ func (c *collector) checkUnderEachDefinition(resolver *steps.Resolver, definitio
 	var kept []Finding
 	var ours []Step
 	for pass, passes := 0, 1; pass < passes; pass++ {
-		l := &linter{Resolver: resolver, collector: &collector{disabled: c.disabled}, definitions: definitions, composition: composition, pass: pass}
+		own := &collector{disabled: c.disabled, now: c.now}
+		l := &linter{Resolver: resolver, collector: own, definitions: definitions, composition: composition, pass: pass}
 		ours = l.checkComposition()
 		passes = max(passes, l.passes)
 		if pass == 0 {

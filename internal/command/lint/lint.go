@@ -5,6 +5,7 @@ package lint
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
@@ -67,6 +68,7 @@ func Subjects(f *fleet.Fleet) []*fleet.Composition {
 // A collector gathers the findings that are not switched off.
 type collector struct {
 	disabled []Check
+	now      time.Time // Some findings depend on the date.
 	findings []Finding
 }
 
@@ -77,8 +79,8 @@ func (c *collector) add(d *manifest.Document, severity Severity, check Check, at
 }
 
 // Compositions checks each of the given Compositions and revisions, and the fleet's definitions and XRs.
-func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition, disabled []Check) *Report {
-	r, found := &Report{Steps: []Step{}}, &collector{disabled: disabled, findings: []Finding{}}
+func Compositions(resolver *steps.Resolver, compositions []*fleet.Composition, disabled []Check, now time.Time) *Report {
+	r, found := &Report{Steps: []Step{}}, &collector{disabled: disabled, now: now, findings: []Finding{}}
 	definitions := found.checkDefinitions(resolver.Fleet)
 	for _, composition := range compositions {
 		r.Steps = append(r.Steps, found.checkUnderEachDefinition(resolver, definitions, composition)...)

@@ -85,7 +85,7 @@ func run(t *testing.T, files []txtar.File) *lint.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lint.Compositions(&steps.Resolver{Dispatcher: dispatcher, Fleet: f}, lint.Subjects(f), nil)
+	return lint.Compositions(&steps.Resolver{Dispatcher: dispatcher, Fleet: f}, lint.Subjects(f), nil, time.Date(2027, 1, 11, 0, 0, 0, 0, time.UTC))
 }
 
 func TestEveryCheckIsDocumented(t *testing.T) {

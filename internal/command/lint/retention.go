@@ -10,7 +10,8 @@ import (
 func (l *linter) checkHistoryLimit(step *fleet.Step) {
 	const field = "unusedRevisionHistoryLimit"
 	limit := l.composition.At("spec", field)
-	if step.InputField("rollout").IsSet() && !l.composition.IsRevision() && limit.IsSet() && limit.Number() != 0 {
+	hasRollout := l.Choice(l.composition, step).Directives.Rollout != nil
+	if hasRollout && !l.composition.IsRevision() && limit.IsSet() && limit.Number() != 0 {
 		l.warnf(historyLimit, fieldpath.At("spec", field),
 			"Crossplane may delete the revisions that XRs run while they wait for an edit: set spec.%s to 0", field)
 	}

@@ -1,72 +1,145 @@
 package lint
 
 import (
-	"cmp"
-	"reflect"
 	"slices"
+	"sync"
+	"time"
 
-	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/base/decode"
+	"github.com/agnivade/levenshtein"
+
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/offline/windowcheck"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// checkRollout finds what the dispatcher accepts in a rollout, but what its author can hardly have meant.
+// A rolloutLinter finds what the dispatcher accepts in a rollout, but what its author can hardly have meant.
+type rolloutLinter struct {
+	*linter
+	steps.Choice
+
+	step *fleet.Step
+	plan *rollout.Plan
+}
+
 func (l *linter) checkRollout(step *fleet.Step, choice steps.Choice) {
-	plan, at := choice.Directives.Rollout, fieldpath.At("rollout")
-	var written v1beta1.Rollout
-	if plan == nil || len(decode.Strict(step.InputField("rollout").Decode(), &written, nil)) > 0 {
+	r, at := rolloutLinter{linter: l, Choice: choice, step: step, plan: choice.Directives.Rollout}, fieldpath.At(edition.FieldRollout)
+	if r.plan == nil {
 		return
 	}
-	warnf := func(check Check, at fieldpath.Path, format string, args ...any) {
-		var problems problem.List
-		problems.Addf(at, format, args...)
-		l.report(Warning, check, step.InputAt, problems)
+	r.checkWindow(at.Field("window"))
+	// A mistake leaves parts of the plan empty, and the rest would report that again.
+	if len(choice.Problems) > 0 {
+		return
 	}
-	if !plan.HoldsEdits() && plan.From() == choice.Target.Version {
-		warnf(holdsNothing, at.Field("edits"), "is false, and from is the target, so an edit reaches every XR at once: remove it to hold edits back")
+	if !r.plan.HoldsEdits() && r.plan.From() == choice.Target.Version {
+		r.flag(Warning, holdsNothing, at.Field("edits"),
+			"is false, and from is the target, so an edit reaches every XR at once: remove it to hold edits back")
 	}
-	if target := choice.Edition(); plan.Expedite().IsValid() && plan.Expedite() != target {
-		warnf(staleExpedite, at.Field("expedite"), "the target is %s, so this expedites nothing now, but it would act again after a revert "+
-			"to %s: remove it, or name the target", target, plan.Expedite())
-	}
-	for i := range written.Waves {
-		if earlier := slices.IndexFunc(written.Waves[:i], func(w v1beta1.Wave) bool { return covers(w, written.Waves[i]) }); earlier >= 0 {
-			warnf(unreachableWave, at.Field("waves").Index(i), "this wave has no XRs, because waves[%d] admits all of them first", earlier)
+	r.checkEditionNames(at)
+	r.checkWaves(at.Field("waves"))
+}
+
+func (r rolloutLinter) flag(severity Severity, check Check, at fieldpath.Path, format string, args ...any) {
+	var problems problem.List
+	problems.Addf(at, format, args...)
+	r.report(severity, check, r.step.InputAt, problems)
+}
+
+func (r rolloutLinter) checkWaves(at fieldpath.Path) {
+	for i, wave := range r.plan.Outline() {
+		if wave.CoveredBy >= 0 {
+			r.flag(Warning, unreachableWave, at.Index(i), "this wave has no XRs, because waves[%d] admits all of them first", wave.CoveredBy)
+		}
+		if wave.FinishSoak && !wave.IsWatched {
+			r.flag(Warning, noEffect, at.Index(i).Field("finishSoak"), "has no effect, as no gate watches this wave: put it on the wave of the canaries")
 		}
 	}
-	if left := l.xrsInNoWave(choice); len(left) > 0 && len(choice.Problems) == 0 {
-		warnf(xrInNoWave, at.Field("waves"), "no wave admits %s, which will never move: end with a wave that has no include or percent",
-			terminal.Few(left))
+	if left := r.xrsInNoWave(r.Choice); len(left) > 0 {
+		r.flag(Warning, xrInNoWave, at, "no wave admits %s, which will never move: end with a wave that has no include or percent", terminal.Few(left))
 	}
-	if written.Window == nil {
-		return
-	}
-	for _, p := range windowcheck.Check(step.InputField("rollout").At("window"), at.Field("window")) {
+}
+
+func (r rolloutLinter) checkWindow(at fieldpath.Path) {
+	window := r.plan.Window()
+	for _, p := range windowcheck.Check(window.Spec, at) {
 		severity := Warning
 		if p.Kind == windowcheck.UnknownZone {
 			severity = Error // In a cluster the function refuses it.
 		}
-		l.report(severity, Check(p.Kind), step.InputAt, problem.List{p})
+		r.report(severity, Check(p.Kind), r.step.InputAt, problem.List{p})
 	}
-	for i, text := range written.Window.FromFieldPaths {
-		path, _ := fieldpath.Parse(text)
-		if check, mistake := l.windowFieldMistake(path); mistake != "" {
-			warnf(check, at.Field("window").Field("fromFieldPaths").Index(i), "in %s, %s", l.xr.kind, mistake)
+	for i, path := range window.FromFieldPaths {
+		if check, mistake := r.windowFieldMistake(path); mistake != "" {
+			r.flag(Warning, check, at.Field("fromFieldPaths").Index(i), "in %s, %s", r.xr.kind, mistake)
+		}
+	}
+	for i, freeze := range window.Freezes {
+		// A revision cannot be edited.
+		if freeze.End.After(freeze.Start) && !freeze.End.After(r.now) && !r.composition.IsRevision() {
+			r.flag(Warning, pastFreeze, at.Field("except").Index(i), "this freeze is over, since %s: remove it, or correct its dates",
+				freeze.End.UTC().Format(time.RFC3339))
 		}
 	}
 }
 
-// covers reports whether a wave admits every XR that a later one would. A percentage counts from the same end in each wave.
-func covers(earlier, later v1beta1.Wave) bool {
-	percent := func(w v1beta1.Wave) int64 { return *cmp.Or(w.Percent, new(int64(100))) }
-	return (earlier.Include == nil || reflect.DeepEqual(earlier.Include, later.Include)) && percent(earlier) >= percent(later)
+func (r rolloutLinter) checkEditionNames(at fieldpath.Path) {
+	known := sync.OnceValue(r.knownEditions)
+	for i, name := range r.plan.Withdrawn() {
+		r.checkEditionName(name, at.Field("withdrawn").Index(i), known())
+	}
+	for i, wave := range r.plan.Outline() {
+		if wave.Approved.IsValid() {
+			r.checkEditionName(wave.Approved, at.Field("waves").Index(i).Field("approved"), known())
+		}
+	}
+	name, target := r.plan.Expedite(), r.Edition()
+	if name != "" && r.checkEditionName(name, at.Field("expedite"), known()) && !r.Target.Rule.Same(name, target) {
+		r.flag(Warning, staleExpedite, at.Field("expedite"), "the target is %s, so this expedites nothing now, but it would act again after a revert "+
+			"to %s: remove it, or name the target", target, name)
+	}
+}
+
+// knownEditions returns the target, and then the step's edition in each revision that is given.
+func (r rolloutLinter) knownEditions() []edition.Name {
+	known := []edition.Name{r.Edition()}
+	for _, revision := range r.Fleet.History(r.composition.CompositionName()) {
+		if step := r.Counterpart(revision, r.composition, r.step); step != nil && revision.IsRevision() {
+			known = append(known, r.linter.Choice(revision, step).Edition())
+		}
+	}
+	return known
+}
+
+// checkEditionName reports whether a name may be right. A repository has no revisions, so there only a near miss is found.
+func (r rolloutLinter) checkEditionName(name edition.Name, at fieldpath.Path, known []edition.Name) bool {
+	if slices.ContainsFunc(known, func(other edition.Name) bool { return r.Target.Rule.Same(name, other) }) {
+		return true
+	}
+	// Two digests are almost never this close by chance.
+	const maxTypos = 2
+	near := slices.IndexFunc(known, func(other edition.Name) bool {
+		return other.Digest() != name.Digest() && levenshtein.ComputeDistance(other.Digest(), name.Digest()) <= maxTypos
+	})
+	switch err := r.Dispatcher.Bundle().CheckVersion(name.Version()); {
+	case near >= 0:
+		r.flag(Error, unknownEdition, at, "there is no edition %s: did you mean %s?", name, known[near])
+	case name.IsPipeline() != r.Directives.IsPipeline:
+		r.flag(Error, unknownEdition, at, "%s cannot be an edition of this step, whose target is %s", name, known[0])
+	case err != nil && !name.IsPipeline():
+		r.flag(Warning, unknownEdition, at, "%v", err)
+	case len(known) > 1 && !slices.ContainsFunc(known, func(other edition.Name) bool { return other.Digest() == name.Digest() }):
+		r.flag(Warning, unknownEdition, at, "no revision that is given has the edition %s: history lists those that there are", name)
+	default:
+		return true
+	}
+	return false
 }
 
 // xrsInNoWave leaves out the XRs that the rollout excludes, and those that are pinned.

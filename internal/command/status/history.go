@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
@@ -18,6 +20,8 @@ type Target struct {
 	Edition  string `json:"targetEdition,omitempty"` // Empty without a rollout.
 
 	plan *rollout.Plan // Nil if the step has no rollout, or a mistake in it.
+	// isDefault is whether nothing names the version. An XR on an older one has then missed no edit.
+	isDefault bool
 }
 
 func (t Target) String() string { return cmp.Or(t.Edition, t.Version, none) }
@@ -46,7 +50,7 @@ func (h *history) add(runner *pipeline.Runner, revision *fleet.Composition) {
 	h.targets[revision] = map[string]Target{}
 	for _, step := range runner.Steps(revision, steps.Ours) {
 		choice := runner.Choice(revision, step)
-		target := Target{Version: choice.Target.Version}
+		target := Target{Version: choice.Target.Version, isDefault: choice.Target.Rule == decision.ByDefault}
 		if len(choice.Problems) == 0 {
 			target.plan = choice.Directives.Rollout
 		}
@@ -92,7 +96,8 @@ func (h *history) behindSince(row Row) time.Time {
 	}
 	isOther := func(revision *fleet.Composition) bool {
 		target := h.target(revision, row.Step)
-		return target.Version != row.Version || target.Edition != "" && target.Edition != row.Edition
+		return target.Version != row.Version && !target.isDefault ||
+			target.Edition != "" && edition.Name(target.Edition).Digest() != edition.Name(row.Edition).Digest()
 	}
 	first := row.xr.Composition
 	if later := row.xr.Later(h.revisions); !isOther(first) && len(later) > 0 {

@@ -17,8 +17,10 @@ const none = "-"
 // Print writes the report for people, with the most urgent first.
 func (r *Report) Print(p *terminal.Printer) {
 	r.printSummaries(p)
+	r.printHalts(p)
 	r.printAttention(p)
 	r.printGates(p)
+	r.printOutlooks(p)
 	if len(r.XRs) > 0 {
 		p.Linef("")
 		p.Table(r.table())

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/decision/health"
 )
 
 const (
@@ -35,12 +36,17 @@ func (r *Report) printSummaries(p *terminal.Printer) {
 	}
 }
 
+// title names the summary's Composition.
+func (s Summary) title() string {
+	if s.Context != "" {
+		return s.Context + ": " + s.Composition
+	}
+	return s.Composition
+}
+
 // name tells a summary from the others in the report.
 func (r *Report) name(s Summary) string {
-	name := s.Composition
-	if s.Context != "" {
-		name = s.Context + ": " + name
-	}
+	name := s.title()
 	if slices.ContainsFunc(r.Compositions, func(other Summary) bool { return other.Composition == s.Composition && other.Step != s.Step }) {
 		name += ", step " + s.Step
 	}
@@ -55,6 +61,9 @@ func (r *Report) Headline(s Summary) string {
 	}
 	if s.Paused {
 		line += " (paused)"
+	}
+	if s.Halted {
+		line += " (halted)"
 	}
 	return line
 }
@@ -118,13 +127,13 @@ func (r Row) trouble() []string {
 	case r.State != Failing:
 		lines[0] = unhealthy + " on " + cmp.Or(r.Edition, r.Version)
 	}
-	if len(r.Problems) == 0 && r.unhealthyBecause != "" {
+	if len(r.Problems) == 0 && r.decision.Health.Reason == health.Unhealthy {
 		lines = append(lines, r.unhealthyBecause)
 	}
 	for _, problem := range r.Problems {
 		lines = append(lines, problem.String())
 	}
-	return append(lines, r.Warnings...)
+	return slices.Compact(append(lines, r.Warnings...)) // An XR that has just turned Unhealthy also warns of that.
 }
 
 func (p Problem) String() string {

@@ -3,13 +3,15 @@ package status
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
+	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/offline/mask"
 )
 
 const (
@@ -30,8 +32,8 @@ type Problem struct {
 	Message   string `json:"message,omitempty"`
 }
 
-// problemsOf returns the problems of an XR, and then those of its resources. mask hides secrets in a message.
-func problemsOf(xr *fleet.XR, now time.Time, mask func(string) string) []Problem {
+// problemsOf returns the problems of an XR, and then those of its resources. secrets is nil if the XR could not be run.
+func problemsOf(xr *fleet.XR, now time.Time, secrets *mask.Secrets) []Problem {
 	var problems []Problem
 	add := func(key string, d *manifest.Document, withReady bool) {
 		for condition := range d.At("status", "conditions").Items() {
@@ -40,8 +42,8 @@ func problemsOf(xr *fleet.XR, now time.Time, mask func(string) string) []Problem
 				Condition: condition.At("type").Text(), Status: condition.At("status").Text(), Reason: condition.At("reason").Text(),
 			}
 			if p.isTrouble(withReady) && (key != "" || p.Condition != "Synced" || !isTakingRevision(xr, now)) {
-				p.Message = mask(condition.At("message").Text())
-				problems = append(problems, p)
+				p.Message = condition.At("message").Text()
+				problems = append(problems, p.masked(secrets))
 			}
 		}
 	}
@@ -54,9 +56,28 @@ func problemsOf(xr *fleet.XR, now time.Time, mask func(string) string) []Problem
 	return problems
 }
 
+func (p Problem) masked(secrets *mask.Secrets) Problem {
+	if secrets == nil {
+		return p
+	}
+	if p.Message = secrets.Message(p.Message); p.Resource != "" {
+		name, _ := secrets.Value(p.Name, slices.Concat(secrets.Resource(p.Resource), flow.Location(fieldpath.At("metadata", "name")))).(string)
+		p.Resource, p.Name = shownKey(p.Resource, secrets), shownKey(name, secrets)
+	}
+	return p
+}
+
+// shownKey hides the part of a resource's key or name that comes from a secret, such as a loop's key.
+func shownKey(key string, secrets *mask.Secrets) string {
+	if key == "" {
+		return ""
+	}
+	return mask.TextWithoutDigests(secrets.Key(key))
+}
+
 // IsInTrouble reports whether the conditions of an XR or its resources show a Problem.
 func IsInTrouble(xr *fleet.XR, now time.Time) bool {
-	return len(problemsOf(xr, now, strings.Clone)) > 0
+	return len(problemsOf(xr, now, nil)) > 0
 }
 
 // isTakingRevision reports whether the XR is not Synced only because Crossplane is checking a new revision. Every edit causes

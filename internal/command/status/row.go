@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
@@ -50,14 +49,14 @@ type Row struct {
 	Error    string   `json:"error,omitempty"`
 
 	xr               *fleet.XR
-	goal             Target // What the newest revision asks for.
-	needs            []string
+	decision         pipeline.StepReport // It is zero if the pipeline did not reach the step.
+	goal             Target              // What the newest revision asks for.
 	countedIn        *Wave
-	hasRecord        bool
+	isOnNewest       bool // The XR's revision is the newest that it accepts.
+	isExcluded       bool
 	isExempt         bool // Someone has chosen to keep the XR out of the rollout.
 	isPaused         bool
 	unhealthyBecause string // The dispatcher's words.
-	gate             *Gate
 }
 
 // A State sums up where an XR stands.
@@ -106,6 +105,9 @@ func (r Row) ShownReason() string {
 // XR returns the XR that the row is about.
 func (r Row) XR() *fleet.XR { return r.xr }
 
+// Plan returns the step's rollout in the XR's revision. It may be nil.
+func (r Row) Plan() *rollout.Plan { return r.decision.Plan }
+
 // CountedIn returns the wave of the summary that counts the row. It is nil if the XR has no Composition.
 func (r Row) CountedIn() *Wave { return r.countedIn }
 
@@ -144,11 +146,7 @@ func newRowBuilder(runner *pipeline.Runner, xrs []*fleet.XR) rowBuilder {
 
 // rows returns a row for each of our steps, even those that the pipeline did not reach.
 func (b rowBuilder) rows(xr *fleet.XR, outcome *pipeline.Outcome) []Row {
-	mask := strings.Clone // No secret is known for an XR that could not be run.
-	if outcome.Secrets != nil {
-		mask = outcome.Secrets.Message
-	}
-	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, b.At, mask)}
+	base := Row{Ref: xr.Ref(), xr: xr, Problems: problemsOf(xr, b.At, outcome.Secrets)}
 	base.Health = healthOf(xr, b.At, base.Problems)
 	var rows []Row
 	if xr.Composition == nil {
@@ -176,7 +174,8 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 	}
 	for _, d := range outcome.Reports {
 		if d.Step == step {
-			row.setDecision(d.Report)
+			row.setDecision(d)
+			row.unhealthyBecause = d.Health.Message(d.Ran, shownKey(d.Health.Resource, outcome.Secrets))
 		}
 	}
 	for _, result := range outcome.Results {
@@ -184,16 +183,18 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 			row.Warnings = append(row.Warnings, result.Message)
 		}
 	}
-	for _, p := range windowcheck.CheckOwn(wire.Read(row.xr.Stored), step.InputField("rollout")) {
+	for _, p := range windowcheck.CheckOwn(wire.Read(row.xr.Stored), row.Plan().Window().FromFieldPaths) {
 		row.Warnings = append(row.Warnings, p.String())
 	}
 	history := b.histories[row.Composition]
 	row.goal, row.Latest = history.goalOf(row)
+	row.isOnNewest = len(row.xr.Later(history.revisions)) == 0
 	row.isExempt = row.xr.HasManualPolicy() || row.xr.At().IsBeingDeleted()
 	if plan, xr := row.goal.plan, (composite.XR{Object: wire.Read(cmp.Or(row.xr.Stored, row.xr.Object))}); plan != nil {
 		_, isPinned := xr.Pin()
 		row.Wave, _ = plan.WaveOf(xr)
-		row.isExempt = row.isExempt || isPinned || plan.Excludes(xr)
+		row.isExcluded = plan.Excludes(xr)
+		row.isExempt = row.isExempt || isPinned || row.isExcluded
 		row.isPaused = plan.Paused() || history.hasPauseLabel
 	}
 	row.State = row.progress()
@@ -203,9 +204,9 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 	return row
 }
 
-func (r *Row) setDecision(d decision.Report) {
+func (r *Row) setDecision(d pipeline.StepReport) {
 	r.Version, r.Present, r.Target, r.Reason, r.Message = d.Ran.Version(), d.Present.Version(), d.Target.Version(), d.Reason, d.Message
-	r.NextWindow, r.needs, r.hasRecord = d.Wait.Next.UTC(), d.Needs(), d.WasRecorded && !d.Moved()
+	r.NextWindow, r.decision = d.Wait.Next.UTC(), d
 	if d.Plan == nil && d.Ran == d.Target {
 		return
 	}
@@ -214,10 +215,7 @@ func (r *Row) setDecision(d decision.Report) {
 		r.PreviousEdition = string(d.Record.Earlier[0].Name)
 	}
 	if d.Plan != nil {
-		r.Health, r.unhealthyBecause = string(d.Health.Reason), d.Health.Why
-	}
-	if d.Wait.Reason == rollout.AwaitingHealth {
-		r.gate = newGate(d.Wait)
+		r.Health = string(d.Health.Reason)
 	}
 }
 

@@ -46,6 +46,10 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR) (*Repo
 	}
 	r := &Report{XRs: append([]Row{}, slices.Concat(rowsByXR...)...), at: runner.At}
 	r.Compositions = summarize(r.XRs)
+	r.addOutlooks(ctx, runner)
+	if err := r.addHalts(); err != nil {
+		return nil, err
+	}
 	r.Failing = count(rowsByXR, func(row Row) bool { return row.Error != "" })
 	for _, version := range runner.Versions() {
 		r.Versions = append(r.Versions, Count{version.Name, count(rowsByXR, func(row Row) bool { return row.Version == version.Name })})
@@ -76,7 +80,7 @@ func unneeded(runner *pipeline.Runner, rows []Row) []string {
 		}
 	}
 	for _, row := range rows {
-		need(row.needs)
+		need(row.decision.Needs())
 	}
 	for _, composition := range runner.Fleet.Compositions {
 		for _, step := range runner.Steps(composition, steps.Ours) {

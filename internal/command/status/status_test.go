@@ -13,7 +13,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/testutil/simulatedfleet"
 )
 
-const gated = `logicVersion: v2, rollout: {edits: true, exclude: {names: [shop/excluded]}, waves: [
+const gated = `logicVersion: v2, rollout: {exclude: {names: [shop/excluded]}, waves: [
 	{name: canary, include: {selector: {matchLabels: {name: canary}}}}, {name: rest, after: {wave: canary, healthyFor: 2h}}]}`
 
 func newFleet(t *testing.T) *simulatedfleet.Fleet {
@@ -82,6 +82,28 @@ func TestARolloutIsFinishedOnceAllWhoTakePartAreHealthy(t *testing.T) {
 	check("while the gate is shut", "shop/rest")
 	f.Wait(2 * time.Hour)
 	check("in the end")
+}
+
+func TestARolloutIsNotFinishedBeforeEveryStepOfTheNewestRevisionHasRun(t *testing.T) {
+	f := newFleet(t)
+	f.XRs = f.XRs[:1]
+	const composesNothing = "logicVersion: v2, recordName: empty, rollout: {}, environment: {patches: [{fromFieldPath: kind, toFieldPath: kind}]}"
+	ours := simulated.Step{Name: "compose", Input: f.Input(gated, "1", "db")}
+	f.Apply(ours, simulated.Step{Name: "empty", Input: f.Input(composesNothing, "")})
+	if got := look(t, f).Unfinished(); len(got) != 1 {
+		t.Errorf("before the new step has run: %v", got)
+	}
+	if f.Wait(time.Hour); len(look(t, f).Unfinished()) != 0 {
+		t.Errorf("a step that composes nothing never finishes:\n%s", textOf(look(t, f)))
+	}
+}
+
+func TestAFleetOfExemptXRsHasNoParticipants(t *testing.T) {
+	f := newFleet(t)
+	all := look(t, f).HasParticipants()
+	if f.XRs = f.XRs[1:3]; !all || look(t, f).HasParticipants() {
+		t.Errorf("the whole fleet: %v; only the excluded and the Manual XR: %v", all, look(t, f).HasParticipants())
+	}
 }
 
 func TestThePauseLabelShowsBeforeAnyXRIsDue(t *testing.T) {

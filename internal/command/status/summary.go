@@ -14,8 +14,13 @@ type Summary struct {
 	Composition string `json:"composition"`
 	Step        string `json:"step"`
 	Target
-	Paused bool    `json:"paused"`
-	Waves  []*Wave `json:"waves"`
+	Paused bool `json:"paused"`
+	// Halted is whether more XRs of the Composition have regressed than MaxUnhealthy.
+	Halted       bool          `json:"halted"`
+	Regressed    []*Regression `json:"regressed,omitempty"`
+	MaxUnhealthy int           `json:"maxUnhealthy"`
+
+	Waves []*Wave `json:"waves"`
 }
 
 // A Wave counts the XRs of one wave. Moved, Waiting, Held, Blocked and Failing add up to XRs.
@@ -30,6 +35,7 @@ type Wave struct {
 	Blocked   int    `json:"blocked"`
 	Failing   int    `json:"failing"`
 	Gate      *Gate  `json:"gate,omitempty"` // Set if a gate holds some of the wave's XRs now.
+	Outlook
 }
 
 // A Gate says why XRs wait for an earlier wave.
@@ -98,7 +104,9 @@ func (s *Summary) wave(name string) *Wave {
 
 func (w *Wave) add(row Row) {
 	w.XRs++
-	w.Gate = cmp.Or(w.Gate, row.gate)
+	if w.Gate == nil && row.decision.Wait.Reason == rollout.AwaitingHealth {
+		w.Gate = newGate(row.decision.Wait)
+	}
 	switch row.State {
 	case Moved:
 		w.Moved++

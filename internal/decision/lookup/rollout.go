@@ -2,11 +2,21 @@ package lookup
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
+
+// MaxCanaries bounds how many XRs a gate's labels may match. Each of them is sent with every call that judges the gate.
+const MaxCanaries = 100
+
+const canariesPrefix = keyPrefix + "canaries/"
+
+// IsForCanaries reports whether a requirement's key is that of a Canaries query. If more than MaxCanaries XRs answer it, the
+// decision looks at none of them.
+func IsForCanaries(key string) bool { return strings.HasPrefix(key, canariesPrefix) }
 
 // PausedRevisions returns the query for the revisions of a Composition that have the pause label.
 func PausedRevisions(composition string) Query {
@@ -30,5 +40,5 @@ func Canaries(xr composite.XR, labels map[string]string, namespace string) Query
 	case namespace != "":
 		selector.GetMatchLabels().Labels["crossplane.io/claim-namespace"] = namespace
 	}
-	return Query{Key: keyPrefix + "canaries/" + requirement.Digest(selector), Selector: selector}
+	return Query{Key: canariesPrefix + requirement.Digest(selector), Selector: selector}
 }

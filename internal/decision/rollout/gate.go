@@ -10,11 +10,11 @@ import (
 	"github.com/function-versioned/function-versioned/input/v1beta1"
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/decision/window"
 )
 
-// maxCanaries bounds how many XRs a gate's labels may match. Each of them is sent with every call that judges the gate.
-const maxCanaries = 100
+const maxCanaries = lookup.MaxCanaries
 
 // defaultHealthyFor gives providers time to report on a change.
 const defaultHealthyFor = "15m"

@@ -12,6 +12,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/schema"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
 
 // maxNarrowQueries is how many different names or selectors are asked for in one kind, before the whole kind is listed
@@ -33,6 +34,7 @@ type Reader struct {
 	mu       sync.Mutex
 	narrow   map[resource]int
 	problems []error
+	notes    []string
 	unlisted []UnlistedKind
 }
 
@@ -59,12 +61,16 @@ func (r *Reader) ask(q query) (*answer, error) {
 		if err != nil {
 			return &answer{}, err
 		}
-		a := &answer{documents: documents, byName: make(map[string]*manifest.Document, len(documents))}
-		for _, d := range documents {
-			a.byName[d.FullName()] = d
-		}
-		return a, nil
+		return newAnswer(documents), nil
 	})
+}
+
+func newAnswer(documents []*manifest.Document) *answer {
+	a := &answer{documents: documents, byName: make(map[string]*manifest.Document, len(documents))}
+	for _, d := range documents {
+		a.byName[d.FullName()] = d
+	}
+	return a
 }
 
 func (a *answer) get(namespace, name string) *manifest.Document {
@@ -108,12 +114,31 @@ func (r *Reader) Find(want fleet.RequiredResource) ([]*manifest.Document, error)
 	if r.prefersWholeKind(q) {
 		// The user may be allowed the narrow query and not this one, so an error here is not final.
 		if all, err := r.ask(query{resource: res}); err == nil {
-			return all.filter(q, want.MatchLabels), nil
+			a, err := r.answers.get(q, func() (*answer, error) { return newAnswer(all.filter(q, want.MatchLabels)), nil })
+			return a.documents, err
 		}
 	}
 	a, err := r.ask(q)
+	if _, isForRegressed := want.MatchLabels[annotation.Regressed]; isForRegressed && isForbidden(err) {
+		// The label is on composed resources, so the fleet already has it for each XR that the user may read.
+		if !q.isSecret() {
+			r.addNote(fmt.Sprintf("a halt by XRs that were not read is not seen: %v", err))
+		}
+		return nil, nil
+	}
 	return a.documents, err
 }
+
+func (r *Reader) addNote(note string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
+}
+
+// Notes says what the Reader did without. Call it last.
+func (r *Reader) Notes() []string { return slices.Sorted(slices.Values(r.notes)) }
 
 // prefersWholeKind never lists Secrets. That would read some that no step needs.
 func (r *Reader) prefersWholeKind(q query) bool {

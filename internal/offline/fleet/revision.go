@@ -99,10 +99,10 @@ func (f *Fleet) reuseRevision(c *Composition) (err error) {
 			same = r
 		}
 	}
-	if same == nil {
-		return nil
+	if same != nil {
+		c.Revision = same.Revision
 	}
-	if c.Revision = same.Revision; same.number < highest {
+	if highest > 0 && (same == nil || same.number < highest) {
 		c.Revision, err = wire.With(c.Revision, highest+1, "spec", "revision")
 	}
 	return err
@@ -144,7 +144,8 @@ func hasSameHash(c, revision *Composition) bool {
 // our commands or a deployment tool add, since a file in a repository never has them.
 func hasSameMetadata(c, revision *Composition) bool {
 	added := []string{
-		lookup.CompositionNameLabel, hashLabel, annotation.Paused, "kubectl.kubernetes.io/", "argocd.argoproj.io/tracking-id",
+		lookup.CompositionNameLabel, hashLabel, annotation.Paused, annotation.StartOn, "kubectl.kubernetes.io/",
+		"argocd.argoproj.io/tracking-id",
 		"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "meta.helm.sh/", "app.kubernetes.io/instance",
 		"app.kubernetes.io/managed-by",
 	}

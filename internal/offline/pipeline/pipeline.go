@@ -40,7 +40,9 @@ type Runner struct {
 	DecisionsOnly bool
 
 	flows sync.Map // From a *fleet.Step, or the digest of an edition, to its flow.Graph.
-	log   runLog
+	// tooManyCanaries is from the key of a query to enough of its answer to show that. It spares each XR a list of the whole fleet.
+	tooManyCanaries sync.Map
+	log             runLog
 }
 
 // A Progress counts work as it is done.
@@ -61,8 +63,10 @@ type Options struct {
 	Trace bool
 	// At, unless it is zero, replaces the Runner's.
 	At time.Time
-	// Current, unless it is nil, replaces each object that a step requires. A forecast gives canaries as they will be.
-	Current func(*manifest.Document) *manifest.Document
+	// Current, unless it is nil, replaces the objects that were found for a requirement. A forecast gives canaries as they will be.
+	Current func(want fleet.RequiredResource, found []*manifest.Document) []*manifest.Document
+	// AssumeHealthy and Outlook are passed on to the dispatcher.
+	AssumeHealthy, Outlook bool
 	// AsAnswered keeps the desired state as the last step returned it, with the names that Crossplane would ignore or refuse.
 	AsAnswered bool
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
@@ -117,7 +118,7 @@ func (r *run) callUntilSettled(ctx context.Context, step *fleet.Step, call call)
 func (r *run) fetchAll(into map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) map[string]*fnv1.Resources {
 	for key, s := range selectors {
 		into[key] = r.fetch(fleet.RequiredResource{
-			APIVersion: s.GetApiVersion(), Kind: s.GetKind(), Namespace: s.GetNamespace(),
+			Key: key, APIVersion: s.GetApiVersion(), Kind: s.GetKind(), Namespace: s.GetNamespace(),
 			Name: s.GetMatchName(), MatchLabels: s.GetMatchLabels().GetLabels(),
 		})
 	}
@@ -137,21 +138,34 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	}
 	var documents []*manifest.Document
 	if want.Name == "" {
-		documents = r.objects.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
+		documents = r.list(want)
 	} else if d := r.objects.Get(want.APIVersion, want.Kind, want.Namespace, want.Name); d != nil {
 		documents = append(documents, d)
 	} else if revision := r.xr.ImpliedRevision(want); revision != nil {
 		return &fnv1.Resources{Items: []*fnv1.Resource{{Resource: revision}}}
 	}
+	if r.options.Current != nil {
+		documents = r.options.Current(want, documents)
+	}
 	found := &fnv1.Resources{}
 	for _, d := range documents {
-		if r.options.Current != nil {
-			d = r.options.Current(d)
-		}
 		r.outcome.Evidence.AddRequired(d.Object)
 		found.Items = append(found.Items, &fnv1.Resource{Resource: d.Object})
 	}
 	return found
+}
+
+func (r *run) list(want fleet.RequiredResource) []*manifest.Document {
+	cached, _ := r.tooManyCanaries.Load(want.Key)
+	if documents, ok := cached.([]*manifest.Document); ok {
+		return documents
+	}
+	documents := r.objects.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
+	if len(documents) > lookup.MaxCanaries && lookup.IsForCanaries(want.Key) {
+		documents = documents[:lookup.MaxCanaries+1]
+		r.tooManyCanaries.Store(want.Key, documents)
+	}
+	return documents
 }
 
 // schema returns the schema of a kind from its XRD or CRD. Without one it is empty, as it is for a kind that a cluster lacks.

@@ -80,6 +80,7 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 		options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace}
 		if role == steps.Ours {
 			options.Force, options.Stay = r.options.Version, r.options.Stay || keepsEdition
+			options.AssumeHealthy, options.Outlook = r.options.AssumeHealthy, r.options.Outlook
 			options.Take = r.options.Editions == TakeEdition
 		}
 		options.Force = cmp.Or(options.Force, r.VersionToForce(r.xr.Composition, step))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/problem"
+	"github.com/function-versioned/function-versioned/internal/decision/window"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -26,15 +27,15 @@ const (
 var zones string
 
 // Check returns the problems of a window, which lies at the given path.
-func Check(window wire.Value, at fieldpath.Path) problem.List {
+func Check(spec window.Spec, at fieldpath.Path) problem.List {
 	var problems problem.List
-	if cron := window.At("cron").Text(); hasBothDayFields(cron) {
+	if cron := spec.Cron; hasBothDayFields(cron) {
 		problems = append(problems, problem.Problem{Path: at.Field("cron"), Kind: BothDayFields, Message: fmt.Sprintf(
 			"%.100q has a day of the month and a day of the week, so it opens on the days that match either one: "+
 				"for the first Sunday of a month or the like, use weekOfMonth", cron)})
 	}
 	// The dispatcher itself reports a zone that this machine lacks too.
-	if zone := window.At("timeZone").Text(); isOnlyOnThisMachine(zone) {
+	if zone := spec.TimeZone; isOnlyOnThisMachine(zone) {
 		message := fmt.Sprintf("%.100q is a time zone on this machine, but not in the function's image", zone)
 		if near := problem.Nearest(strings.TrimPrefix(strings.TrimPrefix(zone, "posix/"), "right/"), strings.Fields(zones)); near != "" {
 			message += fmt.Sprintf(" (did you mean %q?)", near)
@@ -63,12 +64,11 @@ func isOnlyOnThisMachine(zone string) bool {
 }
 
 // CheckOwn returns the problems of the windows that an XR has at a rollout's fromFieldPaths.
-func CheckOwn(xr, rollout wire.Value) problem.List {
+func CheckOwn(xr wire.Value, fromFieldPaths []fieldpath.Path) problem.List {
 	var problems problem.List
-	for text := range rollout.At("window", "fromFieldPaths").Items() {
-		path, _ := fieldpath.Parse(text.Text()) // The dispatcher reports a malformed path.
-		if window, err := (fieldpath.Rules{}).Find(xr, path); err == nil {
-			problems = append(problems, Check(window, path)...)
+	for _, path := range fromFieldPaths {
+		if own, err := (fieldpath.Rules{}).Find(xr, path); err == nil && len(path) > 0 {
+			problems = append(problems, Check(window.Spec{Cron: own.At("cron").Text(), TimeZone: own.At("timeZone").Text()}, path)...)
 		}
 	}
 	return problems

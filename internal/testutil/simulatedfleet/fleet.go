@@ -48,8 +48,14 @@ func (f *Fleet) check(err error) {
 	}
 }
 
-// Edit applies an input that composes a Part of the given size for each key. fields are further fields of the input, in YAML.
+// Edit applies a pipeline of one step, which has this Input.
 func (f *Fleet) Edit(fields, size string, keys ...string) {
+	f.tb.Helper()
+	f.Apply(simulated.Step{Name: "compose", Input: f.Input(fields, size, keys...)})
+}
+
+// Input returns an input that composes a Part of the given size for each key. fields are further fields of the input, in YAML.
+func (f *Fleet) Input(fields, size string, keys ...string) *structpb.Struct {
 	f.tb.Helper()
 	var resources []string
 	for _, key := range keys {
@@ -60,7 +66,7 @@ func (f *Fleet) Edit(fields, size string, keys ...string) {
 		strings.Join(resources, ", "), fields), &input))
 	packed, err := structpb.NewStruct(input)
 	f.check(err)
-	f.Apply(simulated.Step{Name: "compose", Input: packed})
+	return packed
 }
 
 // Wait lets time pass.
