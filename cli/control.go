@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/command/control"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 )
 
@@ -118,12 +119,13 @@ func (cmd *resumeCommand) run(ctx context.Context, p *program) (exitStatus, erro
 type abortCommand struct {
 	Flags    controlFlags      `embed:""`
 	Yes      bool              `help:"Do not ask before making the changes." short:"y"`
-	Step     string            `help:"The step whose edit to undo, if several roll out edits." placeholder:"NAME"`
+	To       string            `help:"The edition to go back to. By default each XR takes its last good one." placeholder:"EDITION"`
+	Step     string            `help:"Take back only this step, if several have a rollout." placeholder:"NAME"`
 	Function map[string]string `help:"Run another function's steps by calling it, without TLS, at ADDRESS." placeholder:"NAME=ADDRESS"`
 }
 
 func (*abortCommand) examples() []string {
-	return []string{"abort database --dry-run", "abort database --context eu --yes"}
+	return []string{"abort database --dry-run", "abort database --context eu --yes", "abort database --to v3@3fa9c1d2e4b5"}
 }
 
 // settleTime is how long a reconcile that began before the pause is given to finish.
@@ -132,10 +134,10 @@ const settleTime = 2 * time.Second
 func (cmd *abortCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 	return cmd.Flags.control(p, cluster.Everything, func(c *controller) (exitStatus, error) {
 		c.task.Function = cmd.Function
-		options := control.AbortOptions{Step: cmd.Step, Kubectl: c.kubectl()}
-		build := func(r *control.Rollout) (plan *control.Plan, err error) {
-			plan, options.Target, err = r.Abort(ctx, options)
-			return plan, err
+		options := control.AbortOptions{Step: cmd.Step, To: edition.Name(cmd.To), Kubectl: c.kubectl()}
+		build := func(r *control.Rollout) (_ *control.Plan, err error) {
+			options.After, err = r.Abort(ctx, options)
+			return options.After, err
 		}
 		plan, o := c.plan(ctx, build)
 		if plan != nil && !c.DryRun && len(plan.Changes) > 0 {
@@ -144,8 +146,8 @@ func (cmd *abortCommand) run(ctx context.Context, p *program) (exitStatus, error
 			}
 			plan, o = c.applyAbort(ctx, plan, o, build)
 		}
-		if plan != nil && len(plan.Obstacles) > 0 {
-			o.err = errors.Join(o.err, fmt.Errorf("%s will not go back", terminal.Count(len(plan.Obstacles), "XR")))
+		if plan != nil {
+			o.err = errors.Join(o.err, plan.Check())
 		}
 		if o.err != nil {
 			o.status = max(o.status, exitFailure)

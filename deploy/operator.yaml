@@ -53,10 +53,11 @@ items:
       expression: >-
         variables.labels.all(m, m.all(key, variables.isRevision && key == 'versioned.fn.crossplane.io/paused' ||
         variables.labels.all(other, key in other && other[key] == m[key])))
-    - message: the role function-versioned:operator may change no annotation but versioned.fn.crossplane.io/pin on an XR
+    - message: the role function-versioned:operator may change no annotation but versioned.fn.crossplane.io/pin on an XR, and start-on on a CompositionRevision
       reason: Forbidden
       expression: >-
-        variables.annotations.all(m, m.all(key, !variables.isRevision && key == 'versioned.fn.crossplane.io/pin' ||
+        variables.annotations.all(m, m.all(key,
+        (variables.isRevision ? key.startsWith('versioned.fn.crossplane.io/start-on') : key == 'versioned.fn.crossplane.io/pin') ||
         variables.annotations.all(other, key in other && other[key] == m[key])))
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding

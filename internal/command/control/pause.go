@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
-	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 )
 
@@ -24,12 +24,20 @@ func (r *Rollout) Pause() (*Plan, error) {
 
 func (r *Rollout) addPause(p *Plan) {
 	p.Warnings = append(p.Warnings, r.warnOfOthers()...)
-	if !slices.ContainsFunc(r.revisions, (*fleet.Composition).HasPauseLabel) {
-		p.add(Pause, r.revisions[len(r.revisions)-1].Document, "")
+	if revision := r.toPause()[0]; !revision.HasPauseLabel() {
+		p.add(Pause, revision.Document, "")
 	}
 }
 
-// Resume plans to remove the pins that abort set, and then the pause label.
+// toPause returns the revisions that have the pause label, or else the one that is to get it.
+func (r *Rollout) toPause() []*fleet.Composition {
+	if paused := slices.DeleteFunc(slices.Clone(r.revisions), func(c *fleet.Composition) bool { return !c.HasPauseLabel() }); len(paused) > 0 {
+		return paused
+	}
+	return r.revisions[len(r.revisions)-1:]
+}
+
+// Resume plans to remove the pins that abort set, and then the pause label and the edition for new XRs.
 func (r *Rollout) Resume() (*Plan, error) {
 	if err := r.checkResumes(); err != nil {
 		return nil, err
@@ -50,6 +58,7 @@ func (r *Rollout) Resume() (*Plan, error) {
 		if revision.At("metadata", "labels", annotation.Paused).Exists() {
 			p.add(Unpause, revision.Document, "")
 		}
+		addClearStart(p, revision)
 	}
 	// What an earlier pause or abort left is always removed. It would come back to life if a rollout were added again.
 	if err := r.checkObeys(); err != nil && len(p.Changes) == 0 {
@@ -82,13 +91,24 @@ func (r *Rollout) checkResumes() error {
 	return nil
 }
 
-// targets returns the edition of each step that rolls out edits.
+// targets returns the edition of each step that has a rollout.
 func (r *Rollout) targets() []string {
 	var targets []string
-	for _, step := range r.runner.Steps(r.newest, steps.Ours) {
-		targets = append(targets, string(r.targetOf(step)))
+	for _, step := range r.pinnableSteps() {
+		targets = append(targets, string(r.editionIn(r.newest, step)))
 	}
 	return targets
 }
 
-func (r *Rollout) isATarget(pin string) bool { return slices.Contains(r.targets(), pin) }
+// isATarget reports whether a pin names only what the Composition asks for anyway.
+func (r *Rollout) isATarget(pin string) bool {
+	var pinned, targets []edition.Name
+	for _, step := range r.pinnableSteps() {
+		name, target := r.editionOfPin(pin, step), r.editionIn(r.newest, step)
+		if name == edition.Name(pin) && r.runner.Choice(r.newest, step).Target.Rule.Same(name, target) {
+			return true
+		}
+		pinned, targets = append(pinned, name), append(targets, target)
+	}
+	return slices.Equal(pinned, targets)
+}

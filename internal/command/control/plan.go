@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
@@ -26,11 +27,12 @@ type Plan struct {
 	Obstacles   []Obstacle `json:"obstacles"`
 	Warnings    []string   `json:"warnings,omitempty"`
 
-	nothingToDo string // What to say if there are no changes.
+	nothingToDo string                  // What to say if there are no changes.
+	targets     map[string]edition.Name // What an abort has undone, by step.
 }
 
 func (r *Rollout) newPlan(nothingToDo string) *Plan {
-	return &Plan{Composition: r.name, Changes: []*Change{}, Obstacles: []Obstacle{}, nothingToDo: nothingToDo}
+	return &Plan{Composition: r.name, Changes: []*Change{}, Obstacles: []Obstacle{}, nothingToDo: nothingToDo, targets: map[string]edition.Name{}}
 }
 
 // An Action is a kind of change.
@@ -38,10 +40,12 @@ type Action string
 
 // The actions, in the order in which they are done.
 const (
-	Pause   Action = "Pause"
-	Pin     Action = "Pin"
-	Unpin   Action = "Unpin"
-	Unpause Action = "Unpause"
+	Pause      Action = "Pause"
+	SetStart   Action = "SetStart" // It says on which edition new XRs start.
+	Pin        Action = "Pin"
+	Unpin      Action = "Unpin"
+	Unpause    Action = "Unpause"
+	ClearStart Action = "ClearStart"
 )
 
 // An Object names an XR or a revision.
@@ -60,23 +64,39 @@ func (o Object) String() string { return o.Kind + " " + path.Join(o.Namespace, o
 type Change struct {
 	Action Action `json:"action"`
 	Object
-	Edition string `json:"edition,omitempty"` // Of a pin.
+	Edition string `json:"edition,omitempty"` // Of a pin, which may also name a revision, or of new XRs.
 	Done    bool   `json:"done"`
 	Error   string `json:"error,omitempty"`
 
-	document *manifest.Document
+	document          *manifest.Document
+	annotation, value string // For SetStart and ClearStart.
 }
 
-func (p *Plan) add(action Action, d *manifest.Document, edition string) {
-	p.Changes = append(p.Changes, &Change{Action: action, Object: objectOf(d), Edition: edition, document: d})
+func newChange(action Action, d *manifest.Document, name string) *Change {
+	return &Change{Action: action, Object: objectOf(d), Edition: name, document: d}
 }
 
-// An Obstacle is an XR that the command cannot take back.
+func (p *Plan) add(action Action, d *manifest.Document, name string) *Change {
+	p.Changes = append(p.Changes, newChange(action, d, name))
+	return p.Changes[len(p.Changes)-1]
+}
+
+// An Obstacle is an XR that the command cannot help.
 type Obstacle struct {
 	Object
 	Why string `json:"why"`
 	// Fix is a command that frees the XR, or else what to do.
 	Fix string `json:"fix"`
+	// Unhealthy is also set if the XR's pipeline fails.
+	Unhealthy bool `json:"unhealthy"`
+}
+
+// Check returns an error if an Unhealthy XR remains that the plan does not help.
+func (p *Plan) Check() error {
+	if left := slices.DeleteFunc(slices.Clone(p.Obstacles), func(o Obstacle) bool { return !o.Unhealthy }); len(left) > 0 {
+		return fmt.Errorf("%s will not go back", terminal.Count(len(left), "Unhealthy XR"))
+	}
+	return nil
 }
 
 // Has reports whether the plan has a change of some kind.
@@ -86,7 +106,7 @@ func (p *Plan) Has(action Action) bool {
 
 // Apply makes the changes. If one fails, it still tries the others of that action, but none of a later action.
 func (p *Plan) Apply(ctx context.Context, client *cluster.Client) error {
-	for _, action := range []Action{Pause, Pin, Unpin, Unpause} {
+	for _, action := range []Action{Pause, SetStart, Pin, Unpin, Unpause, ClearStart} {
 		var workers errgroup.Group
 		workers.SetLimit(parallelWrites)
 		for _, c := range p.Changes {
@@ -107,6 +127,10 @@ func (c *Change) apply(ctx context.Context, client *cluster.Client) (err error) 
 		err = client.SetLabel(ctx, c.document, annotation.Paused, new("true"))
 	case Unpause:
 		err = client.SetLabel(ctx, c.document, annotation.Paused, nil)
+	case SetStart:
+		err = client.SetAnnotation(ctx, c.document, c.annotation, &c.value)
+	case ClearStart:
+		err = client.SetAnnotation(ctx, c.document, c.annotation, nil)
 	case Pin:
 		err = client.Pin(ctx, c.document, c.Edition)
 	case Unpin:
@@ -143,7 +167,11 @@ func (p *Plan) Print(out *terminal.Printer) {
 		out.Heading("Not going back")
 	}
 	for _, o := range p.Obstacles {
-		out.Styledf(terminal.Red, "  %s: %s", o.Object, o.Why)
+		style := terminal.Yellow
+		if o.Unhealthy {
+			style = terminal.Red
+		}
+		out.Styledf(style, "  %s: %s", o.Object, o.Why)
 		out.Linef("    %s", o.Fix)
 	}
 	if len(p.Warnings) > 0 {
@@ -161,6 +189,10 @@ func (c *Change) words() (todo, done string) {
 		verb, past, rest = "pause", "Paused", "the rollout, with a label on "+c.String()
 	case Unpause:
 		verb, past, rest = "remove", "Removed", "the pause label from "+c.String()
+	case SetStart:
+		verb, past, rest = "make", "Made", "new XRs start on "+c.Edition
+	case ClearStart:
+		verb, past, rest = "remove", "Removed", "the annotation that made new XRs start on "+c.Edition
 	case Pin:
 		verb, past, rest = "pin", "Pinned", fmt.Sprintf("%s to %s", c.Object, c.Edition)
 	case Unpin:

@@ -1,4 +1,4 @@
-// Package control pauses, resumes and aborts a rollout of edits on a cluster.
+// Package control pauses, resumes and aborts a rollout on a cluster.
 //
 // Each command first plans its changes, and then makes them in an order that is safe to interrupt: the pause label is set
 // before any pin, and removed after the last. A plan leaves out what is already so, so running a command again finishes it.
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
@@ -44,6 +45,35 @@ func (r *Rollout) splitSteps() (withRollout, others []*fleet.Step) {
 	return withRollout, others
 }
 
+// pinnableSteps returns the steps with a rollout that a pin moves. If one rolls out the whole pipeline, it is the only one.
+func (r *Rollout) pinnableSteps() []*fleet.Step {
+	withRollout, _ := r.splitSteps()
+	if i := slices.IndexFunc(withRollout, r.isPipeline); i >= 0 {
+		return withRollout[i : i+1]
+	}
+	return withRollout
+}
+
+func (r *Rollout) isPipeline(step *fleet.Step) bool {
+	return r.runner.Choice(r.newest, step).Directives.IsPipeline
+}
+
+// editionIn returns what a revision asks of a step of the newest one, or "" if it lacks the step.
+func (r *Rollout) editionIn(revision *fleet.Composition, step *fleet.Step) edition.Name {
+	if own := r.runner.Counterpart(revision, r.newest, step); own != nil {
+		return r.runner.Choice(revision, own).Edition()
+	}
+	return ""
+}
+
+// editionOfPin returns a step's edition in the revision that a pin names. It takes any other pin for an edition.
+func (r *Rollout) editionOfPin(pin string, step *fleet.Step) edition.Name {
+	if i := slices.IndexFunc(r.revisions, func(c *fleet.Composition) bool { return c.Name == pin }); i >= 0 {
+		return r.editionIn(r.revisions[i], step)
+	}
+	return edition.Name(pin)
+}
+
 // checkObeys returns an error if no step would obey the pause label.
 func (r *Rollout) checkObeys() error {
 	withRollout, others := r.splitSteps()
@@ -60,9 +90,16 @@ func (r *Rollout) checkObeys() error {
 // warnOfOthers names what a pause does not hold.
 func (r *Rollout) warnOfOthers() []string {
 	var warnings []string
-	_, others := r.splitSteps()
+	withRollout, others := r.splitSteps()
 	for _, step := range others {
-		warnings = append(warnings, fmt.Sprintf("step %q lacks rollout.edits: true, so it does not obey the pause", step.Name))
+		if !slices.ContainsFunc(withRollout, r.isPipeline) {
+			warnings = append(warnings, fmt.Sprintf("step %q has no rollout, so it does not obey the pause", step.Name))
+		}
+	}
+	for _, step := range withRollout {
+		if !r.runner.Choice(r.newest, step).Directives.Rollout.HoldsEdits() {
+			warnings = append(warnings, fmt.Sprintf("step %q has rollout.edits: false, so the pause holds only a new logic version", step.Name))
+		}
 	}
 	return warnings
 }

@@ -26,6 +26,11 @@ func (c *Client) SetLabel(ctx context.Context, d *manifest.Document, key string,
 	return c.patch(ctx, d, types.MergePatchType, map[string]any{"metadata": map[string]any{"labels": map[string]*string{key: value}}})
 }
 
+// SetAnnotation is like SetLabel, for an annotation.
+func (c *Client) SetAnnotation(ctx context.Context, d *manifest.Document, key string, value *string) error {
+	return c.patch(ctx, d, types.MergePatchType, map[string]any{"metadata": map[string]any{"annotations": map[string]*string{key: value}}})
+}
+
 // Pin pins an XR, or with "" removes our pin. It uses server-side apply without force, so the API server itself refuses to
 // change a pin that someone else set.
 //

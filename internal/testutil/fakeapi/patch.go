@@ -11,29 +11,34 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// patch takes a merge patch of labels, or a server-side apply of annotations.
+// patch takes a merge patch of labels and annotations, or a server-side apply of annotations.
 func patch(r *http.Request, object *unstructured.Unstructured) (int, any) {
 	var body struct {
 		Metadata struct {
 			Labels      map[string]*string `json:"labels"`
-			Annotations map[string]string  `json:"annotations"`
+			Annotations map[string]*string `json:"annotations"`
 		} `json:"metadata"`
 	}
 	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 		return http.StatusBadRequest, nil
 	}
 	if r.Header.Get("Content-Type") == string(types.ApplyPatchType) {
-		return apply(object, r.FormValue("fieldManager"), body.Metadata.Annotations)
+		return apply(object, r.FormValue("fieldManager"), merge(nil, body.Metadata.Annotations))
 	}
-	labels := map[string]string{}
-	maps.Copy(labels, object.GetLabels())
-	for key, value := range body.Metadata.Labels {
-		if delete(labels, key); value != nil {
-			labels[key] = *value
+	object.SetLabels(merge(object.GetLabels(), body.Metadata.Labels))
+	object.SetAnnotations(merge(object.GetAnnotations(), body.Metadata.Annotations))
+	return http.StatusOK, object.Object
+}
+
+func merge(present map[string]string, changes map[string]*string) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, present)
+	for key, value := range changes {
+		if delete(merged, key); value != nil {
+			merged[key] = *value
 		}
 	}
-	object.SetLabels(labels)
-	return http.StatusOK, object.Object
+	return merged
 }
 
 // ownedFields is the part of a managedFields entry that lists annotations.
