@@ -6,6 +6,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 )
 
@@ -24,7 +25,7 @@ func (c *comparer) outlineOf(step *fleet.Step) outline {
 	}
 	found.value = step.InputMap()
 	maps.DeleteFunc(found.value, func(field string, _ any) bool {
-		return slices.Contains([]string{"logicVersion", "rollout", "recordName"}, field)
+		return slices.Contains(edition.Directives(), field)
 	})
 	for _, version := range c.runner.Versions() {
 		if outliner, ok := version.Function.(inputcheck.Outliner); ok {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/health"
+	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -55,6 +56,9 @@ func newWorld(runner *pipeline.Runner, xrs []*fleet.XR) *world {
 
 // asOf returns the answer to a requirement as it will be at a time. It adds the XRs that the answer is about to watched.
 func (w *world) asOf(now time.Time, want fleet.RequiredResource, found []*manifest.Document, watched map[*fleet.XR]bool) []*manifest.Document {
+	if len(found) > lookup.MaxCanaries && lookup.IsForCanaries(want.Key) {
+		return found[:lookup.MaxCanaries+1] // The gate stays shut whatever becomes of them.
+	}
 	found = slices.Clone(found)
 	for _, xr := range w.fromClaims {
 		if want.Name == "" && want.Kind == xr.Kind && xr.HasLabels(want.MatchLabels) {

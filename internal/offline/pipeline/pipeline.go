@@ -40,9 +40,7 @@ type Runner struct {
 	DecisionsOnly bool
 
 	flows sync.Map // From a *fleet.Step, or the digest of an edition, to its flow.Graph.
-	// tooManyCanaries is from the key of a query to enough of its answer to show that. It spares each XR a list of the whole fleet.
-	tooManyCanaries sync.Map
-	log             runLog
+	log   runLog
 }
 
 // A Progress counts work as it is done.
@@ -64,6 +62,7 @@ type Options struct {
 	// At, unless it is zero, replaces the Runner's.
 	At time.Time
 	// Current, unless it is nil, replaces the objects that were found for a requirement. A forecast gives canaries as they will be.
+	// It must not change the slice that it is given.
 	Current func(want fleet.RequiredResource, found []*manifest.Document) []*manifest.Document
 	// AssumeHealthy and Outlook are passed on to the dispatcher.
 	AssumeHealthy, Outlook bool

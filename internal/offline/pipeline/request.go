@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
@@ -138,7 +137,7 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 	}
 	var documents []*manifest.Document
 	if want.Name == "" {
-		documents = r.list(want)
+		documents = r.objects.Listing(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels).Documents
 	} else if d := r.objects.Get(want.APIVersion, want.Kind, want.Namespace, want.Name); d != nil {
 		documents = append(documents, d)
 	} else if revision := r.xr.ImpliedRevision(want); revision != nil {
@@ -153,19 +152,6 @@ func (r *run) fetch(want fleet.RequiredResource) *fnv1.Resources {
 		found.Items = append(found.Items, &fnv1.Resource{Resource: d.Object})
 	}
 	return found
-}
-
-func (r *run) list(want fleet.RequiredResource) []*manifest.Document {
-	cached, _ := r.tooManyCanaries.Load(want.Key)
-	if documents, ok := cached.([]*manifest.Document); ok {
-		return documents
-	}
-	documents := r.objects.List(want.APIVersion, want.Kind, want.Namespace, want.MatchLabels)
-	if len(documents) > lookup.MaxCanaries && lookup.IsForCanaries(want.Key) {
-		documents = documents[:lookup.MaxCanaries+1]
-		r.tooManyCanaries.Store(want.Key, documents)
-	}
-	return documents
 }
 
 // schema returns the schema of a kind from its XRD or CRD. Without one it is empty, as it is for a kind that a cluster lacks.
