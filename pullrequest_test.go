@@ -21,7 +21,8 @@ echo "$4 $5" >"$RUNNER_TEMP/request" && cp "${7#body=@}" "$RUNNER_TEMP/posted"`
 // othersComments are those of another workflow, and of someone who quotes ours.
 const (
 	mark           = "<!-- function-versioned acme/apis/.github/workflows/preview.yml . -->"
-	othersComments = `[{"id": 1, "user": {"login": "github-actions[bot]"}, "body": "Coverage"}, {"id": 2, "user": {"login": "a"}, "body": "` + mark + `"}]`
+	othersComments = `[{"id": 1, "user": {"login": "github-actions[bot]"}, "body": "Coverage"},
+		{"id": 2, "user": {"login": "a"}, "body": "` + mark + `"}]`
 )
 
 // A repository is a git repository that holds example/quickstart, with the program and a stand-in for gh on its PATH.

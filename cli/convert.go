@@ -19,7 +19,7 @@ const installedName = "function-versioned"
 
 type convertCommand struct {
 	Write               bool   `help:"Change the files, in place of printing them." short:"w"`
-	To                  string `help:"The logic version to pin. The default is the newest that changes none of the given XRs." placeholder:"VERSION" xor:"step"`
+	To                  string `help:"The logic version to pin. The default is the newest that changes no XR." placeholder:"VERSION" xor:"step"`
 	NameTemplates       bool   `help:"Only give names to the anonymous templates of mode: Resources. Apply that before you convert." xor:"step"`
 	EnvironmentFunction string `default:"function-environment-configs" help:"The name of the Function that a new environment step calls." placeholder:"NAME"`
 

@@ -154,7 +154,8 @@ func (r *repository) try(commit string) int {
 	folder, before := r.write(), r.now
 	claims := filepath.Join(r.t.TempDir(), "claims.yaml")
 	write(r.t, claims, r.run("get", r.requested, "--all-namespaces", "--output", "yaml"))
-	out, err := ours("diff", claims, "--cluster", "--kubeconfig", r.kubeconfig, "--to-state", folder, "--ignore", "status.revision", "-o", "json").Output()
+	cmd := ours("diff", claims, "--cluster", "--kubeconfig", r.kubeconfig, "--to-state", folder, "--ignore", "status.revision", "-o", "json")
+	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 3) {
 		r.t.Fatalf("%s (seed %d): diff: %v\n%s", commit, *previewSeed, exit, out)
 	}

@@ -186,8 +186,12 @@ func details(changes []compare.Change, outcome *pipeline.Outcome, answer *compar
 
 // today runs the versions that composed the XR's resources. An ordinary run would hide a move that is due at this moment.
 func (c *comparer) today(ctx context.Context, xr *fleet.XR) *pipeline.Outcome {
-	if c.From != "" {
-		return c.runner.Run(ctx, xr, pipeline.Options{Version: c.From})
+	from := c.From
+	if len(xr.Resources) == 0 && xr.Err == nil {
+		from = cmp.Or(from, c.runner.VersionBeforeUs(xr.Composition))
+	}
+	if from != "" {
+		return c.runner.Run(ctx, xr, pipeline.Options{Version: from})
 	}
 	outcome := c.runner.Run(ctx, xr, pipeline.Options{Stay: !xr.IsNew()})
 	isBehindInRollout := func(r pipeline.StepReport) bool {

@@ -113,6 +113,9 @@ func (l *linter) checkChoice(step *fleet.Step, choice steps.Choice) {
 		l.errorf(unpinnedVersion, step.InputAt, "step %q chooses no logic version, and this build has no default: %s, to one of %s",
 			step.Name, remedy, strings.Join(l.Dispatcher.Bundle().Versions(), ", "))
 	case oldmode.UsedBy(l.composition.Document): // It has nowhere to pin a version.
+	case l.StandIn(l.composition, step) != "":
+		l.warnf(unpinnedVersion, step.InputAt, "step %q is written for function-patch-and-transform, so it is checked as %s: "+
+			"run convert to choose a logic version", step.Name, target.Version)
 	case target.IgnoresLabel:
 		l.warnf(unpinnedVersion, step.InputAt, "step %q pins no logic version, so new XRs run %s, and others may stay on older ones: "+
 			"set logicVersion in its input", step.Name, target.Version)

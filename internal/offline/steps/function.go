@@ -57,6 +57,17 @@ func (r *Resolver) MayCallIncumbent(composition *fleet.Composition, step *fleet.
 	return !mayBeFork || len(r.firstChecker.Check(step.InputMap()).Errors) == 0
 }
 
+// VersionBeforeUs returns the version that gives function-patch-and-transform's answers, if all of our steps still have its input.
+// The XRs of such a Composition got their resources from that function, even if its package has been changed since.
+func (r *Resolver) VersionBeforeUs(composition *fleet.Composition) string {
+	ours := r.Steps(composition, Ours)
+	isConverted := func(step *fleet.Step) bool { return inputGroup(step) != incumbentGroup || r.hasOurInput(step) }
+	if len(ours) == 0 || slices.ContainsFunc(ours, isConverted) {
+		return ""
+	}
+	return r.firstVersion
+}
+
 // hasIncumbentsPackage reports whether the files prove that a step does not call this function, whatever its input says.
 func hasIncumbentsPackage(composition *fleet.Composition, step *fleet.Step) bool {
 	return fleet.PackageName(composition.PackageOf(step)) == incumbentPackage
