@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"function-versioned": func() { cli.Main(builtIn) },
 		"with-v3":            func() { cli.Main(withV3) },
+		"v3-by-default":      func() { cli.Main(v3ByDefault) },
 		"own-function":       func() { cli.Main(own) },
 		"released-function":  serveRelease,
 	})
@@ -114,6 +115,10 @@ func builtIn(s cli.Settings) (*dispatch.Dispatcher, error) {
 // withV3 is apart from builtIn so that a new version does not change what every other script prints.
 func withV3(s cli.Settings) (*dispatch.Dispatcher, error) {
 	return dispatch.New([]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL)}, dispatch.WithDefault("v1"))
+}
+
+func v3ByDefault(s cli.Settings) (*dispatch.Dispatcher, error) {
+	return dispatch.New([]dispatch.Version{v1.New(s.TTL), v2.New(s.TTL), v3.New(s.TTL)}, dispatch.WithDefault("v3"))
 }
 
 func own(cli.Settings) (*dispatch.Dispatcher, error) {

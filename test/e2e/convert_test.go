@@ -193,8 +193,8 @@ func theOldPatchingDiffersAsTheManualSays(s *scenario) {
 	old.expectFields(map[string]string{"xr spec.maintenance.hour": "late"})
 
 	report := s.convert(3, file, "--to", "v1")
-	if warnings, changes := report.list("files[0].warnings"), report.list("diff.changes"); len(warnings) != 6 || len(changes) != 3 {
-		s.t.Errorf("want 6 warnings, and changes to 2 numbers and the echo, got %v", report)
+	if warnings, changes := report.list("files[0].warnings"), report.list("diff.changes"); len(warnings) != 6 || len(changes) != 6 {
+		s.t.Errorf("want 6 warnings, and changes to 2 numbers, the join, readiness, the missing source and the echo, got %v", report)
 	}
 	s.applyFile(file)
 	play("new", map[string]string{

@@ -10,6 +10,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -61,7 +62,9 @@ func (r *Resolver) MayCallIncumbent(composition *fleet.Composition, step *fleet.
 // The XRs of such a Composition got their resources from that function, even if its package has been changed since.
 func (r *Resolver) VersionBeforeUs(composition *fleet.Composition) string {
 	ours := r.Steps(composition, Ours)
-	isConverted := func(step *fleet.Step) bool { return inputGroup(step) != incumbentGroup || r.hasOurInput(step) }
+	isConverted := func(step *fleet.Step) bool {
+		return r.hasOurInput(step) || (inputGroup(step) != incumbentGroup && composition.Label(annotation.LogicVersion) != "")
+	}
 	if len(ours) == 0 || slices.ContainsFunc(ours, isConverted) {
 		return ""
 	}
