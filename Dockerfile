@@ -1,5 +1,5 @@
-# The function's runtime image. To build the Crossplane package with no Docker,
-# see hack/xpkg.
+# The function's runtime image, for those who need another base. The package
+# command builds the Crossplane package, and needs no Docker.
 
 ARG GO_VERSION=1.26
 

@@ -120,13 +120,17 @@ func TestExampleWorkflow(t *testing.T) {
 		"NoDifference": {from: "# Upgrading", to: "# An upgrade of", comment: `0 changed, 2 unchanged`},
 		"Difference":   {from: "engine: postgres", to: "engine: mysql", comment: `(?s)2 changed.*\+ +"mysql"`, hasCommented: true},
 		"EditedXR":     {from: "name: orders", to: "name: sales", comment: `(?s)Deletions.*orders.*Additions.*sales`},
+		"FailedTest": {
+			from: "large: db.r7g.xlarge", to: "large: db.r7g.large", comment: `1 changed`, log: `(?m)^::error file=apis/tests.yaml,line=\d+.*r7g.large`,
+			failedSteps: []string{"Test"},
+		},
 		"Mistake": {
 			from: "type: map,", to: "type: mapp,", comment: `2 failing`, log: `(?m)^::error file=apis/composition.yaml,line=\d+,col=\d+::.*mapp`,
-			failedSteps: []string{"Compare with the base branch", "Lint"},
+			failedSteps: []string{"Compare with the base branch", "Lint", "Test"},
 		},
 		"BrokenYAML": {
 			from: "mode: Pipeline", to: "mode: [", comment: `could not be made`, log: `(?m)^::error file=apis/composition.yaml,line=\d+`,
-			failedSteps: []string{"Compare with the base branch", "Lint"},
+			failedSteps: []string{"Compare with the base branch", "Lint", "Test"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

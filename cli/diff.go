@@ -75,7 +75,7 @@ func (c *diffCommand) format(result *diff.Report) report {
 // add this function to a pipeline, so all XRs are compared with it.
 func (c *diffCommand) propose(s *session) ([]*fleet.XR, diff.Proposal, error) {
 	proposal := diff.Proposal{Version: c.To, Ignore: c.Ignore.Paths}
-	if err := checkVersion(s.Dispatcher, "--to", c.To); err != nil {
+	if err := s.checkVersion("--to", c.To); err != nil {
 		return nil, proposal, err
 	}
 	if !c.hasEdit() {

@@ -56,8 +56,10 @@ type commandLine struct {
 	Abort      abortCommand      `cmd:"" help:"Pause a rollout of edits, and take back the XRs that have moved."`
 	Lint       lintCommand       `cmd:"" help:"Find the mistakes in Compositions."`
 	Verify     verifyCommand     `cmd:"" help:"Check that each version still gives its recorded answers."`
+	Test       testCommand       `cmd:"" help:"Run CompositionTests, which assert what an XR composes."`
 	Convert    convertCommand    `cmd:"" help:"Rewrite Compositions for this function, from mode: Resources or function-patch-and-transform."`
-	Schema     schemaCommand     `cmd:"" help:"Print the JSON Schema of a Composition, for an editor."`
+	Package    packageCommand    `cmd:"" help:"Build the Crossplane package of this program, or of a Bundle of releases, and push it."`
+	Schema     schemaCommand     `cmd:"" help:"Print the JSON Schema of a Composition, a test and a Bundle, for an editor."`
 	Completion completionCommand `cmd:"" help:"Print a script that makes a shell complete commands and flags."`
 	Versions   versionsCommand   `cmd:"" help:"List the logic versions in this build, and the changes in each."`
 }

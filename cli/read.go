@@ -157,9 +157,9 @@ func (s *session) readFunctions(path string, reader *manifest.Reader) ([]*manife
 func (s *session) connect(addresses map[string]string) error {
 	for name, address := range addresses {
 		if name == "" || address == "" {
-			return errors.New("--function takes NAME=ADDRESS")
+			return errors.New("--function takes NAME=ADDRESS or NAME=PATH")
 		}
-		client, err := pipeline.NewClient(address)
+		client, err := s.newClient(name, address)
 		if err != nil {
 			return fmt.Errorf("--function %s: %w", name, err)
 		}

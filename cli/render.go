@@ -21,7 +21,7 @@ func (*renderCommand) examples() []string {
 func (c *renderCommand) run(ctx context.Context, p *program) (exitStatus, error) {
 	return p.perform(ctx, task{fleetFlags: c.Fleet, output: c.Output, do: func(s *session) (report, exitStatus, error) {
 		defer s.noteRun(s.Fleet.XRs)
-		if err := errors.Join(checkVersion(s.Dispatcher, "--logic-version", c.LogicVersion), s.checkXRs()); err != nil {
+		if err := errors.Join(s.checkVersion("--logic-version", c.LogicVersion), s.checkXRs()); err != nil {
 			return nil, exitUsage, err
 		}
 		if _, others := s.SplitXRs(); len(others) == len(s.Fleet.XRs) && len(s.Clients) == 0 {

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/command/jsonschema"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
@@ -19,11 +21,15 @@ func (c *schemaCommand) run(_ context.Context, p *program) (exitStatus, error) {
 		return exitUsage, err
 	}
 	defer bundle.close()
-	var versions []string
-	for _, v := range bundle.Versions() {
-		versions = append(versions, v.Name)
+	versions := cmp.Or(bundle.bundles.BuiltIn, bundle.Dispatcher).Bundle().Versions()
+	for _, function := range bundle.bundles.Functions() {
+		for _, name := range bundle.bundles.ByFunction[function].Bundle().Versions() {
+			if !slices.Contains(versions, name) {
+				versions = append(slices.Clip(versions), name)
+			}
+		}
 	}
-	schema, err := jsonschema.Composition(versions)
+	schema, err := jsonschema.Build(versions)
 	if err != nil {
 		return exitFailure, err
 	}

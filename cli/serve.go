@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"time"
 
@@ -27,11 +28,17 @@ func (c *serveCommand) run(ctx context.Context, p *program) (exitStatus, error) 
 	if err != nil {
 		return exitFailure, err
 	}
+	if len(p.bundleFlags.Bundles) > 1 {
+		return exitUsage, errors.New("a server is one Function, so give it one --bundle")
+	}
 	bundle, err := p.open(Settings{Log: log, TTL: c.TTL})
 	if err != nil {
 		return exitUsage, err
 	}
 	defer bundle.close()
+	if err := bundle.fetchAll(ctx); err != nil {
+		return exitUsage, err
+	}
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	if err := server.Serve(ctx, bundle.Dispatcher, c.Server, log); err != nil {
 		return exitFailure, err

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/crossplane/function-sdk-go/logging"
+
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -27,11 +29,15 @@ type fleetFlags struct {
 
 	clusterFlags
 	selectionFlags
+	runFlags
+}
 
+// runFlags say who runs each step, and how.
+type runFlags struct {
 	At           instant           `help:"The time that rollouts see, such as 2027-01-17 or 2027-01-17T02:00:00Z. The default is now." placeholder:"TIME"`
 	Environment  string            `help:"Use the data or EnvironmentConfigs in FILE in place of those that a Composition selects." placeholder:"FILE"`
 	Exclude      []string          `help:"Leave out the paths that match GLOB, relative to the working folder. Repeatable." placeholder:"GLOB" sep:"none"`
-	Function     map[string]string `help:"Run another function's steps by calling it, without TLS, at ADDRESS. Repeatable." placeholder:"NAME=ADDRESS"`
+	Function     map[string]string `help:"Run another function's steps by calling it, without TLS, at ADDRESS. Give the path of an executable to have it started. Repeatable." placeholder:"NAME=ADDRESS"`
 	Functions    string            `help:"Call the Development targets in FILE, a functions.yaml, for steps that cannot be run here." placeholder:"FILE"`
 	FunctionName []string          `help:"A name that this program has as a Function, where the files do not tell. Repeatable." placeholder:"NAME"`
 	SkipStep     []string          `help:"Leave out a step. Repeatable." placeholder:"NAME"`
@@ -81,6 +87,7 @@ type session struct {
 	clientsMu sync.Mutex // After an interrupt, the files may still be being read while the clients are closed.
 
 	debug bool
+	log   logging.Logger
 	notes []string // For standard error, once the progress line is gone.
 }
 
@@ -121,21 +128,26 @@ type outcome struct {
 func (p *program) attempt(ctx context.Context, bundle *openBundle, t task, stdin io.Reader) outcome {
 	collectGarbageSooner()
 	progress := terminal.StartProgress(p.stderr, "Working")
-	s := &session{Runner: &pipeline.Runner{
-		Resolver: &steps.Resolver{
-			Dispatcher: bundle.Dispatcher,
-			Names:      append(t.FunctionName, p.name),
-			Skip:       t.SkipStep,
-		},
-		Clients:  map[string]*pipeline.Client{},
-		At:       cmp.Or(t.At.Time, time.Now()),
-		Timeout:  t.Timeout,
-		Progress: progress,
-	}, debug: p.bundleFlags.Debug}
+	s := p.newSession(bundle, t.runFlags, progress)
 	defer s.disconnect()
 	defer progress.Stop()
 	result, status, err := s.perform(ctx, t, manifest.NewReader(stdin))
 	return outcome{report: result, status: status, err: err, notes: s.notes}
+}
+
+func (p *program) newSession(bundle *openBundle, flags runFlags, progress pipeline.Progress) *session {
+	return &session{Runner: &pipeline.Runner{
+		Resolver: &steps.Resolver{
+			Dispatcher: bundle.Dispatcher,
+			Bundles:    bundle.bundles,
+			Names:      append(flags.FunctionName, p.name),
+			Skip:       flags.SkipStep,
+		},
+		Clients:  map[string]*pipeline.Client{},
+		At:       cmp.Or(flags.At.Time, time.Now()),
+		Timeout:  flags.Timeout,
+		Progress: progress,
+	}, debug: p.bundleFlags.Debug, log: bundle.log}
 }
 
 // collectGarbageSooner lets the heap grow by three quarters between collections, where Go's default lets it double. A fleet

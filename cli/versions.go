@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"strings"
 
+	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 )
 
@@ -11,7 +13,7 @@ type versionsCommand struct {
 }
 
 func (*versionsCommand) examples() []string {
-	return []string{"versions", "versions --versions-dir /versions -o json"}
+	return []string{"versions", "versions --bundle bundle.yaml -o json"}
 }
 
 func (c *versionsCommand) run(_ context.Context, p *program) (exitStatus, error) {
@@ -21,14 +23,24 @@ func (c *versionsCommand) run(_ context.Context, p *program) (exitStatus, error)
 	}
 	defer bundle.close()
 	var list versionList
-	for _, v := range bundle.Versions() {
-		listed := listedVersion{Name: v.Name, Default: v.Name == bundle.Default(), Summary: v.Summary, Changes: []listedChange{}}
+	if functions := bundle.bundles.Functions(); len(functions) > 1 {
+		for _, function := range functions {
+			list.add(function, bundle.bundles.ByFunction[function])
+		}
+	} else {
+		list.add("", bundle.Dispatcher)
+	}
+	return p.print(&list, c.Format.Output, exitOK)
+}
+
+func (l *versionList) add(function string, d *dispatch.Dispatcher) {
+	for _, v := range d.Versions() {
+		listed := listedVersion{Function: function, Name: v.Name, Default: v.Name == d.Default(), Summary: v.Summary, Changes: []listedChange{}}
 		for _, change := range v.Changes {
 			listed.Changes = append(listed.Changes, listedChange{Name: change.Name, Before: change.Before, After: change.After})
 		}
-		list.Versions = append(list.Versions, listed)
+		l.Versions = append(l.Versions, listed)
 	}
-	return p.print(list, c.Format.Output, exitOK)
 }
 
 type versionList struct {
@@ -36,10 +48,11 @@ type versionList struct {
 }
 
 type listedVersion struct {
-	Name    string         `json:"name"`
-	Default bool           `json:"default"`
-	Summary string         `json:"summary,omitempty"`
-	Changes []listedChange `json:"changes"`
+	Function string         `json:"function,omitempty"` // Set if there are several Bundles.
+	Name     string         `json:"name"`
+	Default  bool           `json:"default"`
+	Summary  string         `json:"summary,omitempty"`
+	Changes  []listedChange `json:"changes"`
 }
 
 type listedChange struct {
@@ -48,9 +61,9 @@ type listedChange struct {
 	After  string `json:"after"`
 }
 
-func (l versionList) Print(p *terminal.Printer) {
+func (l *versionList) Print(p *terminal.Printer) {
 	for _, v := range l.Versions {
-		title := v.Name
+		title := strings.TrimSpace(v.Function + " " + v.Name)
 		if v.Default {
 			title += " (default)"
 		}

@@ -53,7 +53,7 @@ check_differential() {
 }
 
 check_e2e() {
-  hack/install-tools.sh crossplane cluster functions prometheus release
+  hack/install-tools.sh crossplane cluster functions prometheus release python
   # The scenarios mostly wait for Crossplane, so more of them can run at once than there are cores.
   go test -count=1 -timeout 40m -parallel 8 -tags "$tags" ./test/...
 }

@@ -10,11 +10,12 @@
 #   functions      function-patch-and-transform and function-environment-configs
 #   prometheus     the Prometheus server
 #   promtool       promtool: the one on $PATH, or else that of Debian or Ubuntu
+#   python         Python, with gRPC and click
 #   old-core       the oldest Crossplane core that the end-to-end tests run
 #   go-templating  function-go-templating
 #   release        this program's last release, built from Git history
 #
-# It needs Go. The groups lint, cluster and prometheus also need micromamba. Each version of a program is installed once, under $TOOLS_CACHE.
+# It needs Go. The groups lint, cluster, prometheus and python also need micromamba. Each version of a program is installed once, under $TOOLS_CACHE.
 set -euo pipefail
 
 readonly last_release=f7b645f
@@ -27,6 +28,7 @@ readonly environment_configs_version=v0.9.3
 readonly kubernetes_version=1.34.3
 readonly etcd_version=3.4.16
 readonly prometheus_version=2.34.0
+readonly python_version=3.11
 readonly golangci_version=2.12.2
 readonly actionlint_version=1.7.12
 # A newer apidiff must still be able to read the export data in hack/released-api.
@@ -141,6 +143,10 @@ for group; do
   prometheus)
     once "prometheus-$prometheus_version" conda "prometheus=$prometheus_version"
     link env/bin/prometheus
+    ;;
+  python)
+    once "python-$python_version" conda "python=$python_version" grpcio protobuf click
+    link env/bin/python
     ;;
   promtool)
     if installed=$(command -v promtool) && [[ $installed != "$bin/promtool" ]]; then

@@ -42,6 +42,16 @@ jobs:
           go-version-input: "1.26"
           check-latest: true
 
+  arm64:
+    runs-on: ubuntu-24.04-arm
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          check-latest: true
+      - run: CGO_ENABLED=0 go run . package --output function-versioned.xpkg
+
   dockerfile:
     runs-on: ubuntu-24.04
     steps:
@@ -53,7 +63,7 @@ jobs:
   # and the secrets XPKG_USERNAME and XPKG_PASSWORD.
   publish:
     if: github.ref_type == 'tag' && vars.XPKG_REPOSITORY != ''
-    needs: [check, dockerfile]
+    needs: [check, arm64, dockerfile]
     runs-on: ubuntu-24.04
     env:
       REPOSITORY: ${{ vars.XPKG_REPOSITORY }}
@@ -63,16 +73,12 @@ jobs:
         with:
           go-version: "1.26"
           check-latest: true
-      - uses: actions/cache/restore@v4
-        with:
-          path: ~/.cache/function-versioned/tools
-          key: tools-${{ runner.arch }}-${{ hashFiles('hack/install-tools.sh') }}
-      - run: hack/install-tools.sh crossplane
-      - run: go run ./hack/xpkg
+      - name: Build
+        run: for arch in amd64 arm64; do CGO_ENABLED=0 GOARCH=$arch go build -trimpath -ldflags=-s -o "bin/$arch" .; done
       - name: Log in
         env:
           USERNAME: ${{ secrets.XPKG_USERNAME }}
           PASSWORD: ${{ secrets.XPKG_PASSWORD }}
         run: docker login "${REPOSITORY%%/*}" --username "$USERNAME" --password-stdin <<<"$PASSWORD"
       - name: Push
-        run: bin/crossplane xpkg push -f bin/function-versioned-amd64.xpkg,bin/function-versioned-arm64.xpkg "$REPOSITORY:$GITHUB_REF_NAME"
+        run: bin/amd64 package --runtime bin/arm64 --push "$REPOSITORY:$GITHUB_REF_NAME"

@@ -40,6 +40,7 @@ func TestAsASeparateModule(t *testing.T) {
 		}
 	}
 
+	run(t, dir, function, "test", "tests.yaml")
 	run(t, dir, function, "lint", "composition.yaml")
 	run(t, dir, function, "verify", "composition.yaml", "xr.yaml", "--snapshot", "snapshots", "--record")
 	run(t, dir, function, "verify", "composition.yaml", "xr.yaml", "--snapshot", "snapshots")

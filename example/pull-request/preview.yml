@@ -71,3 +71,11 @@ jobs:
       - name: Lint
         if: ${{ !cancelled() }}
         run: function-versioned lint "$MANIFESTS" -o github
+
+      # The command fails if it finds no test, so this step first looks for one.
+      - name: Test
+        if: ${{ !cancelled() }}
+        run: |
+          if git grep -q CompositionTest -- "$MANIFESTS/*.yaml" "$MANIFESTS/*.yml" "$MANIFESTS/*.json" ':!.github'; then
+            function-versioned test "$MANIFESTS" -o github
+          fi

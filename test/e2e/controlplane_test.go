@@ -47,8 +47,9 @@ func TestControlPlane(t *testing.T) {
 	}
 	t.Run("CanaryPolicy", func(t *testing.T) { theCanaryPolicyReservesTheLabel(t, c) })
 	t.Run("Manual", func(t *testing.T) { theManualsManifestsAreValid(t, c) })
-	// This one is not parallel, so that its builds finish before the other scenarios start.
+	// These are not parallel, so that their builds finish before the other scenarios start.
 	t.Run("Package", func(t *testing.T) { thePushedPackageInstallsAndRuns(newScenario(t, c, c.core.shapes[0])) })
+	t.Run("Bundle", func(t *testing.T) { aBundleOfReleasesRollsOut(newScenario(t, c, c.core.shapes[0])) })
 }
 
 func swappingTheIncumbentChangesNothing(s *scenario) {

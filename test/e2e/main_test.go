@@ -43,13 +43,10 @@ func TestMain(m *testing.M) {
 // runIsolated runs the tests in a network namespace that has only loopback, because Crossplane listens on every interface.
 // Every port is free there. A PID namespace makes sure that no process outlives the tests.
 func runIsolated() error {
-	// hack/xpkg is built here only to download its modules, which cannot be done inside the namespace.
-	for _, args := range [][]string{{"-o", tool("function-versioned"), "."}, {"-o", os.DevNull, "./hack/xpkg"}} {
-		build := exec.Command("go", append([]string{"build"}, args...)...)
-		build.Dir = root
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w\n%s", build, err, out)
-		}
+	build := exec.Command("go", "build", "-o", tool("function-versioned"), ".")
+	build.Dir = root
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", build, err, out)
 	}
 	tests := exec.Command("unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child",
 		"sh", "-c", `ip link set lo up && exec "$@"`, "sh")

@@ -3,58 +3,95 @@
 package e2e
 
 import (
-	"archive/tar"
 	"bytes"
-	"debug/elf"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"testing/fstest"
+	"time"
 
-	"github.com/google/go-containerregistry/pkg/name"
-	"github.com/google/go-containerregistry/pkg/registry"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+
+	"github.com/function-versioned/function-versioned/internal/testutil/imagetest"
 )
 
+// thePushedPackageInstallsAndRuns has the Crossplane CLI push the files that we write. The other scenario pushes with our command.
 func thePushedPackageInstallsAndRuns(s *scenario) {
-	t := s.t
-	reference := buildAndPush(t)
-	programs := map[string][]byte{}
-	for arch, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
-		config, files := pull(t, reference, arch)
-		if config.User != "65532:65532" || !slices.Equal(config.Entrypoint, []string{"/function"}) {
-			t.Errorf("the %s image runs %v as %q", arch, config.Entrypoint, config.User)
-		}
-		if !bytes.Contains(files["package.yaml"].Data, []byte("name: resources.versioned.fn.crossplane.io")) {
-			t.Errorf("the %s package lacks the input's CRD", arch)
-		}
-		program := files["function"]
-		if file, err := elf.NewFile(bytes.NewReader(program.Data)); err != nil || file.Machine != machine || program.Mode&0o005 != 0o005 {
-			t.Fatalf("the %s image holds no program that any user can run there (error: %v)", arch, err)
-		}
-		programs[arch] = program.Data
-	}
+	t, dir := s.t, s.t.TempDir()
+	reference := startRegistry(t) + "/test/function-versioned:v0.1.0"
+	// The second platform's program is never run, so it need not be compiled.
+	otherArch := map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH]
+	other := imagetest.Executable(otherArch, false, "")
+	write(t, filepath.Join(dir, "other"), other)
+	run(t, 0, packageCommand(t, "--runtime", filepath.Join(dir, "other"), "--output", filepath.Join(dir, "fn.xpkg")))
+	run(t, 0, crossplaneCLI(t, "xpkg", "push", "-f", filepath.Join(dir, "fn.xpkg")+","+filepath.Join(dir, "fn-arm64.xpkg"), reference))
 
+	if files, err := imagetest.Files(pull(t, reference, otherArch)); err != nil || !bytes.Equal(files["function"], other) {
+		t.Errorf("the %s image does not have its own program (error: %v)", otherArch, err)
+	}
+	if metadata := extractMetadata(t, reference); !strings.Contains(metadata, "name: resources.versioned.fn.crossplane.io") {
+		t.Errorf("the package lacks the input's CRD:\n%.500s", metadata)
+	}
 	address := newAddress()
-	serve(t, inChroot(t, programs[runtime.GOARCH], s.certs), address)
+	serve(t, inChroot(t, pull(t, reference, runtime.GOARCH), s.certs), address)
 	s.installPackage(reference, address)
 
 	// The image has no time zone files, so the program must bring its own.
 	s.publish(ownInput + s.named("db") + `logicVersion: v2
 rollout: {from: v1, window: {timeOfDay: "02:00", duration: 1h, timeZone: Europe/Zurich}}`)
 	s.create("shop").expect("v2", "RolledOut")
+}
+
+// aBundleOfReleasesRollsOut packages function-patch-and-transform, from a package in a registry, with a later release in a file.
+func aBundleOfReleasesRollsOut(s *scenario) {
+	t, dir, registry := s.t, s.t.TempDir(), startRegistry(s.t)
+	released, reference, bundle := registry+"/test/function:v0.11.3", registry+"/test/bundle:v1", filepath.Join(dir, "bundle.yaml")
+	pushWithCrossplane(t, tool("function-patch-and-transform"), released)
+	buildStatic(t, "./test/e2e/testdata/release", filepath.Join(dir, "next"))
+	write(t, bundle, fmt.Appendf(nil, `{apiVersion: versioned.fn.crossplane.io/v1beta1, kind: Bundle, metadata: {name: my-function},
+  spec: {versions: [{name: v1, image: %q}, {name: v2, file: next}]}}`, released))
+	run(t, 0, packageCommand(t, bundle, "--push", reference))
+	if metadata := extractMetadata(t, reference); !strings.Contains(metadata, "name: my-function") {
+		t.Errorf("the package has the metadata:\n%s", metadata)
+	}
+
+	address := newAddress()
+	serve(t, inChroot(t, pull(t, reference, runtime.GOARCH), s.certs), address)
+	s.installPackage(reference, address)
+
+	s.publish(incumbentInput + s.named("db") + "logicVersion: v1")
+	due, waiting := s.create("due"), s.create("waiting")
+	due.set("spec.maintenance", windowAt(time.Now().Add(-time.Minute)))
+	waiting.set("spec.maintenance", windowAt(time.Now().Add(12*time.Hour)))
+	due.expect("v1", "Input")
+	waiting.expect("v1", "Input")
+	before := due.protectParts()
+	waiting.protectParts()
+
+	s.publish(incumbentInput + s.named("db") + "logicVersion: v2\nrollout: {from: v1, window: {fromFieldPaths: [spec.maintenance], duration: 2h}}")
+	due.expect("v2", "RolledOut")
+	due.keeps(before, "db")
+	waiting.expect("v1", "AwaitingWindow")
+	waiting.set("spec.maintenance", windowAt(time.Now().Add(-time.Minute)))
+	waiting.expect("v2", "RolledOut")
+
+	// Both releases have asked for port 8080, and it is still the server's.
+	metrics := replica{metrics: "127.0.0.1:8080"}.scrape(t)
+	for _, version := range []string{"v1", "v2"} {
+		if want := fmt.Sprintf("function_versioned_call_duration_seconds_count{version=%q}", version); !strings.Contains(metrics, want) {
+			t.Errorf("the metrics lack %s", want)
+		}
+	}
 }
 
 // installPackage returns once Crossplane has pulled and accepted the package.
@@ -80,17 +117,28 @@ func (s *scenario) installPackage(reference, address string) {
 	})
 }
 
-func buildAndPush(t *testing.T) (reference string) {
+func startRegistry(t *testing.T) (host string) {
 	t.Helper()
-	build := exec.Command("go", "run", "./hack/xpkg", "--output", t.TempDir())
-	build.Dir = root
-	files := strings.Split(strings.TrimSpace(string(run(t, 0, build))), "\n")
-
-	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	server := httptest.NewServer(imagetest.Registry())
 	t.Cleanup(server.Close)
-	reference = server.Listener.Addr().String() + "/test/function-versioned:v0.1.0"
-	run(t, 0, crossplaneCLI(t, "xpkg", "push", "-f", strings.Join(files, ","), reference))
-	return reference
+	return server.Listener.Addr().String()
+}
+
+func buildStatic(t *testing.T, pkg, file string) {
+	t.Helper()
+	build := exec.Command("go", "build", "-ldflags=-s", "-o", file, pkg)
+	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	run(t, 0, build)
+}
+
+// packageCommand runs a static build of this program, which packages itself.
+func packageCommand(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	program := tool("function-versioned-static")
+	buildStatic(t, ".", program)
+	cmd := exec.Command(program, append([]string{"package"}, args...)...)
+	cmd.Env = []string{"HOME=" + t.TempDir()}
+	return cmd
 }
 
 // crossplaneCLI keeps the CLI from the user's settings and credentials.
@@ -101,48 +149,62 @@ func crossplaneCLI(t *testing.T, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func pull(t *testing.T, reference, arch string) (v1.Config, map[string]fstest.MapFile) {
+// pushWithCrossplane publishes a function as its authors would.
+func pushWithCrossplane(t *testing.T, program, reference string) {
 	t.Helper()
-	ref, err := name.ParseReference(reference)
+	source, dir := t.TempDir(), t.TempDir()
+	image, err := imagetest.Image(runtime.GOARCH, v1.Config{Entrypoint: []string{"/function"}},
+		[]imagetest.File{{Name: "function", Content: read(t, program)}})
+	if err == nil {
+		err = tarball.WriteToFile(filepath.Join(dir, "runtime.tar"), nil, image)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	image, err := remote.Image(ref, remote.WithContext(t.Context()), remote.WithPlatform(v1.Platform{OS: "linux", Architecture: arch}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	config, err := image.ConfigFile()
-	if err != nil {
-		t.Fatal(err)
-	}
-
-	layers := mutate.Extract(image)
-	defer layers.Close()
-	files := map[string]fstest.MapFile{}
-	for archive := tar.NewReader(layers); ; {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return config.Config, files
-		}
-		data, readErr := io.ReadAll(archive)
-		if err := errors.Join(err, readErr); err != nil {
-			t.Fatal(err)
-		}
-		files[header.Name] = fstest.MapFile{Data: data, Mode: header.FileInfo().Mode()}
-	}
+	write(t, filepath.Join(source, "crossplane.yaml"), []byte("apiVersion: meta.pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: released}"))
+	file := filepath.Join(dir, "released.xpkg")
+	run(t, 0, crossplaneCLI(t, "xpkg", "build", "-f", source, "--embed-runtime-image-tarball", filepath.Join(dir, "runtime.tar"), "-o", file))
+	run(t, 0, crossplaneCLI(t, "xpkg", "push", "-f", file, reference))
 }
 
-// inChroot runs a program as a container would: it sees only itself and its certificates.
-func inChroot(t *testing.T, program []byte, certs string) *exec.Cmd {
+// extractMetadata returns a package's package.yaml, as the Crossplane CLI reads it.
+func extractMetadata(t *testing.T, reference string) string {
 	t.Helper()
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "function"), program, 0o755); err != nil {
+	file := filepath.Join(t.TempDir(), "package.gz")
+	run(t, 0, crossplaneCLI(t, "xpkg", "extract", reference, "-o", file))
+	compressed, err := gzip.NewReader(bytes.NewReader(read(t, file)))
+	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.CopyFS(filepath.Join(dir, "tls"), os.DirFS(certs)); err != nil {
+	text, err := io.ReadAll(compressed)
+	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command("/function")
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{"TLS_SERVER_CERTS_DIR=/tls"}, &syscall.SysProcAttr{Chroot: dir}
+	return string(text)
+}
+
+func pull(t *testing.T, reference, arch string) v1.Image {
+	t.Helper()
+	image, err := imagetest.Pull(reference, arch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return image
+}
+
+// inChroot runs an image's entrypoint as a container would: it sees only the image's files and its certificates.
+func inChroot(t *testing.T, image v1.Image, certs string) *exec.Cmd {
+	t.Helper()
+	dir, files := t.TempDir(), mutate.Extract(image)
+	defer files.Close()
+	unpack := exec.Command("tar", "-x", "-C", dir)
+	unpack.Stdin = files
+	run(t, 0, unpack)
+	config, err := image.ConfigFile()
+	if err := errors.Join(err, os.CopyFS(filepath.Join(dir, "tls"), os.DirFS(certs))); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(config.Config.Entrypoint[0], config.Config.Entrypoint[1:]...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", append([]string{"TLS_SERVER_CERTS_DIR=/tls"}, config.Config.Env...), &syscall.SysProcAttr{Chroot: dir}
 	return cmd
 }

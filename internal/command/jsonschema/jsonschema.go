@@ -1,6 +1,6 @@
-// Package jsonschema builds the JSON Schema of a Composition with our input in it, for editors.
+// Package jsonschema builds one JSON Schema for editors. It covers a Composition with our input in it, a CompositionTest and a Bundle.
 //
-// go generate turns the Go types of the Composition and of the input into two CRDs. This package joins their schemas, and closes
+// go generate turns the Go types of each kind into a CRD. This package joins their schemas, and closes
 // each object so that a misspelt field is refused.
 package jsonschema
 
@@ -24,9 +24,37 @@ import (
 // An object is a JSON object. Here it is a schema, or a part of one.
 type object = map[string]any
 
-// Composition returns the schema, in draft 7, which is what yaml-language-server reads best. Versions are the names that
+// Build returns the schema, in draft 7, which is what yaml-language-server reads best. Versions are the names that
 // logicVersion may have.
-func Composition(versions []string) (map[string]any, error) {
+func Build(versions []string) (map[string]any, error) {
+	definitions, err := compositionAndInput(versions)
+	if err != nil {
+		return nil, err
+	}
+	// A document of any other kind is taken for a Composition, so a misspelt kind is refused.
+	root := object{"$ref": "#/definitions/" + composition.Kind}
+	for _, other := range []struct{ kind, crd string }{
+		{v1beta1.BundleKind, input.BundleCRD()}, {v1beta1.CompositionTestKind, input.CompositionTestCRD()},
+	} {
+		schema, err := fromCRD(other.crd)
+		if err != nil {
+			return nil, err
+		}
+		describeType(schema, v1beta1.APIVersion, other.kind)
+		definitions[other.kind] = schema
+		root = object{
+			"if":   object{"required": []string{"kind"}, "properties": object{"kind": object{"const": other.kind}}},
+			"then": object{"$ref": "#/definitions/" + other.kind},
+			"else": root,
+		}
+	}
+	test, _ := definitions[v1beta1.CompositionTestKind].(object)
+	field(test, "apiVersion")["enum"] = []string{v1beta1.APIVersion, v1beta1.UpboundTestAPIVersion}
+	root["$schema"], root["definitions"] = "http://json-schema.org/draft-07/schema#", definitions
+	return root, nil
+}
+
+func compositionAndInput(versions []string) (definitions object, _ error) {
 	root, err := fromCRD(composition.CRD())
 	if err != nil {
 		return nil, err
@@ -55,10 +83,7 @@ func Composition(versions []string) (map[string]any, error) {
 	allowLaterFields(field(root, "spec"), ours)
 	allowLaterFields(items, ours)
 
-	root["$schema"] = "http://json-schema.org/draft-07/schema#"
-	root["title"] = "Composition"
-	root["definitions"] = object{"input": ours}
-	return root, nil
+	return object{composition.Kind: root, "input": ours}, nil
 }
 
 // allowLaterFields opens an object to the fields that a later Crossplane may add. Our input's fields are still refused there,

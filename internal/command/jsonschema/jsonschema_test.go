@@ -20,14 +20,14 @@ func TestEveryExampleIsAccepted(t *testing.T) {
 	}
 	schema, count := schematest.New(t, "v1", "v2", "v3"), 0
 	for _, d := range documents {
-		if !composition.Is(d) {
+		if !composition.Is(d) && d.Kind != "CompositionTest" && d.Kind != "Bundle" {
 			continue
 		}
 		count++
 		if err := schema.Validate(d.Map()); err != nil {
 			t.Errorf("%s: %v", d.Locate(nil), err)
 		}
-		if err := decode.Strict(d.Map("spec"), new(composition.Spec), nil).Err(); err != nil {
+		if err := decode.Strict(d.Map("spec"), new(composition.Spec), nil).Err(); err != nil && composition.Is(d) {
 			t.Errorf("%s: the Go types refuse what the schema accepts: %v", d.Locate(nil), err)
 		}
 	}
@@ -110,8 +110,36 @@ func TestTyposAreRefused(t *testing.T) {
 	}
 }
 
+func TestTestsAndBundles(t *testing.T) {
+	const (
+		test   = "{apiVersion: meta.dev.upbound.io/v1alpha1, kind: CompositionTest, spec: {xr: {any: 1}, assertResources: [{kind: A}]}}"
+		bundle = "{apiVersion: versioned.fn.crossplane.io/v1beta1, kind: Bundle, spec: {versions: [{name: v1.9.0, file: a}]}}"
+	)
+	schema := schematest.New(t, "v1")
+	for name, c := range map[string]struct{ text, right, wrong, place string }{
+		"Assertion":   {test, "assertResources", "assertResource", "/spec"},
+		"Group":       {test, "upbound.io", "upbound.com", "/apiVersion"},
+		"Kind":        {bundle, "Bundle", "Bundel", "/kind"},
+		"Source":      {bundle, "file:", "path:", "/spec/versions/0"},
+		"VersionName": {bundle, "v1.9.0", "../v1", "/versions/0/name"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var right, wrong any
+			if yaml.Unmarshal([]byte(c.text), &right) != nil || yaml.Unmarshal([]byte(strings.Replace(c.text, c.right, c.wrong, 1)), &wrong) != nil {
+				t.Fatal("the case is not YAML")
+			}
+			if err := schema.Validate(right); err != nil {
+				t.Error(err)
+			}
+			if err := schema.Validate(wrong); err == nil || !strings.Contains(err.Error(), c.place+"'") {
+				t.Errorf("want an error at %s, got: %v", c.place, err)
+			}
+		})
+	}
+}
+
 func TestEveryFieldIsDescribed(t *testing.T) {
-	schema, err := jsonschema.Composition([]string{"v1"})
+	schema, err := jsonschema.Build([]string{"v1"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,6 +157,7 @@ func TestEveryFieldIsDescribed(t *testing.T) {
 			walk(path+"[]", items)
 		}
 	}
-	walk("", schema)
-	walk("input", schema["definitions"].(map[string]any)["input"])
+	for name, definition := range schema["definitions"].(map[string]any) {
+		walk(name, definition)
+	}
 }

@@ -91,7 +91,7 @@ func (l *linter) checkFunction(step *fleet.Step) {
 
 func (l *linter) describeStep(step *fleet.Step, choice steps.Choice) Step {
 	s := Step{Position: l.composition.Locate(step.At), Composition: l.composition.Name, Step: step.Name}
-	if l.Dispatcher.Bundle().CheckTarget(choice.Target) == nil && choice.Target.Version != "" {
+	if l.DispatcherOf(step).Bundle().CheckTarget(choice.Target) == nil && choice.Target.Version != "" {
 		s.Version, s.Edition = choice.Target.Version, string(choice.Edition())
 	}
 	return s
@@ -106,12 +106,12 @@ func (l *linter) checkChoice(step *fleet.Step, choice steps.Choice) {
 	}
 	const remedy = "set logicVersion in its input, or the Composition's label " + annotation.LogicVersion
 	target := choice.Target
-	switch err := l.Dispatcher.Bundle().CheckTarget(target); {
+	switch err := l.DispatcherOf(step).Bundle().CheckTarget(target); {
 	case target.Rule == decision.ByRevision && err != nil:
-		l.errorf(invalidInput, labelAt, "%v", l.Dispatcher.Bundle().CheckVersion(target.Version))
+		l.errorf(invalidInput, labelAt, "%v", l.DispatcherOf(step).Bundle().CheckVersion(target.Version))
 	case target.Rule == decision.ByDefault && err != nil:
 		l.errorf(unpinnedVersion, step.InputAt, "step %q chooses no logic version, and this build has no default: %s, to one of %s",
-			step.Name, remedy, strings.Join(l.Dispatcher.Bundle().Versions(), ", "))
+			step.Name, remedy, strings.Join(l.DispatcherOf(step).Bundle().Versions(), ", "))
 	case oldmode.UsedBy(l.composition.Document): // It has nowhere to pin a version.
 	case l.StandIn(l.composition, step) != "":
 		l.warnf(unpinnedVersion, step.InputAt, "step %q is written for function-patch-and-transform, so it is checked as %s: "+

@@ -26,10 +26,10 @@ type input struct {
 
 func (l *linter) inputFor(step *fleet.Step, choice steps.Choice, name string) *input {
 	in := &input{step: step, version: name, at: step.InputAt, value: wire.Read(choice.Directives.Content()).DecodeObject()}
-	if checker, ok := steps.CheckerFor(l.Dispatcher.Versions(), name, l.surroundings(step)); ok {
+	if checker, ok := steps.CheckerFor(l.DispatcherOf(step).Versions(), name, l.surroundings(step)); ok {
 		in.report = checker.Check(in.value)
 	}
-	for _, version := range l.Dispatcher.Versions() {
+	for _, version := range l.DispatcherOf(step).Versions() {
 		if outliner, ok := version.Function.(inputcheck.Outliner); ok && version.Name == name {
 			in.outline = outliner.Outline(in.value)
 		}
@@ -50,7 +50,7 @@ func valueAt(value any, path fieldpath.Path) any {
 // checkInputs has each version that the step may run check the input that it would get. It returns the target's input.
 func (l *linter) checkInputs(step *fleet.Step, choice steps.Choice) *input {
 	target := choice.Target.Version
-	if names := l.Dispatcher.Bundle().Versions(); !slices.Contains(names, target) {
+	if names := l.DispatcherOf(step).Bundle().Versions(); !slices.Contains(names, target) {
 		// That is reported already. The newest version finds the input's other mistakes.
 		target = names[len(names)-1]
 	}

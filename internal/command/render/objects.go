@@ -23,8 +23,8 @@ const transitionTime = "2024-01-01T00:00:00Z"
 // fileAnnotation tells apart two XRs of one name in the output.
 const fileAnnotation = annotation.Prefix + "file"
 
-// objects returns the XR, its resources sorted by key, and then its connection Secret, as Crossplane would apply them.
-func objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) {
+// Objects returns the XR, its resources sorted by key, and then its connection Secret, as Crossplane would apply them.
+func Objects(xr *fleet.XR, outcome *pipeline.Outcome) ([]map[string]any, error) {
 	var resources []*unstructured.Unstructured
 	for _, key := range slices.Sorted(maps.Keys(outcome.Desired.GetResources())) {
 		resource, err := xr.Composed(key, outcome.Desired.GetResources()[key].GetResource())

@@ -84,7 +84,7 @@ func renderXR(xr *fleet.XR, outcome *pipeline.Outcome) (part List) {
 	}
 	err := outcome.Err
 	if err == nil {
-		part.Items, err = objects(xr, outcome)
+		part.Items, err = Objects(xr, outcome)
 	}
 	if err != nil {
 		part.Failures = []error{fmt.Errorf("%s: %w", xr.Title, err)}

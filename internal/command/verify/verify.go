@@ -88,7 +88,7 @@ func (v Verifier) checkVersion(ctx context.Context, version string, xrs []*fleet
 		XR:    same,
 		Visit: func(xr *fleet.XR) (c *check, nested []*fleet.XR) {
 			var outcome *pipeline.Outcome
-			if isGiven[xr] || (xr.Original == nil && v.Runner.IsOurs(xr)) {
+			if (isGiven[xr] || (xr.Original == nil && v.Runner.IsOurs(xr))) && v.Runner.MayRun(xr, version) {
 				c, outcome = checkXR(xr)
 			}
 			// A nested XR that exists is checked as it is, so that its snapshot does not depend on its parent.

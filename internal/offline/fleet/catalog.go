@@ -14,6 +14,7 @@ type catalog struct {
 	byKind    map[groupKind]*labelIndex[*Composition] // The heads of the histories, sorted by name.
 	choices   sync.Map                                // From a choiceKey to a choice.
 	revisions map[string]*Composition                 // By name.
+	forced    *Composition                            // If it is set, every XR gets it.
 }
 
 type historyKey struct {

@@ -64,6 +64,9 @@ func (x *XR) defaultComposition() string {
 
 // choose returns the revision that an XR is on. If it is on none yet, it returns what Crossplane would give it.
 func (c *catalog) choose(x *XR) (*Composition, error) {
+	if c.forced != nil {
+		return c.forced, nil
+	}
 	name := x.revisionName()
 	if name == "" {
 		return c.chooseNewest(x)

@@ -120,7 +120,7 @@ func (f *Fleet) classify(d *manifest.Document) error {
 		f.use(d)
 		return f.define(d)
 	}
-	if d.Group() == packageGroup || isPackageMetadata(d) {
+	if d.Group() == packageGroup || isPackageMetadata(d) || isForAnotherCommand(d) {
 		f.use(d)
 	}
 	if claim, ok := claimOf(d); ok && f.claimKinds[claim.groupKind] == "" {

@@ -4,6 +4,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -13,7 +14,6 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
@@ -68,6 +68,8 @@ type Options struct {
 	AssumeHealthy, Outlook bool
 	// AsAnswered keeps the desired state as the last step returned it, with the names that Crossplane would ignore or refuse.
 	AsAnswered bool
+	// Context is given to the first step.
+	Context *structpb.Struct
 }
 
 // An EditionTiming says when an XR takes the target of a rollout of edits.
@@ -136,6 +138,7 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	outcome.Evidence.AddInherited(xr.FromParent)
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
+	outcome.Context = cmp.Or(options.Context, outcome.Context)
 	run := &run{Runner: r, xr: xr, options: options, outcome: outcome, objects: r.lookup(xr)}
 	if outcome.Err = run.runSteps(ctx); run.objects.Err != nil {
 		outcome.Err = run.objects.Err
@@ -143,9 +146,6 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	outcome.hideSecrets()
 	return outcome
 }
-
-// Versions returns the versions in this build, oldest first.
-func (r *Runner) Versions() []dispatch.Version { return r.Dispatcher.Versions() }
 
 // Each calls do for every XR, on all cores, and returns the results in order.
 // It fails only if ctx ends.

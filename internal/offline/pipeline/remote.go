@@ -11,13 +11,22 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/client"
 )
 
-// A Client calls a function that is already running, with --insecure.
+// A Client calls another function.
 type Client struct {
 	address string
-	conn    *client.Client
+	conn    Connection
 }
 
-// NewClient returns a Client that connects when it is first used.
+// A Connection leads to one function.
+type Connection interface {
+	RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+	Close() error
+}
+
+// ClientOf returns a Client for a function that has no address, such as an executable. Its errors name the place instead.
+func ClientOf(place string, conn Connection) *Client { return &Client{address: place, conn: conn} }
+
+// NewClient returns a Client for a function that is running with --insecure. It connects when it is first used.
 func NewClient(address string) (*Client, error) {
 	conn, err := client.New(address)
 	if err != nil {

@@ -79,12 +79,15 @@ func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (
 	return r.callUntilSettled(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
 		options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace}
 		if role == steps.Ours {
-			options.Force, options.Stay = r.options.Version, r.options.Stay || keepsEdition
+			if r.HasVersion(step, r.options.Version) {
+				options.Force = r.options.Version
+			}
+			options.Stay = r.options.Stay || keepsEdition
 			options.AssumeHealthy, options.Outlook = r.options.AssumeHealthy, r.options.Outlook
 			options.Take = r.options.Editions == TakeEdition
 		}
 		options.Force = cmp.Or(options.Force, r.VersionToForce(r.xr.Composition, step))
-		rsp, report.Report = r.Dispatcher.Preview(ctx, req, options)
+		rsp, report.Report = r.DispatcherOf(step).Preview(ctx, req, options)
 		r.addFlowsOfEdition(report.Report)
 		return rsp, nil
 	})

@@ -20,7 +20,7 @@ type Choice struct {
 
 // Choice returns what one of our steps asks for.
 func (r *Resolver) Choice(composition *fleet.Composition, step *fleet.Step) Choice {
-	bundle := r.Dispatcher.Bundle()
+	bundle := r.DispatcherOf(step).Bundle()
 	var c Choice
 	c.Directives, c.Problems = bundle.Read(step.Input, "")
 	c.Target = bundle.Choose(c.Directives, wire.Read(composition.Revision))

@@ -2,6 +2,7 @@
 package steps
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -31,13 +32,14 @@ const (
 // A Resolver says who runs each step. Files do not say which Function is this build: it can be installed under any name,
 // and a bundle of someone's own logic can have any input. So a step is ours in any of these cases:
 //
-//   - Its function is in Names, or has our package.
+//   - Its function is in Names or Bundles, or has our package.
 //   - Some step in the files gives its function an input that only we can read, or its resources have our record.
 //   - It is written for function-patch-and-transform, this build can read that, and the pipeline has no other step of ours.
 //   - It is the only step that is unaccounted for, in a Composition that has our label or under a bundle that nothing
 //     else has identified.
 type Resolver struct {
 	Dispatcher *dispatch.Dispatcher
+	Bundles    Bundles
 	Fleet      *fleet.Fleet
 
 	Names   []string // Functions that are this build.
@@ -112,7 +114,7 @@ func (r *Resolver) Steps(composition *fleet.Composition, roles ...Role) []*fleet
 }
 
 func (r *Resolver) scanFleet() {
-	for _, version := range slices.Backward(r.Dispatcher.Versions()) {
+	for _, version := range slices.Backward(cmp.Or(r.Bundles.BuiltIn, r.Dispatcher).Versions()) {
 		if checker, ok := version.Function.(inputcheck.Checker); ok {
 			r.hasBuiltInLogic, r.firstVersion, r.firstChecker = true, version.Name, checker
 		}
@@ -164,7 +166,9 @@ func (r *Resolver) hasOurInput(step *fleet.Step) bool {
 func (r *Resolver) isKnownToBeOurs(composition *fleet.Composition, step *fleet.Step) bool {
 	function := step.FunctionRef.Name
 	switch {
-	case slices.Contains(r.Names, function) || fleet.PackageName(composition.PackageOf(step)) == ourPackage:
+	case slices.Contains(r.Names, function) || r.Bundles.ByFunction[function] != nil:
+		return true
+	case fleet.PackageName(composition.PackageOf(step)) == ourPackage:
 		return true
 	case hasIncumbentsPackage(composition, step):
 		return false
@@ -204,7 +208,7 @@ func (r *Resolver) knownRole(composition *fleet.Composition, step *fleet.Step) R
 		return Skipped
 	case isNamedIn(r.Remotes, step):
 		return Remote
-	case selectsEnvironment(composition, step):
+	case selectsEnvironment(composition, step) && r.Bundles.ByFunction[step.FunctionRef.Name] == nil:
 		return Environment
 	case r.isKnownToBeOurs(composition, step):
 		return Ours

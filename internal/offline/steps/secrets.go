@@ -13,7 +13,7 @@ import (
 // The built-in logic uses them only if its input says so. Other logic may use them whatever its input says. With
 // decisionsOnly, the caller wants to know only what would run, so they are read only if other logic might fail without them.
 func (r *Resolver) NeedsConnectionDetails(composition *fleet.Composition, decisionsOnly bool) bool {
-	isOtherLogic := len(r.Steps(composition, Remote)) > 0 || !r.hasBuiltInLogic
+	isOtherLogic := len(r.Steps(composition, Remote)) > 0 || !r.hasBuiltInLogic || len(r.Bundles.ByFunction) > 0
 	if decisionsOnly {
 		return isOtherLogic && r.mentionsConnectionDetails(composition)
 	}

@@ -43,7 +43,9 @@ func must(t *testing.T, err error) {
 func openSet(t *testing.T, dir string, p timeouts) (*Set, *journal) {
 	t.Helper()
 	log := &journal{}
-	s, err := open(dir, tagged{journal: log}, p)
+	found, err := Find(dir, tagged{journal: log})
+	must(t, err)
+	s, err := open(found, tagged{journal: log}, p)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s, log
@@ -119,7 +121,7 @@ func TestOpen(t *testing.T) {
 		})
 	}
 	for _, dir := range []string{t.TempDir(), filepath.Join(t.TempDir(), "missing")} {
-		_, err := Open(dir, logging.NewNopLogger())
+		_, err := Find(dir, logging.NewNopLogger())
 		wantError(t, err, dir)
 	}
 }
@@ -128,6 +130,7 @@ func TestHowAChildIsRun(t *testing.T) {
 	t.Setenv("TLS_SERVER_CERTS_DIR", "/tls")
 	t.Setenv("VERSIONS_DIR", "/versions")
 	t.Setenv("CLOUD_REGION", "north")
+	t.Setenv("METRICS_ADDRESS", ":8080")
 	t.Chdir(folder(t, "function"))
 	must(t, os.WriteFile("function.args", []byte("\ufeffserve\r\n  --debug $HOME\r\n"), 0o644))
 	s, _ := openSet(t, ".", defaultTimeouts())
@@ -149,6 +152,9 @@ func TestHowAChildIsRun(t *testing.T) {
 	if got := told(rsp, "env"); got != "north" {
 		t.Errorf("a process must get our environment, less our own settings: got %q", got)
 	}
+	if got := told(rsp, "metrics"); got != "127.0.0.1:0" {
+		t.Errorf("a process must not be sent to the server's metrics port: got %q", got)
+	}
 	got, err := time.Parse(time.RFC3339Nano, told(rsp, "deadline"))
 	if err != nil || got.Before(deadline) || got.After(deadline.Add(time.Minute)) {
 		t.Errorf("want the deadline %v, got %v", deadline, got)
@@ -162,6 +168,52 @@ func TestOldRelease(t *testing.T) {
 	s, _ := openSet(t, folder(t, "beta"), defaultTimeouts())
 	if first := pid(mustAsk(t, s.versions[0])); pid(mustAsk(t, s.versions[0])) != first {
 		t.Error("one process must serve both calls")
+	}
+}
+
+func TestAFunctionWithoutTheNetworkFlag(t *testing.T) {
+	s, log := openSet(t, folder(t, "python"), defaultTimeouts())
+	mustAsk(t, s.versions[0])
+	_, err := ask(t.Context(), s.versions[0], "crash")
+	wantError(t, err, "exit status 2")
+	mustAsk(t, s.versions[0])
+	if log.count("Started") != 3 {
+		t.Errorf("a restart must use the flags that worked: %q", log.lines)
+	}
+}
+
+func TestAFailedStartShowsTheEndOfTheOutput(t *testing.T) {
+	for name, want := range map[string]string{
+		"broken": "its process ended (exit status 1), and its output ends with: " +
+			"line 91 | line 92 | line 93 | line 94 | line 95 | line 96 | line 97 | line 98 | line 99 | cannot read \ufffd.conf",
+		"broken-python": "with --network, its process ended (exit status 2), and its output ends with: Error: No such option: --network. " +
+			"Without that flag, its process ended (exit status 0), and its output ends with: Cannot run function: no settings",
+	} {
+		s, _ := openSet(t, folder(t, name), defaultTimeouts())
+		if _, err := ask(t.Context(), s.versions[0], ""); err == nil || err.Error() != want {
+			t.Errorf("%s:\nwant %s\n got %v", name, want, err)
+		}
+	}
+}
+
+func TestASlowFetchOutlastsACall(t *testing.T) {
+	t.Setenv("CLOUD_REGION", "north")
+	path, arrived := filepath.Join(folder(t, "function"), "function"), make(chan struct{})
+	s, err := Open([]Executable{{Name: "v1", Command: func() (Command, error) {
+		<-arrived
+		return Command{Path: path, Env: []string{"CLOUD_REGION=south", "VERSIONS_DIR=/versions"}}, nil
+	}}}, logging.NewNopLogger())
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if _, err := ask(ctx, s.versions[0], ""); !errors.Is(err, errNotFetched) {
+		t.Errorf("want %v, got %v", errNotFetched, err)
+	}
+	close(arrived)
+	if got := told(mustAsk(t, s.versions[0]), "env"); got != "north" {
+		t.Errorf("our environment must override the executable's defaults: got %q", got)
 	}
 }
 
@@ -194,6 +246,9 @@ func TestCrash(t *testing.T) {
 	for range 3 {
 		_, err = ask(t.Context(), c, "crash")
 		wantError(t, err, "exit status 2")
+		if strings.Contains(err.Error(), "a bug") {
+			t.Errorf("what a process writes once it has been called may be another XR's secret: %v", err)
+		}
 	}
 	if pid(mustAsk(t, c)) == before || pid(mustAsk(t, other)) != otherBefore {
 		t.Error("the version that crashed must be restarted, and no other")
@@ -211,8 +266,8 @@ func TestBackOff(t *testing.T) {
 		_, err := ask(t.Context(), s.versions[0], "")
 		wantError(t, err, "exit status 3")
 	}
-	if log.count("Started") != 2 || log.count("no such flag") != 2 {
-		t.Errorf("want one restart at once, and then a pause: %q", log.lines)
+	if log.count("Started") != 4 || log.count("Output", "no such flag") != 4 {
+		t.Errorf("want one restart at once, each start in both dialects, and then a pause: %q", log.lines)
 	}
 
 	var got []time.Duration

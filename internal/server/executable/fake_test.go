@@ -26,7 +26,26 @@ func TestMain(m *testing.M) {
 	case "exits":
 		fmt.Fprint(os.Stderr, "no such flag")
 		os.Exit(3)
+	case "broken":
+		for i := range 100 {
+			fmt.Println("line", i)
+		}
+		fmt.Fprintln(os.Stderr, "cannot read \xff.conf")
+		os.Exit(1)
+	case "python", "broken-python":
+		if slices.Contains(os.Args, "--network") {
+			fmt.Fprintln(os.Stderr, "Error: No such option: --network")
+			os.Exit(2)
+		}
+		if part == "broken-python" {
+			fmt.Println("Cannot run function: no settings")
+			return
+		}
+		last := &os.Args[len(os.Args)-1]
+		*last = (*last)[len("unix:"):]
+		playFunction(false)
 	case "silent":
+		fmt.Println("waiting for a licence")
 		time.Sleep(time.Minute)
 	case "parent":
 		playParent(os.Args[1])
@@ -42,7 +61,11 @@ func TestMain(m *testing.M) {
 
 // playParent prints the ID of its child, and waits to be killed.
 func playParent(dir string) {
-	s, err := Open(dir, logging.NewNopLogger())
+	found, err := Find(dir, logging.NewNopLogger())
+	if err != nil {
+		panic(err)
+	}
+	s, err := Open(found, logging.NewNopLogger())
 	if err != nil {
 		panic(err)
 	}
@@ -93,6 +116,7 @@ func (f fakeFunction) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequ
 	output, err := structpb.NewStruct(map[string]any{
 		"pid": os.Getpid(), "args": strings.Join(os.Args[1:], " "),
 		"env":      os.Getenv("TLS_SERVER_CERTS_DIR") + os.Getenv("VERSIONS_DIR") + os.Getenv("CLOUD_REGION"),
+		"metrics":  os.Getenv("METRICS_ADDRESS"),
 		"deadline": deadline.Format(time.RFC3339Nano),
 	})
 	return &fnv1.RunFunctionResponse{Output: output, Context: req.GetInput()}, err

@@ -19,35 +19,27 @@ import (
 
 const argsSuffix = ".args"
 
-type executable struct {
-	name, path string
-	args       []string
-}
-
-func find(dir string, log logging.Logger) ([]executable, error) {
-	// The path must be absolute, or exec could look an executable up in PATH.
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, fmt.Errorf("cannot find the folder of versions: %w", err)
-	}
+// Find returns the executables in dir, oldest first. Each is named after its file.
+func Find(dir string, log logging.Logger) ([]Executable, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the folder of versions: %w", err)
 	}
-	var found []executable
+	var found []Executable
 	for _, entry := range entries {
-		e := executable{name: entry.Name(), path: filepath.Join(dir, entry.Name())}
-		if strings.HasPrefix(e.name, ".") || strings.HasSuffix(e.name, argsSuffix) {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		if strings.HasPrefix(name, ".") || strings.HasSuffix(name, argsSuffix) {
 			continue
 		}
-		if info, err := os.Stat(e.path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
-			log.Info("Not a version, as it is not an executable file", "path", e.path)
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+			log.Info("Not a version, as it is not an executable file", "path", path)
 			continue
 		}
-		if e.args, err = readArgs(e.path + argsSuffix); err != nil {
-			return nil, fmt.Errorf("cannot read the arguments of version %s: %w", e.name, err)
+		args, err := readArgs(path + argsSuffix)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the arguments of version %s: %w", name, err)
 		}
-		found = append(found, e)
+		found = append(found, FromFile(name, path, args...))
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("the folder of versions %s holds no executable file", dir)
@@ -70,12 +62,12 @@ func readArgs(path string) ([]string, error) {
 
 // sortOldestFirst sorts by semantic version if every name is one, so that a release candidate comes before its release.
 // Otherwise it sorts by the numbers in the names, so that v2 comes before v10.
-func sortOldestFirst(found []executable) {
-	semantic := func(e executable) string { return "v" + strings.TrimPrefix(e.name, "v") }
-	allSemantic := !slices.ContainsFunc(found, func(e executable) bool { return !semver.IsValid(semantic(e)) })
-	slices.SortFunc(found, func(a, b executable) int {
+func sortOldestFirst(found []Executable) {
+	semantic := func(e Executable) string { return "v" + strings.TrimPrefix(e.Name, "v") }
+	allSemantic := !slices.ContainsFunc(found, func(e Executable) bool { return !semver.IsValid(semantic(e)) })
+	slices.SortFunc(found, func(a, b Executable) int {
 		natural := 1
-		if sortorder.NaturalLess(a.name, b.name) {
+		if sortorder.NaturalLess(a.Name, b.Name) {
 			natural = -1
 		}
 		if allSemantic {

@@ -1,7 +1,6 @@
 package executable
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,36 +19,41 @@ import (
 )
 
 var (
+	errEnded            = errors.New("its process ended")
 	errNeverListened    = errors.New("its process did not start to listen")
 	errStoppedListening = errors.New("its process had stopped listening, and was killed")
 )
 
 // A process is one run of an executable.
 type process struct {
-	cmd    *exec.Cmd
-	socket string
-	conn   *client.Client
+	launch
+
+	cmd  *exec.Cmd
+	conn *client.Client
 
 	listening chan struct{}
 	ended     chan struct{}
 	endedAt   time.Time             // Set before ended is closed.
+	output    string                // The end of what it wrote. Set before ended is closed.
 	reason    atomic.Pointer[error] // Why it ended. The first reason that is stored wins.
 
 	answers     atomic.Int64
 	silentSince atomic.Pointer[time.Time] // The start of the first call since its last answer.
 }
 
-func start(e executable, socket string, timeout time.Duration, log logging.Logger) (*process, error) {
-	if err := os.RemoveAll(socket); err != nil {
+func start(l launch, timeout time.Duration, log logging.Logger) (*process, error) {
+	cmd, err := l.cmd()
+	if err != nil {
+		return nil, fmt.Errorf("cannot start its process: %w", err)
+	}
+	if err := os.RemoveAll(l.socket); err != nil {
 		return nil, fmt.Errorf("cannot remove its old socket: %w", err)
 	}
-	conn, err := connect(socket)
+	conn, err := connect(l.socket)
 	if err != nil {
 		return nil, err
 	}
-	p := &process{socket: socket, conn: conn, listening: make(chan struct{}), ended: make(chan struct{})}
-	p.cmd = exec.Command(e.path, slices.Concat(e.args, []string{"--insecure", "--network", "unix", "--address", socket})...)
-	p.cmd.Env = slices.DeleteFunc(os.Environ(), isOwnSetting)
+	p := &process{launch: l, cmd: cmd, conn: conn, listening: make(chan struct{}), ended: make(chan struct{})}
 
 	started := make(chan error)
 	go p.supervise(started, log)
@@ -63,13 +65,6 @@ func start(e executable, socket string, timeout time.Duration, log logging.Logge
 	return p, nil
 }
 
-// isOwnSetting reports whether an environment variable must not be inherited. With these, a process would serve with our
-// certificates or, if it is a dispatcher too, start all of our versions again.
-func isOwnSetting(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"TLS_SERVER_CERTS_DIR", "TLS_CLIENT_CERTS_DIR", "VERSIONS_DIR"}, name)
-}
-
 func (p *process) supervise(started chan<- error, log logging.Logger) {
 	// Linux sends Pdeathsig when the thread that started a process exits, so this goroutine must keep its thread.
 	runtime.LockOSThread()
@@ -79,7 +74,7 @@ func (p *process) supervise(started chan<- error, log logging.Logger) {
 	logged := make(chan struct{})
 	go func() {
 		defer close(logged)
-		logOutput(output, log)
+		p.output = logOutput(output, log)
 	}()
 	// Without WaitDelay, Wait would not return while a process that the executable started holds the output open.
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = w, w, 200*time.Millisecond
@@ -92,29 +87,15 @@ func (p *process) supervise(started chan<- error, log logging.Logger) {
 	log.Debug("Started a version's process", "pid", p.cmd.Process.Pid)
 
 	_ = p.cmd.Wait() // ProcessState has the exit status.
-	p.kill(fmt.Errorf("its process ended (%s); the function's log has its output", p.cmd.ProcessState))
+	p.kill(fmt.Errorf("%w (%s)", errEnded, p.cmd.ProcessState))
 	_ = w.Close()
 	<-logged
-	if !errors.Is(p.cause(), errClosed) {
-		log.Info("A version's process ended", "cause", p.cause().Error())
+	if reason := *p.reason.Load(); !errors.Is(reason, errClosed) {
+		log.Info("A version's process ended", "cause", reason.Error())
 	}
 	p.endedAt = time.Now()
 	close(p.ended)
 	_ = p.conn.Close()
-}
-
-// logOutput logs each line of output. A very long line is logged in parts.
-func logOutput(output io.Reader, log logging.Logger) {
-	lines := bufio.NewReaderSize(output, 16<<10)
-	for {
-		line, _, err := lines.ReadLine()
-		if err != nil {
-			return
-		}
-		if len(line) > 0 {
-			log.Info("Output of a version", "line", string(line))
-		}
-	}
 }
 
 func (p *process) awaitListener(timeout time.Duration) {
@@ -149,17 +130,45 @@ func dial(ctx context.Context, socket string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "unix", socket)
 }
 
-func (p *process) hasEnded() bool {
+func (p *process) hasListened() bool { return isClosed(p.listening) }
+
+func (p *process) hasEnded() bool { return isClosed(p.ended) }
+
+func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-p.ended:
+	case <-c:
 		return true
 	default:
 		return false
 	}
 }
 
-// cause returns why the process ended. Call it only after the process has ended or been signalled.
-func (p *process) cause() error { return *p.reason.Load() }
+// mayNeedOtherDialect reports whether a process that has ended may only have refused the flags that we guessed.
+func (p *process) mayNeedOtherDialect() bool {
+	return p.dialect == unknownDialect && !p.hasListened() && errors.Is(*p.reason.Load(), errEnded)
+}
+
+// cause returns why a process has ended. It quotes the output only of one that never listened. Once a process has been
+// called, its output may hold the secrets of any XR.
+func (p *process) cause() error {
+	switch reason := *p.reason.Load(); {
+	case errors.Is(reason, errClosed):
+		return reason
+	case p.hasListened():
+		return fmt.Errorf("%w; the function's log has its output", reason)
+	case p.firstTry != nil && p.firstTry.output != p.output:
+		return fmt.Errorf("with --network, %w. Without that flag, %w", p.firstTry.failure(), p.failure())
+	default:
+		return p.failure()
+	}
+}
+
+func (p *process) failure() error {
+	if p.output == "" {
+		return fmt.Errorf("%w, with no output", *p.reason.Load())
+	}
+	return fmt.Errorf("%w, and its output ends with: %s", *p.reason.Load(), p.output)
+}
 
 // signal sends a signal to the process and to those that it started. It sends nothing once the process has ended, because
 // its ID may have been reused.

@@ -13,33 +13,53 @@ import (
 	"github.com/function-versioned/function-versioned/dispatch"
 )
 
-// A Set holds the executables that were in a folder when it was opened.
+// An Executable is a released function.
+type Executable struct {
+	Name    string
+	Summary string
+	// Command says how to run it. It is called when the executable is first needed, and only then, so it may download a file.
+	Command func() (Command, error)
+}
+
+// A Command is a program, without the flags that tell it where to listen.
+type Command struct {
+	Path string
+	Args []string
+	Env  []string // Defaults, as NAME=VALUE. Our own environment overrides them.
+}
+
+// FromFile returns the Executable in a file.
+func FromFile(name, path string, args ...string) Executable {
+	return Executable{
+		Name: name, Summary: "The executable " + path + ".",
+		Command: func() (Command, error) { return Command{Path: path, Args: args}, nil },
+	}
+}
+
+// A Set runs some executables.
 type Set struct {
 	sockets  string
 	versions []*version
 }
 
-// Open finds the executables in dir, and starts none of them.
-func Open(dir string, log logging.Logger) (*Set, error) {
-	return open(dir, log, defaultTimeouts())
+// Open returns a Set, and starts none of its executables.
+func Open(executables []Executable, log logging.Logger) (*Set, error) {
+	return open(executables, log, defaultTimeouts())
 }
 
-func open(dir string, log logging.Logger, t timeouts) (*Set, error) {
-	found, err := find(dir, log)
-	if err != nil {
-		return nil, err
-	}
+func open(executables []Executable, log logging.Logger, t timeouts) (*Set, error) {
 	// Only this user can enter the folder, which is why the processes can serve without TLS.
 	sockets, err := os.MkdirTemp(socketParent(), "versions-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the versions' sockets (TMPDIR must be writable): %w", err)
 	}
 	s := &Set{sockets: sockets}
-	for i, e := range found {
+	for i, e := range executables {
 		s.versions = append(s.versions, &version{
-			executable: e,
+			Executable: e,
+			prepared:   make(chan struct{}),
 			socket:     filepath.Join(sockets, fmt.Sprintf("%d.sock", i)),
-			log:        log.WithValues("version", e.name),
+			log:        log.WithValues("version", e.Name),
 			timeouts:   t,
 		})
 	}
@@ -55,11 +75,11 @@ func socketParent() string {
 	return "/tmp"
 }
 
-// Versions returns a version for each executable, oldest first.
+// Versions returns a version for each executable, in order.
 func (s *Set) Versions() []dispatch.Version {
 	versions := make([]dispatch.Version, 0, len(s.versions))
 	for _, v := range s.versions {
-		versions = append(versions, dispatch.Version{Name: v.name, Function: v, Summary: "The executable " + v.path + "."})
+		versions = append(versions, dispatch.Version{Name: v.Name, Function: v, Summary: v.Summary})
 	}
 	return versions
 }

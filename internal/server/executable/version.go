@@ -1,6 +1,7 @@
 package executable
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,21 +13,28 @@ import (
 )
 
 var (
-	errNoAnswer = errors.New("its process did not answer in time")
-	errClosed   = errors.New("the function is shutting down")
+	errNoAnswer   = errors.New("its process did not answer in time")
+	errNotFetched = errors.New("its executable is still being fetched")
+	errClosed     = errors.New("the function is shutting down")
 )
 
 // A version is a logic version that an executable serves. It has at most one process at a time.
 type version struct {
-	executable
+	Executable
 
 	socket   string
 	log      logging.Logger
 	timeouts timeouts
 
+	prepare    sync.Once
+	prepared   chan struct{} // Closed once the next two are set.
+	command    Command
+	commandErr error
+
 	mu       sync.Mutex
 	current  *process
-	failures int // How many processes in a row, before the current one, ended without an answer.
+	dialect  dialect // The one in which a process has listened.
+	failures int     // How many processes in a row, before the current one, ended without an answer.
 	closed   bool
 }
 
@@ -48,6 +56,9 @@ func (v *version) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest)
 	defer cancel(nil)
 	defer time.AfterFunc(limit, func() { cancel(errNoAnswer) }).Stop()
 
+	if err := v.awaitCommand(ctx); err != nil {
+		return nil, err
+	}
 	p, err := v.awaitProcess(ctx)
 	if err != nil {
 		return nil, err
@@ -59,6 +70,25 @@ func (v *version) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest)
 		p.kill(errors.New("its process had stopped answering, and was killed"))
 	}
 	return rsp, err
+}
+
+// awaitCommand returns once the executable is at hand. A download goes on after the call that began it has given up.
+func (v *version) awaitCommand(ctx context.Context) error {
+	if isClosed(v.prepared) {
+		return v.commandErr
+	}
+	v.prepare.Do(func() {
+		go func() {
+			defer close(v.prepared)
+			v.command, v.commandErr = v.Command()
+		}()
+	})
+	select {
+	case <-v.prepared:
+		return v.commandErr
+	case <-ctx.Done():
+		return errNotFetched
+	}
 }
 
 // awaitProcess returns a process that is listening on its socket.
@@ -79,6 +109,9 @@ func (v *version) awaitProcess(ctx context.Context) (*process, error) {
 	case <-p.listening:
 		return p, nil
 	case <-p.ended:
+		if p.mayNeedOtherDialect() {
+			return v.awaitProcess(ctx)
+		}
 		return nil, p.cause()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
@@ -97,6 +130,13 @@ func (v *version) ensureProcess() (*process, time.Duration, error) {
 		if !last.hasEnded() {
 			return last, 0, nil
 		}
+		if last.mayNeedOtherDialect() {
+			err := v.start(addressOnly, last)
+			return v.current, 0, err
+		}
+		if last.hasListened() {
+			v.dialect = cmp.Or(last.dialect, withNetwork)
+		}
 		if last.answers.Load() > 0 {
 			v.failures = 0
 		}
@@ -113,12 +153,16 @@ func (v *version) ensureProcess() (*process, time.Duration, error) {
 		}
 		v.failures++
 	}
-	p, err := start(v.executable, v.socket, v.timeouts.start, v.log)
-	if err != nil {
-		return nil, 0, err
+	err := v.start(v.dialect, nil)
+	return v.current, 0, err
+}
+
+func (v *version) start(d dialect, firstTry *process) error {
+	p, err := start(launch{Command: v.command, socket: v.socket, dialect: d, firstTry: firstTry}, v.timeouts.start, v.log)
+	if err == nil {
+		v.current = p
 	}
-	v.current = p
-	return p, 0, nil
+	return err
 }
 
 func (v *version) close() {

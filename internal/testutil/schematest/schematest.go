@@ -20,7 +20,7 @@ func New(t *testing.T, versions ...string) *validator.Schema {
 			t.Fatal(err)
 		}
 	}
-	built, err := jsonschema.Composition(versions)
+	built, err := jsonschema.Build(versions)
 	must(err)
 	text, err := json.Marshal(built)
 	must(err)
