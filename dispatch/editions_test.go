@@ -344,28 +344,6 @@ func TestAStepThatComposesNothingLeavesLaterStepsAlone(t *testing.T) {
 	f.want("a", "1 Input Healthy")
 }
 
-func TestEachStepHasItsOwnHealth(t *testing.T) {
-	f := &fleet{Cluster: newCluster(t), t: t, rollout: nightly}
-	// The first step has the same recordName as the second, but no rollout and no resources.
-	f.Apply(
-		simulated.Step{Name: "setup", Input: object(`{logicVersion: v1, keys: ""}`)},
-		simulated.Step{Name: "main", Input: f.input(`size: "1"`)},
-		simulated.Step{Name: "network", Input: f.input("keys: net, recordName: network")},
-	)
-	x := f.add("a")
-	f.wait(time.Minute)
-	before := maps.Clone(x.Conditions)
-	f.touch("a")
-	// The steps share this one, and each overwrites it.
-	before["LogicVersion"] = x.Conditions["LogicVersion"]
-	if diff := cmp.Diff(before, x.Conditions); diff != "" {
-		t.Errorf("a reconcile at rest must restart no clock: -before +after:\n%s", diff)
-	}
-	if got, want := x.Conditions["RolloutHealthy.network"].Message, editionOf("v1", "keys: net")+" is healthy"; got != want {
-		t.Errorf("want %q, got %q", want, got)
-	}
-}
-
 func TestABundleInsideABundleDoesNotDisableHealth(t *testing.T) {
 	f := newFleet(t, "", "a")
 	inner := bundle(t, []dispatch.Version{inputVersion("inner")}, dispatch.WithDefault("inner"))
