@@ -104,17 +104,17 @@ func TestAPinByRevisionMovesAllStepsWithNoRollout(t *testing.T) {
 }
 
 func TestAWaitingStepKeepsItsRecordWhenThePipelineChanges(t *testing.T) {
-	const main, other = onV1 + "keys: db, size: b" + atNight, onV1 + "step: other, keys: net, size: n"
+	const main, other = onV1 + "keys: db, size: b" + atNight, onV1 + "step: other, keys: net, size: x"
 	for name, tc := range map[string]struct {
 		before, after []string
 		want          string
 	}{
-		"AStepComesBefore":      {nil, []string{other, main}, "db=a net=n"},
-		"ARolloutComesBefore":   {nil, []string{other + atNight, main}, "db=a net=n"},
-		"ANamedStepComesBefore": {nil, []string{other + ", recordName: other" + atNight, main}, "db=a net=n"},
+		"AStepComesBefore":      {nil, []string{other, main}, "db=a net=x"},
+		"ARolloutComesBefore":   {nil, []string{other + atNight, main}, "db=a net=x"},
+		"ANamedStepComesBefore": {nil, []string{other + ", recordName: other" + atNight, main}, "db=a net=x"},
 		"TheStepBeforeGoes":     {[]string{other}, []string{main}, "db=a"},
-		"ItGetsAName":           {[]string{other}, []string{other, main + ", recordName: main"}, "db=a net=n"},
-		"TheStepBeforeGetsOne":  {[]string{other}, []string{other + ", recordName: other", main}, "db=a net=n"},
+		"ItGetsAName":           {[]string{other}, []string{other, main + ", recordName: main"}, "db=a net=x"},
+		"TheStepBeforeGetsOne":  {[]string{other}, []string{other + ", recordName: other", main}, "db=a net=x"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := running(t, append(slices.Clip(tc.before), onV1+"keys: db, size: a"+atNight)...)

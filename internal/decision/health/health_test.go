@@ -129,7 +129,7 @@ func TestJudge(t *testing.T) {
 			// The XR's own Ready must play no part.
 			observed := &fnv1.State{
 				Composite: resource(t, conditions("{type: Ready, status: 'False'}", tc.xr)),
-				Resources: composite.Resources{"db": resource(t, tc.live), "later": resource(t, conditions(notSynced("a later step's")))},
+				Resources: composite.Resources{"db": resource(t, tc.live), "later": resource(t, conditions(notSynced("of a later step")))},
 			}
 			var got verdicts
 			for i, stay := range []record.Stay{justMoved, overdue, wasHealthy} {
