@@ -67,8 +67,8 @@ func TestWhatEndsAHalt(t *testing.T) {
 		},
 		"ARevert": func(f *fleet) {
 			f.edit(`size: "1"`)
-			f.wait(5 * time.Minute)
 			f.want("p1", "1 RolledOut Healthy")
+			f.wait(70 * time.Minute)
 		},
 		"AnExclusion": func(f *fleet) {
 			f.rollout += ", exclude: {names: [p1]}"
@@ -80,7 +80,7 @@ func TestWhatEndsAHalt(t *testing.T) {
 			f.want("p1", "1 Pinned Healthy")
 			f.want("p2", "1 Halted Healthy")
 			f.edit(`size: "1"`)
-			f.wait(5 * time.Minute)
+			f.wait(70 * time.Minute)
 		},
 		// Otherwise p2 would take the harmful edition, which is the newest proven one.
 		"NotAFixThatIsUnproven": func(f *fleet) {
@@ -90,7 +90,6 @@ func TestWhatEndsAHalt(t *testing.T) {
 			f.wait(10 * time.Minute)
 			f.want("p2", "1 Halted Healthy")
 			f.wait(time.Hour)
-			f.touch("p1")
 			f.want("p2", "3 RolledOut Healthy")
 		},
 	} {

@@ -62,6 +62,9 @@ func (c *call) finish(ctx context.Context, o outcome) (*fnv1.RunFunctionResponse
 
 	// Crossplane takes a TTL of zero to mean that it need not call again.
 	revisit := rollout.RevisitFor(o.health.Reason)
+	if len(o.record.Regressions()) > 0 {
+		revisit = rollout.Sooner(revisit, rollout.RevisitFor(health.Unhealthy)) // It may wait for its gate, to count as recovered.
+	}
 	if o.wait.Holds() {
 		revisit = rollout.Sooner(revisit, o.wait.Revisit)
 	}
