@@ -10,6 +10,9 @@ import (
 
 	"github.com/function-versioned/function-versioned/cli"
 	"github.com/function-versioned/function-versioned/dispatch"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
@@ -38,14 +41,16 @@ func TestRunFunction(t *testing.T) {
 		key              = "versioned.fn.crossplane.io/logic-version"
 		byV1, byV2       = "%!d(float64=20)Gi", "20Gi"
 	)
+	versions := function(t).Versions()
+	newest := versions[len(versions)-1].Name
 	cases := map[string]struct {
 		reason                          string
 		apiVersion, logicVersion, label string
 		size, record, condition, fatal  string
 	}{
 		"Incumbent": {
-			reason:     "function-patch-and-transform's input gets v1 and nothing of ours, whatever the revision says.",
-			apiVersion: incumbents, label: "v2", size: byV1, record: "(absent)",
+			reason:     "function-patch-and-transform's input gets the newest version, whatever the revision says.",
+			apiVersion: incumbents, label: "v1", size: byV2, record: newest, condition: "Default",
 		},
 		"IncumbentPinned": {
 			reason:     "logicVersion works under the incumbent's apiVersion too.",
@@ -60,8 +65,8 @@ func TestRunFunction(t *testing.T) {
 			apiVersion: ours, label: "v2", size: byV2, record: "v2", condition: "Revision",
 		},
 		"Default": {
-			reason:     "With no choice it is v1, for ever.",
-			apiVersion: ours, size: byV1, record: "v1", condition: "Default",
+			reason:     "With no choice a new XR gets the newest version.",
+			apiVersion: ours, size: byV2, record: newest, condition: "Default",
 		},
 		"Unknown": {
 			reason:     "A version that this build lacks is Fatal, and the message lists those it has.",
@@ -85,7 +90,11 @@ func TestRunFunction(t *testing.T) {
 				versiontest.Case{Fatal: []string{tc.fatal}, Keys: []string{}}.Check(t, rsp)
 				return
 			}
-			versiontest.Case{Want: map[string]any{"db.spec.size": tc.size, "db.metadata.annotations[" + key + "]": tc.record}}.Check(t, rsp)
+			versiontest.Case{Want: map[string]any{"db.spec.size": tc.size}}.Check(t, rsp)
+			stored := wire.Read(rsp.GetDesired().GetResources()["db"].GetResource()).Annotation(annotation.Edition)
+			if r := record.Decode(stored); r == nil || r.Name.Version() != tc.record {
+				t.Errorf("want a record of %s, got %s", tc.record, stored)
+			}
 			var reasons []string
 			for _, condition := range rsp.GetConditions() {
 				reasons = append(reasons, condition.GetReason())

@@ -97,8 +97,8 @@ func TestWhatIsLinked(t *testing.T) {
 		{"A bundle of other people's logic needs no CEL", "cli", `^cel\.dev/cel-go`},
 		{"Helpers for tests stay out of the binary", ".", `^testing$`},
 		{
-			"Kubernetes' API types would add half to an idle server's memory",
-			".", `^(k8s\.io/api/|sigs\.k8s\.io/controller-runtime)`,
+			"Kubernetes' API types, other than the core ones that kstatus needs, would add half to an idle server's memory",
+			".", `^(k8s\.io/api/(apps|batch|rbac)|k8s\.io/client-go/kubernetes/scheme|sigs\.k8s\.io/controller-runtime)`,
 		},
 	}
 	packages := list(t, "Deps")
