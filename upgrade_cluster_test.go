@@ -147,7 +147,7 @@ func conditionsOf(o *unstructured.Unstructured) map[string]map[string]any {
 
 // isRecordKey reports whether an annotation is one in which some release has kept a step's record.
 func isRecordKey(key string) bool {
-	return slices.ContainsFunc([]string{"edition", "logic-version", "recorded-by"}, func(name string) bool {
+	return slices.ContainsFunc([]string{"edition", "starting", "logic-version", "recorded-by"}, func(name string) bool {
 		return strings.HasPrefix(key, storedKeyPrefix+name)
 	})
 }

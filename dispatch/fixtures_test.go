@@ -132,9 +132,9 @@ func compose(rsp *fnv1.RunFunctionResponse, key, apiVersion, kind, logic string)
 	rsp.Desired.Resources[key] = &fnv1.Resource{Resource: s, Ready: fnv1.Ready_READY_TRUE}
 }
 
-func also(key, apiVersion, kind string) edit {
+func alsoCache(apiVersion, kind string) edit {
 	return func(_ *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
-		compose(rsp, key, apiVersion, kind, "")
+		compose(rsp, "cache", apiVersion, kind, "")
 	}
 }
 

@@ -71,7 +71,7 @@ func TestWhatAnXRRuns(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			rsp := call(t, bundle(t, threeVersions()), request(rolloutTo("v2", paused), "{"+tc.xr+"}", tc.observed))
+			rsp := call(t, bundle(t, threeVersions()), request(rolloutToV2(paused), "{"+tc.xr+"}", tc.observed))
 			if got := outcomeOf(rsp).Ran; got != tc.want {
 				t.Errorf("%s\nthe XR runs %s, want %s", tc.reason, got, tc.want)
 			}

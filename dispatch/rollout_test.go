@@ -35,8 +35,8 @@ func annotated(key, value string) string {
 	return fmt.Sprintf("metadata: {namespace: team-a, name: billing, annotations: {%s: %q}}", key, value)
 }
 
-func rolloutTo(target, rollout string) string {
-	return fmt.Sprintf("{logicVersion: %s, rollout: {from: v1, %s}}", target, rollout)
+func rolloutToV2(rollout string) string {
+	return fmt.Sprintf("{logicVersion: v2, rollout: {from: v1, %s}}", rollout)
 }
 
 func TestRollout(t *testing.T) {
@@ -143,7 +143,7 @@ func TestRollout(t *testing.T) {
 			if tc.observed == nil {
 				tc.observed = on("v1")
 			}
-			req := request(rolloutTo("v2", tc.rollout), cmp.Or(tc.xr, billing), tc.observed)
+			req := request(rolloutToV2(tc.rollout), cmp.Or(tc.xr, billing), tc.observed)
 			c, d := core{cluster: revisions()}, bundle(t, threeVersions())
 			expect(t, "Ordinary request", tc.want, c.reconcile(t, d, req))
 			expect(t, "Packed request", tc.want, c.reconcile(t, d, packed(t, req)))
@@ -152,7 +152,7 @@ func TestRollout(t *testing.T) {
 }
 
 func TestTrial(t *testing.T) {
-	cache := also("cache", "example.org/v1", "Thing")
+	cache := alsoCache("example.org/v1", "Thing")
 	withCache := func(doc string) map[string]string { return map[string]string{"db": thing("v1"), "cache": doc} }
 	marked := func(key string) map[string]string {
 		return withCache("metadata: {annotations: {versioned.fn.crossplane.io/" + key + ": caches}}")
@@ -174,10 +174,10 @@ func TestTrial(t *testing.T) {
 			v2: []edit{func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse) { panic(1) }}, want: blocked.warns("panicked"),
 		},
 		"FatalIsNotAllowed": {rollout: "allowDeletions: ['*']", v2: []edit{fails}, want: blocked.warns("out of order")},
-		"ChangesKind":       {v2: []edit{also("cache", "example.org/v1", "Other")}, want: blocked.warns("Other.example.org")},
-		"ChangesGroup":      {v2: []edit{also("cache", "other.org/v1", "Thing")}, want: blocked.warns("Thing.other.org")},
-		"ChangesAPIVersion": {v2: []edit{also("cache", "example.org/v2", "Thing")}, want: move},
-		"BothChangeKind":    {v1: []edit{also("cache", "a/v1", "B")}, v2: []edit{also("cache", "a/v1", "B")}, want: move},
+		"ChangesKind":       {v2: []edit{alsoCache("example.org/v1", "Other")}, want: blocked.warns("Other.example.org")},
+		"ChangesGroup":      {v2: []edit{alsoCache("other.org/v1", "Thing")}, want: blocked.warns("Thing.other.org")},
+		"ChangesAPIVersion": {v2: []edit{alsoCache("example.org/v2", "Thing")}, want: move},
+		"BothChangeKind":    {v1: []edit{alsoCache("a/v1", "B")}, v2: []edit{alsoCache("a/v1", "B")}, want: move},
 		"NotCreatedYet":     {observed: on("v1"), want: move},
 		"AlreadyGoing":      {observed: withCache("metadata: {deletionTimestamp: '2027-01-01T00:00:00Z'}"), want: move},
 		"NeitherKeepsIt":    {v1: []edit{}, want: move},
@@ -187,7 +187,7 @@ func TestTrial(t *testing.T) {
 		"AllowedByTemplate": {rollout: "allowDeletions: [caches]", observed: marked("template"), want: move},
 		"AllowedByLoop":     {rollout: "allowDeletions: [caches]", observed: marked("loop"), want: move},
 		"AllowedByXR":       {xr: annotated(allowKey, "other , cache"), want: move},
-		"AllowedKindChange": {rollout: "allowDeletions: [cache]", v2: []edit{also("cache", "a/v1", "B")}, want: move},
+		"AllowedKindChange": {rollout: "allowDeletions: [cache]", v2: []edit{alsoCache("a/v1", "B")}, want: move},
 		"OthersAllowed":     {rollout: "allowDeletions: [cach, db]", xr: annotated(allowKey, ",,"), want: deletes},
 
 		"PresentFatalCanMove": {v1: []edit{fails}, v2: []edit{cache}, want: move},
@@ -214,7 +214,7 @@ func TestTrial(t *testing.T) {
 				tc.v1 = []edit{cache}
 			}
 			d := bundle(t, []dispatch.Version{fake("v1", tc.v1...), fake("v2", tc.v2...)})
-			rsp := call(t, d, request(rolloutTo("v2", tc.rollout), tc.xr, tc.observed))
+			rsp := call(t, d, request(rolloutToV2(tc.rollout), tc.xr, tc.observed))
 			expect(t, "", tc.want, rsp)
 			if i := slices.IndexFunc(rsp.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fatal }); i >= 0 &&
 				i < len(rsp.GetResults())-1 {
@@ -254,11 +254,11 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 			message: "v1 is running; v2 awaits the end of the rollout's pause",
 		},
 		"Blocked": {
-			rollout: open, v1: []edit{also("cache", "example.org/v1", "Thing")}, ttl: time.Hour,
+			rollout: open, v1: []edit{alsoCache("example.org/v1", "Thing")}, ttl: time.Hour,
 			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
 		},
 		"BlockedWhereWindowsOverlap": {
-			rollout: "window: {cron: '1 * * * *', duration: 2h}", v1: []edit{also("cache", "example.org/v1", "Thing")},
+			rollout: "window: {cron: '1 * * * *', duration: 2h}", v1: []edit{alsoCache("example.org/v1", "Thing")},
 			ttl:     61 * time.Minute / 2,
 			message: `v1 is running; the move is blocked, as v2 would delete resource "cache"`,
 		},
@@ -286,7 +286,7 @@ func TestWaitingXRIsToldWhen(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			req := request(rolloutTo("v2", tc.rollout), "", map[string]string{"db": thing("v1"), "cache": thing("v1")})
+			req := request(rolloutToV2(tc.rollout), "", map[string]string{"db": thing("v1"), "cache": thing("v1")})
 			rsp := call(t, bundle(t, []dispatch.Version{fake("v1", tc.v1...), fake("v2")}), req)
 			tc.message = strings.NewReplacer("v1 is running", "v1 is running as edition "+editionOf("v1", ""), "v2", editionOf("v2", "")).Replace(tc.message)
 			if got := condition(rsp).GetMessage(); got != tc.message {
@@ -313,6 +313,6 @@ func TestWindowOfTheWrongType(t *testing.T) {
 		"{a: {b: null}, list: null}":   moved("v2", "RolledOut"),
 		"{a: {b: {note: soon}}}":       moved("v2", "RolledOut"),
 	} {
-		expect(t, spec, want, call(t, bundle(t, threeVersions()), request(rolloutTo("v2", window), "spec: "+spec, on("v1"))))
+		expect(t, spec, want, call(t, bundle(t, threeVersions()), request(rolloutToV2(window), "spec: "+spec, on("v1"))))
 	}
 }

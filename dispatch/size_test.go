@@ -26,7 +26,7 @@ func TestAnswerThatCrossplaneCannotReceive(t *testing.T) {
 	}{
 		"Fits":     {"An answer just under the limit is sent.", "logicVersion: v1", ran("v1", "Input")},
 		"TooLarge": {"Crossplane would report only a gRPC error.", "logicVersion: v2", outcome{Fatal: "4 MiB"}},
-		"InATrial": {"The XR does not move to a version that it cannot run.", rolloutTo("v2", ""), waits("v1", "Blocked").warns("4 MiB")},
+		"InATrial": {"The XR does not move to a version that it cannot run.", rolloutToV2(""), waits("v1", "Blocked").warns("4 MiB")},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
