@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -131,5 +132,17 @@ func TestOnlyAFaultSoonAfterAMoveIsARegression(t *testing.T) {
 	f.touch("a")
 	if f.edit(`size: "2"`); f.labelled("a") > 0 {
 		t.Error("an XR that was ill before has not regressed")
+	}
+}
+
+func TestALabelWithNoRecordHaltsOnlyInGreatNumbers(t *testing.T) {
+	for count, want := range map[int]string{100: "2 RolledOut Healthy", 101: "1 Halted Healthy"} {
+		f := newFleet(t, "", "a")
+		for i := range count {
+			f.Others = append(f.Others,
+				object(fmt.Sprintf("{apiVersion: example.org/v1, kind: Thing, metadata: {name: x%d, labels: {%s: app}}}", i, regressedLabel)))
+		}
+		f.edit(`size: "2"`)
+		f.want("a", want)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/decision/lookup"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A Regression is another XR that has regressed, and has not recovered.
@@ -41,8 +43,11 @@ func holdByHalt(x *decider, m Move) Hold {
 	isWatched, goesBack := len(x.wave.watchedBy()) > 0, i >= 0 && x.Record.Earlier[i].WasHealthy
 	// Canaries must be able to prove a fix.
 	isExempt := (isWatched || goesBack || m.Haste&Expedited != 0) && !x.isAmong(m.To.Name, regressions)
-	if isExempt || len(regressions) <= x.Plan.MaxUnhealthy() {
+	switch {
+	case isExempt:
 		return Hold{}
+	case len(regressions) <= x.Plan.MaxUnhealthy():
+		return x.holdByStrayLabels(m)
 	}
 	// If only its own canaries have regressed, the gate says more about what the XR waits for.
 	if w := x.watch(x.gate()); w != nil && !slices.ContainsFunc(regressions, func(r Regression) bool { return !w.has(r.XR) }) {
@@ -57,16 +62,37 @@ func holdByHalt(x *decider, m Move) Hold {
 	}
 }
 
-// regressions looks for the label of regressed XRs, in each kind that this XR composes. So the cost grows with the failures,
-// and not with the fleet. Anyone can set a label, so only the record beside it counts.
-func (x *decider) regressions() []Regression {
+// maxStrayLabels is how many objects of one kind may have the label of a regressed XR, with no record to bear it out.
+const maxStrayLabels = 100
+
+// holdByStrayLabels halts a rollout whose label is on so many objects that it cannot be put down to a slip.
+func (x *decider) holdByStrayLabels(m Move) Hold {
+	limit := maxStrayLabels + x.Plan.MaxUnhealthy()
+	if !slices.ContainsFunc(x.labelled(), func(objects []wire.Value) bool { return len(objects) > limit }) {
+		return Hold{}
+	}
+	why := fmt.Sprintf("is halted, as more than %d objects have the label %s=%s", limit, annotation.Regressed, x.XR.Composition())
+	return Hold{Reason: Halted, Why: why, Warning: string(m.To.Name) + " " + why, Revisit: gateDelay}
+}
+
+// labelled looks for the label of regressed XRs, in each kind that this XR composes. So the cost grows with the failures,
+// and not with the fleet.
+func (x *decider) labelled() (byKind [][]wire.Value) {
 	composition := x.XR.Composition()
 	if composition == "" || len(validation.IsValidLabelValue(composition)) > 0 {
 		return nil
 	}
-	byXR := map[string]Regression{}
 	for _, t := range x.Types() {
 		objects, _ := x.Lookups.Find(lookup.Regressed(composition, t))
+		byKind = append(byKind, objects)
+	}
+	return byKind
+}
+
+// regressions returns the other XRs that have regressed. Anyone can set a label, so only the record beside it counts.
+func (x *decider) regressions() []Regression {
+	composition, byXR := x.XR.Composition(), map[string]Regression{}
+	for _, objects := range x.labelled() {
 		for _, object := range objects {
 			for key, r := range record.On(object) {
 				editions := r.Regressions()
