@@ -21,6 +21,7 @@ type convertCommand struct {
 	Write               bool   `help:"Change the files, in place of printing them." short:"w"`
 	To                  string `help:"The logic version to pin. The default is the newest that changes no XR." placeholder:"VERSION" xor:"step"`
 	NameTemplates       bool   `help:"Only give names to the anonymous templates of mode: Resources. Apply that before you convert." xor:"step"`
+	AddRollout          bool   `help:"Only add a last step that rolls out the whole pipeline, whichever functions it calls." xor:"step"`
 	EnvironmentFunction string `default:"function-environment-configs" help:"The name of the Function that a new environment step calls." placeholder:"NAME"`
 
 	Fleet  fleetFlags `embed:""`
@@ -30,6 +31,7 @@ type convertCommand struct {
 func (*convertCommand) examples() []string {
 	return []string{
 		"convert composition.yaml",
+		"convert --add-rollout --write composition.yaml",
 		"convert --name-templates --write compositions/",
 		"convert --write compositions/ --cluster --function-name my-org-function-versioned",
 	}
@@ -47,7 +49,7 @@ func (c *convertCommand) run(ctx context.Context, p *program) (exitStatus, error
 		if err != nil {
 			return nil, exitUsage, err
 		}
-		if !c.NameTemplates {
+		if !c.NameTemplates && !c.AddRollout {
 			if converted.Diff, err = comparer.Compare(ctx, converted.Files); err != nil {
 				return nil, exitFailure, err
 			}
@@ -89,7 +91,7 @@ func (c *convertCommand) versions(s *session) ([]convert.Version, error) {
 			versions = append(versions, convert.Version{Name: v.Name, Checker: checker, IsAskedFor: c.To != ""})
 		}
 	}
-	if len(versions) == 0 {
+	if len(versions) == 0 && !c.AddRollout {
 		return nil, errors.New("convert needs the built-in logic, which this build does not have")
 	}
 	return versions, nil
@@ -98,7 +100,8 @@ func (c *convertCommand) versions(s *session) ([]convert.Version, error) {
 func (c *convertCommand) convert(ctx context.Context, s *session, comparer *convert.Comparer) (*convert.Report, error) {
 	options := convert.Options{
 		Function: installedName, EnvironmentFunction: c.EnvironmentFunction, NameTemplates: c.NameTemplates,
-		CallsIncumbent: comparer.CallsIncumbent,
+		CallsIncumbent: comparer.CallsIncumbent, CallsUs: comparer.CallsUs,
+		AddRollout: c.AddRollout, KnowsHistoryLimit: c.AddRollout && convert.KnowsHistoryLimit(s.Fleet),
 	}
 	if len(c.Fleet.FunctionName) > 0 {
 		options.Function = c.Fleet.FunctionName[0]
@@ -111,7 +114,10 @@ func (c *convertCommand) convert(ctx context.Context, s *session, comparer *conv
 		return nil, err
 	}
 	options.Choose = func(d *manifest.Document) convert.Version {
-		if c.To != "" || c.NameTemplates {
+		switch {
+		case c.AddRollout:
+			return convert.Version{}
+		case c.To != "" || c.NameTemplates:
 			return versions[0]
 		}
 		return comparer.Newest(ctx, options, versions, d)
@@ -140,6 +146,9 @@ func (c *convertCommand) explain(p *program, result *convert.Report) {
 		summary = terminal.NewPrinter(p.stdout)
 	}
 	result.PrintSummary(summary)
+	if c.AddRollout && result.Count(convert.Changed) > 0 {
+		summary.Linef("Give the new rollout its waves and window: while it is {}, only the trial holds an XR back. Apply it with no other edit.")
+	}
 	if c.NameTemplates && result.Count(convert.Changed) > 0 {
 		summary.Linef("Apply this change by itself, and let every XR reconcile. Then run convert without --name-templates.")
 	}

@@ -124,7 +124,9 @@ func (c *call) readInput(ctx context.Context) error {
 		c.req = wire.ShallowCopy(c.req)
 		c.req.Context = pipelineContext
 	}
-	c.key, c.healthKey = notes.KeysFor(c.directives.RecordName)
+	if c.key, c.healthKey = notes.KeysFor(c.directives.RecordName); c.directives.IsPipeline {
+		c.takePipelineKeys()
+	}
 	if c.report.Key, c.report.Plan = c.key, c.plan; c.plan != nil {
 		c.report.Composition, c.report.HealthCondition = c.xr.Composition(), health.ConditionType(c.healthKey)
 	}
@@ -154,6 +156,11 @@ func (c *call) chooseTarget() (err error) {
 		}
 	}
 	c.target, c.queriesForTarget = c.bundle.Choose(c.directives, revision), len(c.lookups.Queries)
+	if c.directives.IsPipeline {
+		if err := c.targetPipeline(revision); err != nil {
+			return err
+		}
+	}
 	c.step.Target.Name = c.step.Target.Name.WithVersion(c.target.Version)
 	c.report.Target, c.report.Rule = c.step.Target.Name, c.target.Rule
 	return c.bundle.CheckTarget(c.target)
@@ -162,6 +169,10 @@ func (c *call) chooseTarget() (err error) {
 // askAhead is for a call that needs the XR's revision to know the target. If the XR may be behind, it names what the
 // decision will then need, so that Crossplane fetches it in the same round.
 func (c *call) askAhead() {
+	if c.directives.IsPipeline {
+		c.askAheadForPipeline()
+		return
+	}
 	records := record.Read(c.xr, c.key).All()
 	if c.plan == nil || len(records) == 0 || records[0].Revision == c.xr.Revision() {
 		return

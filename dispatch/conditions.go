@@ -30,14 +30,16 @@ func (c *call) explain(o outcome) (reason, message string) {
 }
 
 // reasonCondition returns the LogicVersion condition, or nil if another step is to write it. Our steps share it, and it
-// describes the first of them that waits, or else the last. If two wrote it, its time would change at each reconcile.
+// describes the first of them that waits, or else the last. If two wrote it, its time would change at each reconcile. A
+// step of kind Pipeline that waits comes before all others.
 func (c *call) reasonCondition(o outcome) *fnv1.Condition {
 	status := fnv1.Status_STATUS_CONDITION_FALSE
-	if c.notes.Any(func(n relay.Note) bool { return n.Waits }) {
+	if c.notesBehind(o.answer).Any(func(n relay.Note) bool { return n.Waits }) && (!c.directives.IsPipeline || !o.wait.Holds()) {
 		return nil
 	}
 	if !o.wait.Holds() {
-		if later := record.OtherKeys(c.xr, func(key record.Key) bool { return key == c.key || c.notes.Has(key) }); len(later) > 0 && !o.isFatal() {
+		isEarlier := func(key record.Key) bool { return key == c.key || c.notes.Has(key) }
+		if !c.directives.IsPipeline && !o.isFatal() && len(record.OtherKeys(c.xr, isEarlier)) > 0 {
 			return nil
 		}
 		status = fnv1.Status_STATUS_CONDITION_TRUE

@@ -45,7 +45,7 @@ func (c *call) decide(ctx context.Context, s rollout.Situation) outcome {
 		d.Move, d.Wait = nil, rollout.Hold{Reason: rollout.Paused, Edition: m.To.Name, Why: "is not taken, as this preview makes no move"}
 	}
 	present := c.step.Load(d.Record.Source)
-	if present.Err != nil && c.xr.Object.IsBeingDeleted() {
+	if c.xr.Object.IsBeingDeleted() && !c.canFinishDeletion(ctx, present) {
 		// It could never finish otherwise, where its deletion waits for the pipeline.
 		d.Move, d.Wait = &rollout.Move{To: c.step.Target, Haste: rollout.AtOnce}, rollout.Hold{}
 		return c.moveUntried(ctx, d)
@@ -104,6 +104,8 @@ func (c *call) moveUntried(ctx context.Context, d rollout.Decision) outcome {
 	return o
 }
 
+const blockedPrefix = "the move is blocked, as "
+
 // tryMove makes a move, unless the trial objects.
 func (c *call) tryMove(ctx context.Context, d rollout.Decision, present answer, before health.Status) outcome {
 	o := outcome{
@@ -117,6 +119,7 @@ func (c *call) tryMove(ctx context.Context, d rollout.Decision, present answer, 
 	if isUpgrade && objection == nil {
 		objection = c.objectToLiveChange(ctx, present, o.answer)
 	}
+	c.report.IsUntried = c.options.CannotRun && objection == nil
 	switch {
 	case objection == nil && c.plan != nil && isUpgrade:
 		o.health = before
@@ -132,7 +135,7 @@ func (c *call) tryMove(ctx context.Context, d rollout.Decision, present answer, 
 			"and then set logicVersion", present.Name.Version(), objection.Summary, o.Name.Version()))
 	default:
 		c.report.Objection = objection
-		d.Wait = rollout.Hold{Reason: rollout.Blocked, Why: "the move is blocked, as " + objection.Summary, Revisit: d.Wait.Revisit}
+		d.Wait = rollout.Hold{Reason: rollout.Blocked, Why: blockedPrefix + objection.Summary, Revisit: d.Wait.Revisit}
 		d.Warnings = append(d.Warnings, fmt.Sprintf("the XR stays on %s, as %s", present.Name, objection))
 	}
 	d.IsPinned = false
@@ -171,8 +174,8 @@ func (c *call) judge(a answer, d rollout.Decision) health.Status {
 func (c *call) evidence(a answer, composed composite.Resources, r record.Record) health.Evidence {
 	isIncomplete := a.rsp.GetDesired().GetComposite().GetReady() == fnv1.Ready_READY_FALSE
 	return health.Evidence{
-		XR: c.xr, Composed: composed, StatesReadiness: c.isBuiltIn(a.Name.Version()),
-		IsIncomplete: isIncomplete && c.req.GetDesired().GetComposite().GetReady() != fnv1.Ready_READY_FALSE,
+		XR: c.xr, Composed: composed, StatesReadiness: c.statesReadiness(a),
+		IsIncomplete: isIncomplete && (c.directives.IsPipeline || c.req.GetDesired().GetComposite().GetReady() != fnv1.Ready_READY_FALSE),
 		Stay:         r.Stay, Now: c.time(), Deadline: c.plan.ProgressDeadline(),
 	}
 }

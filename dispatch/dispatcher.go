@@ -108,11 +108,7 @@ func (d *Dispatcher) RunFunction(ctx context.Context, req *fnv1.RunFunctionReque
 func (d *Dispatcher) Preview(
 	ctx context.Context, req *fnv1.RunFunctionRequest, options decision.Options,
 ) (*fnv1.RunFunctionResponse, decision.Report) {
-	c := d.newCall(req, options)
-	rsp, err := c.dispatch(ctx)
-	if err != nil {
-		rsp = c.refuse(err)
-	}
+	rsp, c := d.respond(ctx, req, options)
 	// Only a caller that sent packed Structs can read them.
 	if !wire.IsPacked(req) {
 		if err := wire.UnpackResponse(rsp); err != nil {
@@ -120,6 +116,16 @@ func (d *Dispatcher) Preview(
 		}
 	}
 	return rsp, c.report
+}
+
+// respond answers one request. The answer may be packed.
+func (d *Dispatcher) respond(ctx context.Context, req *fnv1.RunFunctionRequest, options decision.Options) (*fnv1.RunFunctionResponse, *call) {
+	c := d.newCall(req, options)
+	rsp, err := c.dispatch(ctx)
+	if err != nil {
+		rsp = c.refuse(err)
+	}
+	return rsp, c
 }
 
 // Bundle returns what the Dispatcher chooses a version with. Like Preview, it is for the commands in package cli, and is

@@ -19,6 +19,9 @@ import (
 
 // situation works out what the XR runs for this step.
 func (c *call) situation(ctx context.Context) rollout.Situation {
+	if c.directives.IsPipeline {
+		return c.pipelineSituation(c.pipelineRecord())
+	}
 	r := c.findRecord()
 	isNew := false
 	if c.report.WasRecorded = r != nil; r == nil {
@@ -169,7 +172,7 @@ func (c *call) ownResources(a answer) composite.Resources {
 	if a.isFatal() {
 		return nil
 	}
-	if len(received) == 0 {
+	if len(received) == 0 || c.directives.IsPipeline {
 		return a.resources()
 	}
 	own := maps.Clone(a.resources())

@@ -39,20 +39,28 @@ func (c *call) finish(ctx context.Context, o outcome) (*fnv1.RunFunctionResponse
 	r.Ran, r.Input, r.Failure, r.Patches = o.Name, o.Input, o.failure, o.patches
 	r.Record, r.Wait, r.Health = o.record, o.wait, o.health
 	r.Reason, r.Message = c.explain(o)
+	noPeers := c.checkPeers(ctx)
+	if noPeers != nil {
+		r.Message += ". No XR can wait for an edit, since " + noPeers.Error()
+	}
 
 	rsp.Requirements = requirement.Merge(c.required, c.lookups.Requirements())
 	healthCondition := c.healthCondition(ctx, o)
 	c.addResults(rsp, o, healthCondition)
 	conditions := []*fnv1.Condition{c.reasonCondition(o), healthCondition}
 	switch {
-	case c.function(o.Name.Version()) == nil:
+	case c.function(o.Name.Version()) == nil && !c.directives.IsPipeline:
 		r.Ran, r.Reason, r.Message = "", reasonRefused, ""
 		conditions = append(c.recordsAsTheyWere(), healthCondition)
 	case o.isFatal():
 		conditions = append(conditions, c.recordsAsTheyWere()...)
 	default:
-		if o.record.InRollout || len(o.resources()) == 0 || c.xr.Condition(c.key.ConditionType()).Exists() {
-			conditions = append(conditions, c.key.Condition(recordText))
+		if o.record.InRollout || len(o.resources()) == 0 || c.xr.Condition(c.key.ConditionType()).Exists() || c.directives.IsPipeline {
+			condition := c.key.Condition(recordText)
+			if noPeers != nil {
+				condition.Reason = record.NoClientCertificate
+			}
+			conditions = append(conditions, condition)
 		}
 		if err := c.sendNote(rsp, o, recordText, o.wait.Holds()); err != nil {
 			return nil, err
@@ -86,7 +94,7 @@ func (c *call) withRecord(ctx context.Context, o outcome) (*fnv1.RunFunctionResp
 	}
 	o.record.IsCarried = len(o.resources()) == 0
 	marks := record.Marks{Records: map[record.Key]string{c.key: o.record.Encode()}, Starting: o.health.Starting}
-	for _, note := range c.notes {
+	for _, note := range c.notesBehind(o.answer) {
 		if note.Record != "" {
 			marks.Records[note.Key] = note.Record
 		}

@@ -46,7 +46,7 @@ func (a answer) resources() composite.Resources { return a.rsp.GetDesired().GetR
 // answerAlone runs the only edition that this call runs. Unless the dispatcher watches something that may change meanwhile,
 // Crossplane answers the edition's requirements directly.
 func (c *call) answerAlone(ctx context.Context, e edition.Edition) answer {
-	if c.trial != nil || len(c.lookups.Queries) > c.queriesForTarget {
+	if c.trial != nil || len(c.lookups.Queries) > c.queriesForTarget || c.directives.IsPipeline || c.options.CannotRun {
 		return c.answerOf(ctx, e)
 	}
 	a := c.run(ctx, e, requirement.ForVersion(c.req))
@@ -67,6 +67,12 @@ func (c *call) answerOf(ctx context.Context, e edition.Edition) answer {
 
 // settle runs an edition for a request, until its requirements are answered or Crossplane must be asked for them.
 func (c *call) settle(ctx context.Context, e edition.Edition, req *fnv1.RunFunctionRequest) (last answer) {
+	switch {
+	case c.options.CannotRun && e.Err == nil:
+		return c.answerAsLive(e)
+	case c.directives.IsPipeline:
+		return c.runPipeline(ctx, e, req)
+	}
 	if c.trial == nil {
 		c.trial = trial.New(c.req)
 	}
@@ -162,6 +168,17 @@ func (c *call) recoverInto(err *error, version string) {
 
 func (c *call) failed(e edition.Edition, err error) answer {
 	return answer{Edition: e, rsp: c.fatal(fmt.Errorf("logic version %s failed: %w", e.Name.Version(), err)), failure: err}
+}
+
+// statesReadiness reports whether a resource that an answer does not call ready is not. Many functions leave that to a later step.
+func (c *call) statesReadiness(a answer) bool {
+	switch {
+	case c.options.CannotRun:
+		return false
+	case c.directives.IsPipeline:
+		return c.isLastOfPipeline() && (c.options.StandIns == nil || !c.options.StandIns.SkipsSteps)
+	}
+	return c.isBuiltIn(a.Name.Version())
 }
 
 func (d *Dispatcher) isBuiltIn(version string) bool {

@@ -36,6 +36,9 @@ func (c *call) try(ctx context.Context, present answer, o *outcome, r record.Rec
 	if o.Err != nil {
 		return &decision.Objection{Summary: name + " cannot be run", Detail: o.Err.Error()}
 	}
+	if c.options.CannotRun {
+		return c.objectionOfCluster(o.Name)
+	}
 	if i := response.FirstFatal(o.rsp); i >= 0 {
 		return &decision.Objection{Summary: name + " is Fatal for this XR", Detail: o.rsp.GetResults()[i].GetMessage()}
 	}
@@ -67,6 +70,10 @@ func (c *call) tryAhead(ctx context.Context, present answer, o *outcome, kept co
 			// No new resource is coming that could put that right, and a Fatal step cannot write the status again.
 			detail := future.rsp.GetResults()[i].GetMessage()
 			return &decision.Objection{Summary: name + " is Fatal for this XR once it has written the XR's status", Detail: detail}
+		}
+		if c.directives.IsPipeline && future.failure != nil && !present.isFatal() {
+			// A Function that is down must not let through a move that the trial would block. The XR loses nothing by staying.
+			return &decision.Objection{Summary: name + " cannot be tried", Detail: future.failure.Error()}
 		}
 		if losses := c.losses(kept, future.answer, nil); len(losses) > 0 {
 			return c.objectTo(ctx, losses, present, name+" would ", ", once it has written the XR's status")
@@ -185,6 +192,9 @@ type keyMasker interface {
 
 // keyShower returns a function that gives the key of an edition's resource as a message may show it.
 func (c *call) keyShower(ctx context.Context, e edition.Edition) func(key string) string {
+	if c.directives.IsPipeline {
+		return c.showPipelineKey
+	}
 	return func(key string) string {
 		loop := wire.Read(c.xr.Resources[key].GetResource()).Annotation(annotation.Loop)
 		isEarlier := c.req.GetDesired().GetResources()[key] != nil

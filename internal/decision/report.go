@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
+	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
 )
 
 // Options change one call to the dispatcher, for a command. The server uses the zero value.
@@ -29,6 +31,22 @@ type Options struct {
 	Outlook bool
 	// Trace asks for Report.Patches.
 	Trace bool
+
+	// CannotRun is for a command that has neither the step's logic nor its Functions. The decision is made as usual, but each
+	// edition is taken to compose what is live, so no move is tried.
+	CannotRun bool
+	// StandIns, unless it is nil, runs the steps of a pipeline's edition in place of the cluster's Functions.
+	StandIns *StandIns
+}
+
+// StandIns are a command's means of running a pipeline.
+type StandIns struct {
+	// For returns how to call a step of a CompositionRevision, or nil if the step is skipped.
+	For func(ctx context.Context, revision *structpb.Struct, step string) exchange.Call
+	// Context is what the first step is given.
+	Context *structpb.Struct
+	// SkipsSteps is whether the pipeline has a step that is skipped, which may be the one that decides on readiness.
+	SkipsSteps bool
 }
 
 // A Report says which edition answered a call, and why.
@@ -44,6 +62,8 @@ type Report struct {
 	Wait rollout.Hold
 	// Objection is why the trial refused a move. It is nil if it did not.
 	Objection *Objection
+	// IsUntried is whether the XR has moved with no trial, because of Options.CannotRun. The cluster may yet block that move.
+	IsUntried bool
 
 	// Key is that of the step's record. Record is what the step has written, and WasRecorded is whether it found one.
 	Key         record.Key
@@ -59,7 +79,8 @@ type Report struct {
 	HealthCondition string
 	Outlook         rollout.Outlook
 
-	// Input is the input of Ran, without the dispatcher's fields. It is nil if that cannot be had.
+	// Input is the input of Ran, without the dispatcher's fields. For a pipeline, it is the CompositionRevision. It is nil
+	// if that cannot be had.
 	Input *structpb.Struct
 	// Failure is set if the version gave no answer of its own: it returned an error, panicked or ran out of time. The
 	// response then holds a Fatal result that the dispatcher wrote.
@@ -93,5 +114,7 @@ func (r Report) InputIsOld() bool { return r.Ran != "" && r.Ran.Digest() != r.Ta
 
 // Needs lists every version whose removal from the bundle would break this XR.
 func (r Report) Needs() []string {
-	return slices.DeleteFunc([]string{r.Ran.Version(), r.Target.Version(), r.Plan.From()}, func(version string) bool { return version == "" })
+	return slices.DeleteFunc([]string{r.Ran.Version(), r.Target.Version(), r.Plan.From()}, func(version string) bool {
+		return version == "" || version == edition.Pipeline
+	})
 }

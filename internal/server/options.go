@@ -8,6 +8,8 @@ import (
 	function "github.com/crossplane/function-sdk-go"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/function-versioned/function-versioned/internal/server/peer"
 )
 
 const mebibyte = 1 << 20
@@ -21,7 +23,8 @@ type Options struct {
 	Network            string `default:"tcp" help:"Network to listen on for gRPC: tcp or unix."`
 	Address            string `default:":9443" help:"Address to listen at for gRPC."`
 	TLSServerCertsDir  string `aliases:"tls-certs-dir" env:"TLS_SERVER_CERTS_DIR" help:"Directory with the server's tls.crt and tls.key, and the ca.crt that signs clients' certificates." name:"tls-server-certs-dir" placeholder:"DIR"`
-	Insecure           bool   `help:"Serve without mTLS, ignoring --tls-server-certs-dir. For development only."`
+	TLSClientCertsDir  string `env:"TLS_CLIENT_CERTS_DIR" help:"Directory with the tls.crt, tls.key and ca.crt with which a step of kind Pipeline calls other Functions." name:"tls-client-certs-dir" placeholder:"DIR"`
+	Insecure           bool   `help:"Serve and call without mTLS, ignoring the certificates. For development only."`
 	MaxRecvMessageSize int    `default:"16" help:"Largest request to accept, in MiB."`
 	MemoryLimit        int    `help:"Memory that the server may use, in MiB. The default is 512, or the container's limit if that is lower." placeholder:"MIB"`
 	MetricsAddress     string `default:":8080" env:"METRICS_ADDRESS" help:"Address to serve Prometheus metrics at. Empty turns them off."`
@@ -46,4 +49,12 @@ func (o Options) credentials() (credentials.TransportCredentials, error) {
 		return nil, fmt.Errorf("cannot load the certificates in %s: %w", o.TLSServerCertsDir, err)
 	}
 	return sdk.Credentials, nil
+}
+
+// clientCertificates returns nil if other Functions are called without TLS.
+func (o Options) clientCertificates() *peer.Certificates {
+	if o.Insecure {
+		return nil
+	}
+	return &peer.Certificates{Dir: o.TLSClientCertsDir}
 }

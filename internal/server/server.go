@@ -23,6 +23,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/function-versioned/function-versioned/internal/server/admission"
+	"github.com/function-versioned/function-versioned/internal/server/peer"
 )
 
 const (
@@ -74,7 +75,9 @@ func Serve(ctx context.Context, fn Function, o Options, log logging.Logger) erro
 	healthy := health.NewServer()
 	healthv1.RegisterHealthServer(srv, healthy)
 	reflection.Register(srv)
-	service{fn: fn, log: log, gate: gate, memoryLimit: memoryLimit, maxRequestBytes: maxRequestBytes}.register(srv)
+	peers := peer.NewPool(gate, o.clientCertificates())
+	defer peers.Close()
+	service{fn: fn, log: log, peers: peers, gate: gate, memoryLimit: memoryLimit, maxRequestBytes: maxRequestBytes}.register(srv)
 	calls.InitializeMetrics(srv)
 
 	registry, err := newRegistry(fn, calls, gate)

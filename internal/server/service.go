@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/function-versioned/function-versioned/internal/base/memory"
+	"github.com/function-versioned/function-versioned/internal/protocol/client"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/server/admission"
@@ -25,8 +26,9 @@ const method = "RunFunction"
 // A service serves the v1 and v1beta1 FunctionRunnerService. Their messages have the same encoding, so both are decoded as
 // v1. The function can use grpc.Method to tell which was called.
 type service struct {
-	fn  Function
-	log logging.Logger
+	fn    Function
+	log   logging.Logger
+	peers client.Peers
 
 	gate            *admission.Gate
 	memoryLimit     int64
@@ -62,6 +64,8 @@ func (s service) call(ctx context.Context, decode func(any) error) (any, error) 
 	var encoded []byte
 	switch runErr := ticket.Run(ctx, func(ctx context.Context) { encoded, err = s.answer(ctx, request.ReadOnlyData()) }); {
 	case errors.Is(runErr, admission.ErrTooLarge):
+		encoded, err = s.refuse(fmt.Errorf("%w (%d MiB): raise the container's memory limit and --memory-limit", runErr, s.memoryLimit/mebibyte))
+	case errors.Is(runErr, admission.ErrCrowded):
 		encoded, err = s.refuse(runErr)
 	case runErr != nil:
 		err = runErr
@@ -89,7 +93,7 @@ func (s service) answer(ctx context.Context, request []byte) (_ []byte, err erro
 	case err != nil:
 		return nil, status.Errorf(codes.Internal, "cannot decode the request: %v", err)
 	}
-	rsp, err := s.fn.RunFunction(ctx, req)
+	rsp, err := s.fn.RunFunction(client.WithPeers(ctx, s.peers), req)
 	if err != nil {
 		return nil, err
 	}
@@ -100,9 +104,8 @@ func (s service) answer(ctx context.Context, request []byte) (_ []byte, err erro
 	return encoded, nil
 }
 
-// refuse answers a call that would have got the process killed. The answer has no TTL, so that it is not cached.
+// refuse answers a call that there is no room to run. The answer has no TTL, so that it is not cached.
 func (s service) refuse(why error) ([]byte, error) {
-	why = fmt.Errorf("%w (%d MiB): raise the container's memory limit and --memory-limit", why, s.memoryLimit/mebibyte)
 	s.log.Info("Refusing a call", "error", why.Error())
 	rsp := &fnv1.RunFunctionResponse{}
 	response.Fatal(rsp, why)

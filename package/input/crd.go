@@ -1,4 +1,4 @@
-// Package input gives programs the CRD that is generated from the types in input/v1beta1.
+// Package input gives programs the CRDs that are generated from the types in input/v1beta1.
 package input
 
 import _ "embed"
@@ -6,5 +6,11 @@ import _ "embed"
 //go:embed versioned.fn.crossplane.io_resources.yaml
 var crd string
 
-// CRD returns the YAML of the CRD that describes this function's input.
+// CRD returns the YAML of the CRD that describes the input of kind Resources.
 func CRD() string { return crd }
+
+//go:embed versioned.fn.crossplane.io_pipelines.yaml
+var pipelineCRD string
+
+// PipelineCRD returns the YAML of the CRD that describes the input of kind Pipeline.
+func PipelineCRD() string { return pipelineCRD }

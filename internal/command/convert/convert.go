@@ -29,6 +29,13 @@ type Options struct {
 
 	// NameTemplates names anonymous templates, and does nothing else.
 	NameTemplates bool
+
+	// AddRollout adds a step of kind Pipeline, and does nothing else. The fields below are for that.
+	AddRollout bool
+	// CallsUs is like CallsIncumbent, for this function.
+	CallsUs func(composition *manifest.Document, step int) bool
+	// KnowsHistoryLimit is whether the cluster's Compositions have spec.unusedRevisionHistoryLimit.
+	KnowsHistoryLimit bool
 }
 
 // A Version is a built-in logic version.
@@ -154,6 +161,10 @@ func (c *converter) convert() bool {
 	case mode != "Pipeline" && hasPipeline && (hasTemplates || mode == "Resources"):
 		c.refusef(spec("pipeline"),
 			"Crossplane 1 ignores this pipeline, because spec.mode is not Pipeline: remove the pipeline, or set the mode")
+	case c.AddRollout && hasPipeline:
+		return c.addRollout()
+	case c.AddRollout && (mode != "" || hasTemplates):
+		c.refusef(spec(), "this Composition has no pipeline to roll out: first run convert without --add-rollout, and apply that")
 	case mode == "Pipeline" || hasPipeline:
 		return !c.NameTemplates && c.fromPipeline()
 	case mode == "" && !hasTemplates:

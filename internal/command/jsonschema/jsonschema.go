@@ -63,6 +63,11 @@ func compositionAndInput(versions []string) (definitions object, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	pipeline, err := fromCRD(input.PipelineCRD())
+	if err != nil {
+		return nil, err
+	}
+	describePipeline(pipeline)
 	describeType(root, composition.APIVersion, composition.Kind)
 	describeType(ours, v1beta1.APIVersion, v1beta1.Kind)
 	describeVersions(ours, versions)
@@ -77,13 +82,17 @@ func compositionAndInput(versions []string) (definitions object, _ error) {
 		"kind":       object{"type": "string", "description": "The kind of the input."},
 	}
 	stepInput["if"] = object{"required": []string{"apiVersion"}, "properties": object{"apiVersion": object{"pattern": group}}}
-	stepInput["then"] = object{"$ref": "#/definitions/input"}
+	stepInput["then"] = object{
+		"if":   object{"required": []string{"kind"}, "properties": object{"kind": object{"const": v1beta1.KindPipeline}}},
+		"then": object{"$ref": "#/definitions/pipeline"},
+		"else": object{"$ref": "#/definitions/input"},
+	}
 
 	items["anyOf"] = []object{{"required": []string{"functionRef"}}, {"required": []string{"function"}}}
 	allowLaterFields(field(root, "spec"), ours)
 	allowLaterFields(items, ours)
 
-	return object{composition.Kind: root, "input": ours}, nil
+	return object{composition.Kind: root, "input": ours, "pipeline": pipeline}, nil
 }
 
 // allowLaterFields opens an object to the fields that a later Crossplane may add. Our input's fields are still refused there,
@@ -179,4 +188,12 @@ func describeVersions(ours object, versions []string) {
 	for _, version := range []object{field(ours, "logicVersion"), field(ours, "rollout", "from")} {
 		version["type"], version["enum"] = "string", versions
 	}
+}
+
+// describePipeline takes from the input of kind Pipeline what only a step's own rollout can have.
+func describePipeline(pipeline object) {
+	describeType(pipeline, v1beta1.APIVersion, v1beta1.KindPipeline)
+	rolloutFields, _ := field(pipeline, "rollout")["properties"].(object)
+	delete(rolloutFields, "from")
+	field(pipeline, "rollout", "edits")["enum"] = []any{true, nil}
 }

@@ -44,17 +44,19 @@ const (
 	duplicateObject Check = "duplicate-object"
 	wildcardSkips   Check = "wildcard-skips"
 
-	sharedRecord    Check = "shared-record"
-	olderInput      Check = "older-input"
-	severalRollouts Check = "several-rollouts"
-	holdsNothing    Check = "holds-nothing"
-	unreachableWave Check = "unreachable-wave"
-	xrInNoWave      Check = "xr-in-no-wave"
-	staleExpedite   Check = "stale-expedite"
-	unknownEdition  Check = "unknown-edition"
-	pastFreeze      Check = "past-freeze"
-	bothDayFields   Check = windowcheck.BothDayFields
-	unknownZone     Check = windowcheck.UnknownZone
+	sharedRecord      Check = "shared-record"
+	olderInput        Check = "older-input"
+	severalRollouts   Check = "several-rollouts"
+	notHeldBack       Check = "not-held-back"
+	missingCredential Check = "missing-credential"
+	holdsNothing      Check = "holds-nothing"
+	unreachableWave   Check = "unreachable-wave"
+	xrInNoWave        Check = "xr-in-no-wave"
+	staleExpedite     Check = "stale-expedite"
+	unknownEdition    Check = "unknown-edition"
+	pastFreeze        Check = "past-freeze"
+	bothDayFields     Check = windowcheck.BothDayFields
+	unknownZone       Check = windowcheck.UnknownZone
 )
 
 // Checks returns the checks that do not depend on the build.
@@ -63,6 +65,7 @@ func Checks() []Check {
 		invalidComposition, misplacedField, oldMode, wrongFunction, historyLimit, invalidInput, unpinnedVersion, ignoredLabel, noEffect,
 		unknownField, unknownAPIVersion, wrongType, wrongValue, requiredField, invalidXR, duplicateDefinition,
 		unknownKind, optionalSource, unpublishedDetail, neverTrue, scalarOverList, duplicateObject, wildcardSkips,
+		notHeldBack, missingCredential,
 		sharedRecord, severalRollouts, olderInput, holdsNothing, unreachableWave, xrInNoWave, staleExpedite, unknownEdition, pastFreeze,
 		bothDayFields, unknownZone,
 	}

@@ -68,9 +68,12 @@ func (l *linter) checkComposition() []Step {
 			l.checkHistoryLimit(step)
 			ours = append(ours, l.describeStep(step, choice))
 		}
-		inputs = append(inputs, l.checkInputs(step, choice))
+		if !step.IsPipeline() {
+			inputs = append(inputs, l.checkInputs(step, choice))
+		}
 	}
 	l.checkRecords(l.Steps(c, steps.Ours))
+	l.checkPipelineStep()
 	l.checkTemplates(inputs)
 	l.checkRolloutsInInputs()
 	l.checkPublishedDetails()

@@ -146,11 +146,7 @@ func (r rolloutLinter) checkEditionName(name edition.Name, at fieldpath.Path, kn
 func (l *linter) xrsInNoWave(choice steps.Choice) []string {
 	plan := choice.Directives.Rollout
 	var titles []string
-	for _, xr := range l.Fleet.XRs {
-		if xr.Err != nil || xr.Composition != l.composition &&
-			(l.composition.IsRevision() || !xr.Composition.IsRevision() || xr.Composition.CompositionName() != l.composition.Name) {
-			continue
-		}
+	for _, xr := range l.xrs() {
 		object := composite.XR{Object: wire.Read(xr.Stored)}
 		_, isPinned := object.Pin()
 		_, admitted := plan.WaveOf(object)
@@ -159,6 +155,14 @@ func (l *linter) xrsInNoWave(choice steps.Choice) []string {
 		}
 	}
 	return titles
+}
+
+// xrs returns the given XRs that are on the Composition, or on one of its revisions.
+func (l *linter) xrs() []*fleet.XR {
+	return slices.DeleteFunc(slices.Clone(l.Fleet.XRs), func(xr *fleet.XR) bool {
+		return xr.Err != nil || xr.Composition != l.composition &&
+			(l.composition.IsRevision() || !xr.Composition.IsRevision() || xr.Composition.CompositionName() != l.composition.Name)
+	})
 }
 
 // windowFieldMistake says why no XR can have its own window at a path, or returns "".
@@ -203,7 +207,7 @@ func (l *linter) checkRecords(ours []*fleet.Step) {
 				"has a rollout: give it a recordName", step.Name)
 		}
 	}
-	if len(withRollout) > 1 {
+	if len(withRollout) > 1 && l.composition.PipelineStep() == nil {
 		l.warnf(severalRollouts, withRollout[1].InputAt.Field("rollout"), "steps %q and %q each have a rollout, so an XR may run the old "+
 			"edition of one and the new of the other: to move them as one, use a last step of kind Pipeline", withRollout[0].Name, withRollout[1].Name)
 	}

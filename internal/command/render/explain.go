@@ -99,14 +99,16 @@ func explainXR(runner *pipeline.Runner, xr *fleet.XR, outcome *pipeline.Outcome)
 		explained.Error = outcome.Err.Error()
 	}
 	for _, d := range outcome.Reports {
-		trace := trace{composition: xr.Composition, step: d.Step, outcome: outcome}
+		trace := trace{composition: d.Composition, step: d.Step, outcome: outcome}
 		step := Step{Name: d.Step.Name, Version: d.Ran.Version(), Target: d.Target.Version(), Rule: string(d.Rule), Reason: d.Reason, Message: d.Message}
 		step.Edition, step.TargetEdition = string(d.Ran), string(d.Target)
 		if d.InputIsOld() {
 			step.Revision = d.Record.Revision
 			trace.composition, trace.step = findEdition(runner, d.Record.Source)
+		} else if d.Composition != xr.Composition {
+			step.Revision = d.Composition.Name // A step of kind Pipeline has run it.
 		}
-		if step.Version == runner.StandIn(xr.Composition, d.Step) {
+		if step.Version == runner.StandIn(d.Composition, d.Step) {
 			step.Rule, step.Reason, step.Message = standIn, standIn, step.Version+" stands in for the patching that runs this step in a cluster"
 		}
 		step.Fields = trace.fields(d.Patches)

@@ -49,7 +49,8 @@ type Directives struct {
 
 // AnyIn reports whether an input sets any of the dispatcher's fields.
 func AnyIn(input wire.Value) bool {
-	return input.At(fieldLogicVersion).IsSet() || input.At(fieldRollout).IsSet() || input.At(fieldRecordName).Exists()
+	return input.At(fieldLogicVersion).IsSet() || input.At(fieldRollout).IsSet() || input.At(fieldRecordName).Exists() ||
+		edition.IsPipelineInput(input)
 }
 
 // APIVersion returns the input's apiVersion.
@@ -88,6 +89,9 @@ func (r *Reader) Read(input *structpb.Struct, force string) (Directives, problem
 	var problems problem.List
 	fields := wire.Read(input)
 	d := Directives{input: input, LogicVersion: force, Forced: force != "", IsPipeline: edition.IsPipelineInput(fields)}
+	if d.IsPipeline {
+		return r.readPipeline(d)
+	}
 
 	if v, at := fields.At(fieldLogicVersion), fieldpath.At(fieldLogicVersion); !d.Forced && v.IsSet() {
 		if d.HasLogicVersion = true; isText(v, at, &problems) {

@@ -46,3 +46,15 @@ func OfPipeline(revision wire.Value) Edition {
 	name := Name(Pipeline + "@" + hex.EncodeToString(sum[:digestBytes]))
 	return Edition{Source: Source{Name: name, Revision: metadata.At("name").Text()}, Input: revision.Struct()}
 }
+
+// PipelineStep returns the step of a CompositionRevision that rolls out its pipeline, and the steps that follow it.
+func PipelineStep(revision wire.Value) (step wire.Value, followers []wire.Value) {
+	for s := range revision.At("spec", "pipeline").Items() {
+		if step.Exists() {
+			followers = append(followers, s)
+		} else if IsPipelineInput(s.At("input")) {
+			step = s
+		}
+	}
+	return step, followers
+}

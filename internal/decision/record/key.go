@@ -13,6 +13,9 @@ type Key string
 // PipelineKey is the key of the step that rolls out a whole pipeline.
 const PipelineKey Key = "-pipeline"
 
+// NoClientCertificate is the reason of that step's condition if the function cannot call other Functions.
+const NoClientCertificate = "NoClientCertificate"
+
 const conditionPrefix = "RolloutRecord"
 
 // Named returns the key of a step that has a recordName.

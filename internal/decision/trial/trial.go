@@ -18,7 +18,6 @@ import (
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
-	"github.com/function-versioned/function-versioned/internal/protocol/response"
 )
 
 // ErrPending means that Crossplane must call again with the Trial's requirements.
@@ -34,6 +33,7 @@ type Trial struct {
 	request  *fnv1.RunFunctionRequest
 	required fnv1.Requirements
 	asked    map[string]bool // The keys that the editions so far have asked under.
+	rounds   int             // How often Fetch has required something new.
 }
 
 // New starts a trial for a request as Crossplane sent it.
@@ -77,8 +77,7 @@ func (t *Trial) Run(req *fnv1.RunFunctionRequest, rounds int, run Runner) (*fnv1
 // replay runs the requirements loop for one edition, and adds the keys that it asks under to asked.
 func (t *Trial) replay(first *fnv1.RunFunctionRequest, rounds int, run Runner, asked map[string]bool) (*fnv1.RunFunctionResponse, error) {
 	return exchange.Loop{
-		Call:    func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) { return run(req), nil },
-		IsFinal: isFinal,
+		Call: func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) { return run(req), nil },
 		Fetch: func(next *fnv1.RunFunctionRequest, wanted *fnv1.Requirements) error {
 			for _, selectors := range []map[string]*fnv1.ResourceSelector{wanted.GetResources(), wanted.GetExtraResources()} {
 				for key := range selectors {
@@ -92,11 +91,6 @@ func (t *Trial) replay(first *fnv1.RunFunctionRequest, rounds int, run Runner, a
 		},
 		Fetches: rounds,
 	}.Run(first)
-}
-
-func isFinal(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool {
-	wanted := rsp.GetRequirements()
-	return response.IsFatal(rsp) || requirement.IsEmpty(wanted) && requirement.IsEmpty(previous) || proto.Equal(wanted, previous)
 }
 
 // relayAll requires what a version wants, and adds to next whatever has been fetched of it. It reports whether that is

@@ -12,7 +12,6 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
@@ -79,9 +78,6 @@ func runReal(t *testing.T, function realfunction.Call, req envconfig.Request) (m
 				t.Fatalf("the function failed on %v: %v", req.Input, err)
 			}
 			return rsp, nil
-		},
-		IsFinal: func(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool {
-			return response.IsFatal(rsp) || proto.Equal(rsp.GetRequirements(), previous)
 		},
 		Fetch: func(next *fnv1.RunFunctionRequest, wanted *fnv1.Requirements) error {
 			next.RequiredResources = map[string]*fnv1.Resources{}

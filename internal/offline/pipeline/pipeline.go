@@ -36,11 +36,16 @@ type Runner struct {
 	Environment map[string]any
 	// Progress counts the XRs that have been run.
 	Progress Progress
-	// DecisionsOnly is set by a command that shows no desired state. It then reads fewer Secrets from a cluster.
+	// DecisionsOnly is set by a command that shows no desired state. It then reads fewer Secrets from a cluster, and needs
+	// no Function and no bundle: see untried.go.
 	DecisionsOnly bool
 
 	flows sync.Map // From a *fleet.Step, or the digest of an edition, to its flow.Graph.
 	log   runLog
+
+	revisions    sync.Map // From the digest of a revision to its *fleet.Composition.
+	lacksOldStep sync.Map // From the name of a Composition to whether one of its revisions cannot be run.
+	bundles      sync.Map // What bundleFor has returned.
 }
 
 // A Progress counts work as it is done.
@@ -121,7 +126,9 @@ const Warning = "Warning"
 // A StepReport is the dispatcher's report on one of our steps.
 type StepReport struct {
 	decision.Report
-	Step *fleet.Step
+	// Composition is the XR's, or the old revision that a step of kind Pipeline has run in its place.
+	Composition *fleet.Composition
+	Step        *fleet.Step
 }
 
 // A FatalError is a step's Fatal result.

@@ -2,19 +2,16 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
 	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
-	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -51,70 +48,42 @@ func (r *run) secretData(namespace, name string) map[string][]byte {
 	return data
 }
 
-func (r *run) firstRequest(step *fleet.Step) (*fnv1.RunFunctionRequest, error) {
-	req := &fnv1.RunFunctionRequest{
-		Meta: &fnv1.RequestMeta{Capabilities: []fnv1.Capability{
-			fnv1.Capability_CAPABILITY_CAPABILITIES,
-			fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES,
-			fnv1.Capability_CAPABILITY_CREDENTIALS,
-			fnv1.Capability_CAPABILITY_CONDITIONS,
-			fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS,
-		}},
-		Observed:          r.observed,
-		Desired:           r.outcome.Desired,
-		Context:           r.outcome.Context,
-		Input:             step.Input,
-		Credentials:       map[string]*fnv1.Credentials{},
-		RequiredResources: map[string]*fnv1.Resources{},
-		RequiredSchemas:   map[string]*fnv1.Schema{},
-	}
-	for _, credential := range step.Credentials {
-		ref := credential.SecretRef
-		if ref == nil {
-			continue
-		}
-		data := r.secretData(ref.Namespace, ref.Name)
-		if data == nil {
-			return nil, fmt.Errorf("its credentials, the Secret %s/%s, are not among the files", ref.Namespace, ref.Name)
-		}
-		source := &fnv1.Credentials_CredentialData{CredentialData: &fnv1.CredentialData{Data: data}}
-		req.Credentials[credential.Name] = &fnv1.Credentials{Source: source}
-	}
-	for _, required := range step.Requirements.Resources {
-		req.RequiredResources[required.Key] = r.fetch(required)
-	}
-	for _, required := range step.Requirements.Schemas {
-		req.RequiredSchemas[required.Key] = r.schema(required.APIVersion, required.Kind)
-	}
-	return req, nil
+func requestMeta() *fnv1.RequestMeta {
+	return &fnv1.RequestMeta{Capabilities: []fnv1.Capability{
+		fnv1.Capability_CAPABILITY_CAPABILITIES,
+		fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES,
+		fnv1.Capability_CAPABILITY_CREDENTIALS,
+		fnv1.Capability_CAPABILITY_CONDITIONS,
+		fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS,
+	}}
 }
 
-// callUntilSettled calls a step until its requirements stop changing.
-func (r *run) callUntilSettled(ctx context.Context, step *fleet.Step, call call) (*fnv1.RunFunctionResponse, error) {
-	first, err := r.firstRequest(step)
-	if err != nil {
-		return nil, err
+func (r *run) credential(ref exchange.SecretRef) (map[string][]byte, error) {
+	data := r.secretData(ref.Namespace, ref.Name)
+	if data == nil {
+		return nil, fmt.Errorf("its credentials, the Secret %s, are not among the files", ref)
 	}
-	return exchange.Loop{
-		Call: func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) { return call(ctx, req) },
-		IsFinal: func(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool {
-			return response.IsFatal(rsp) || proto.Equal(rsp.GetRequirements(), previous)
-		},
-		Fetch: func(next *fnv1.RunFunctionRequest, wanted *fnv1.Requirements) error {
-			next.RequiredResources = r.fetchAll(maps.Clone(first.GetRequiredResources()), wanted.GetResources())
-			//nolint:staticcheck // Functions written for Crossplane 1.x use it.
-			next.ExtraResources = r.fetchAll(map[string]*fnv1.Resources{}, wanted.GetExtraResources())
-			next.RequiredSchemas = maps.Clone(first.GetRequiredSchemas())
-			for key, s := range wanted.GetSchemas() {
-				next.RequiredSchemas[key] = r.schema(s.GetApiVersion(), s.GetKind())
-			}
-			return nil
-		},
-		Fetches: exchange.MaxFetches,
-	}.Run(first)
+	return data, nil
 }
 
-func (r *run) fetchAll(into map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) map[string]*fnv1.Resources {
+// fetchRequired adds what a step requires to its next request.
+func (r *run) fetchRequired(next *fnv1.RunFunctionRequest, wanted *fnv1.Requirements) error {
+	next.RequiredResources = r.fetchAll(next.GetRequiredResources(), wanted.GetResources())
+	//nolint:staticcheck // Functions written for Crossplane 1.x use it.
+	next.ExtraResources = r.fetchAll(nil, wanted.GetExtraResources())
+	schemas := map[string]*fnv1.Schema{}
+	maps.Copy(schemas, next.GetRequiredSchemas())
+	for key, s := range wanted.GetSchemas() {
+		schemas[key] = r.schema(s.GetApiVersion(), s.GetKind())
+	}
+	next.RequiredSchemas = schemas
+	return nil
+}
+
+// fetchAll returns what a request has, and what the selectors find.
+func (r *run) fetchAll(has map[string]*fnv1.Resources, selectors map[string]*fnv1.ResourceSelector) map[string]*fnv1.Resources {
+	into := map[string]*fnv1.Resources{}
+	maps.Copy(into, has)
 	for key, s := range selectors {
 		into[key] = r.fetch(fleet.RequiredResource{
 			Key: key, APIVersion: s.GetApiVersion(), Kind: s.GetKind(), Namespace: s.GetNamespace(),

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -23,28 +26,30 @@ type run struct {
 	observed *fnv1.State
 	outcome  *Outcome
 	objects  *fleet.Lookup
-}
 
-// A call is one call to a step's function.
-type call func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+	firstContext *structpb.Struct
+}
 
 func (r *run) runSteps(ctx context.Context) error {
 	r.observed = r.observe()
-	r.addFlows()
+	r.addFlows(r.xr.Composition)
 	if r.Environment != nil {
-		if err := r.setEnvironment(r.Environment); err != nil {
+		var err error
+		if r.outcome.Context, err = withEnvironment(r.outcome.Context, r.Environment); err != nil {
 			return err
 		}
 	}
-	for _, step := range r.xr.Composition.Steps {
-		rsp, err := r.runStep(ctx, step)
-		if err != nil {
-			return fmt.Errorf("step %q: %w", step.Name, err)
-		}
-		if rsp == nil {
-			continue
-		}
-		if err := r.accept(step, rsp); err != nil {
+	r.firstContext = r.outcome.Context
+	p := &exchange.Pipeline{
+		Meta: requestMeta(), Observed: r.observed, Secret: r.credential, Fetch: r.fetchRequired, Desired: r.outcome.Desired, Context: r.firstContext,
+	}
+	toRun := r.xr.Composition.Steps
+	// If that step cannot run its editions, it has no use for a part of one.
+	if step := r.xr.Composition.PipelineStep(); step != nil && r.cannotRun(r.xr.Composition, step) {
+		toRun = toRun[len(r.xr.Composition.HeldSteps()):]
+	}
+	for _, step := range toRun {
+		if err := r.runStep(ctx, p, step); err != nil {
 			return err
 		}
 	}
@@ -55,54 +60,87 @@ func (r *run) runSteps(ctx context.Context) error {
 	return r.prepareApply()
 }
 
-// runStep returns the step's final answer, or nil if it calls no function.
-func (r *run) runStep(ctx context.Context, step *fleet.Step) (*fnv1.RunFunctionResponse, error) {
-	switch role := r.Role(r.xr.Composition, step); role {
-	case steps.Remote:
-		return r.callUntilSettled(ctx, step, r.Clients[r.RemoteName(step)].RunFunction)
-	case steps.Ours, steps.Incumbent:
-		return r.dispatch(ctx, step, role)
-	case steps.Environment:
-		return nil, r.selectEnvironment(step)
-	default:
-		return nil, nil
+// runStep runs one of the XR's own steps, and adds its answer to the outcome.
+func (r *run) runStep(ctx context.Context, p *exchange.Pipeline, step *fleet.Step) error {
+	composition, o := r.xr.Composition, r.outcome
+	call := r.callFor(ctx, composition, step, &o.Reports)
+	if call == nil {
+		return nil
 	}
-}
-
-func (r *run) dispatch(ctx context.Context, step *fleet.Step, role steps.Role) (*fnv1.RunFunctionResponse, error) {
-	if err := r.CheckFunction(r.xr.Composition, step); err != nil {
-		return nil, err
+	toRun := composition.ToRun(step)
+	if r.Role(composition, step) == steps.Environment || r.cannotRun(composition, step) {
+		toRun.Credentials = nil // Nothing here would read them.
 	}
-	report := StepReport{Step: step}
-	defer func() { r.outcome.Reports = append(r.outcome.Reports, report) }()
-	keepsEdition := r.options.Editions == KeepEdition && r.Choice(r.xr.Composition, step).Directives.Rollout.HoldsEdits()
-	return r.callUntilSettled(ctx, step, func(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
-		options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace}
-		if role == steps.Ours {
-			if r.HasVersion(step, r.options.Version) {
-				options.Force = r.options.Version
-			}
-			options.Stay = r.options.Stay || keepsEdition
-			options.AssumeHealthy, options.Outlook = r.options.AssumeHealthy, r.options.Outlook
-			options.Take = r.options.Editions == TakeEdition
-		}
-		options.Force = cmp.Or(options.Force, r.VersionToForce(r.xr.Composition, step))
-		rsp, report.Report = r.DispatcherOf(step).Preview(ctx, req, options)
-		r.addFlowsOfEdition(report.Report)
-		return rsp, nil
-	})
-}
-
-// accept hands a step's answer on to the next step.
-func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
-	o := r.outcome
-	o.Desired, o.Context = rsp.GetDesired(), rsp.GetContext()
-	o.Conditions = append(o.Conditions, rsp.GetConditions()...)
-	if ttl := rsp.GetMeta().GetTtl().AsDuration(); ttl > 0 && (o.TTL == 0 || ttl < o.TTL) {
-		o.TTL = ttl
+	results, err := p.Run(toRun, call)
+	if err != nil {
+		return fmt.Errorf("step %q: %w", step.Name, err)
 	}
+	o.Desired, o.Context, o.Conditions, o.TTL = p.Desired, p.Context, p.Conditions, p.TTL
 	o.Evidence.AddAnswer(o.Desired, o.Context)
-	for _, result := range rsp.GetResults() {
+	return o.addResults(step, results)
+}
+
+// callFor returns how to call a step's function, or nil if the step is skipped. A step of ours adds itself to the reports.
+func (r *run) callFor(ctx context.Context, composition *fleet.Composition, step *fleet.Step, reports *[]StepReport) exchange.Call {
+	switch r.Role(composition, step) {
+	case steps.Remote:
+		return func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+			return r.Clients[r.RemoteName(step)].RunFunction(ctx, req)
+		}
+	case steps.Ours, steps.Incumbent:
+		if err := r.CheckFunction(composition, step); err != nil {
+			return failWith(err)
+		}
+		return func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+			return r.dispatch(ctx, StepReport{Composition: composition, Step: step}, req, reports)
+		}
+	case steps.Environment:
+		return func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+			context, err := r.selectEnvironment(step, req)
+			return &fnv1.RunFunctionResponse{Desired: req.GetDesired(), Context: context}, err
+		}
+	default:
+		return nil
+	}
+}
+
+// dispatch makes one call to a step of ours. Its report replaces that of the step's last call.
+func (r *run) dispatch(
+	ctx context.Context, report StepReport, req *fnv1.RunFunctionRequest, reports *[]StepReport,
+) (rsp *fnv1.RunFunctionResponse, err error) {
+	composition, step, dispatcher := report.Composition, report.Step, r.DispatcherOf(report.Step)
+	options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace, CannotRun: r.cannotRun(composition, step)}
+	if r.Role(composition, step) == steps.Ours {
+		keepsEdition := r.options.Editions == KeepEdition && r.Choice(composition, step).Directives.Rollout.HoldsEdits()
+		if step.IsPipeline() || r.HasVersion(step, r.options.Version) {
+			options.Force = r.options.Version
+		}
+		options.Stay = r.options.Stay || keepsEdition
+		options.AssumeHealthy, options.Outlook = r.options.AssumeHealthy, r.options.Outlook
+		options.Take = r.options.Editions == TakeEdition
+	}
+	options.Force = cmp.Or(options.Force, r.VersionToForce(composition, step))
+	byRevision := map[string]*[]StepReport{}
+	if step.IsPipeline() {
+		options.StandIns = r.standIns(byRevision)
+	} else if options.CannotRun {
+		if dispatcher, err = r.bundleFor(composition, step); err != nil {
+			return nil, err
+		}
+	}
+	rsp, report.Report = dispatcher.Preview(ctx, req, options)
+	r.addFlowsOfEdition(report.Report)
+	if step.IsPipeline() && report.InputIsOld() {
+		// What the steps before it did has been discarded.
+		*reports = *cmp.Or(byRevision[report.Record.Revision], new([]StepReport))
+	}
+	*reports = append(slices.DeleteFunc(*reports, func(earlier StepReport) bool { return earlier.Step == step }), report)
+	return rsp, nil
+}
+
+// addResults returns a *FatalError at the first Fatal result.
+func (o *Outcome) addResults(step *fleet.Step, results []*fnv1.Result) error {
+	for _, result := range results {
 		severity := Warning
 		switch result.GetSeverity() {
 		case fnv1.Severity_SEVERITY_FATAL:
@@ -116,25 +154,27 @@ func (r *run) accept(step *fleet.Step, rsp *fnv1.RunFunctionResponse) error {
 	return nil
 }
 
-func (r *run) selectEnvironment(step *fleet.Step) error {
-	earlier := wire.Read(r.outcome.Context).At(envconfig.ContextKey).DecodeObject()
+// selectEnvironment stands in for function-environment-configs. It returns the context for the next step.
+func (r *run) selectEnvironment(step *fleet.Step, req *fnv1.RunFunctionRequest) (*structpb.Struct, error) {
+	earlier := wire.Read(req.GetContext()).At(envconfig.ContextKey).DecodeObject()
 	if r.Environment != nil {
-		return r.setEnvironment(envconfig.WithDefaults(step.InputMap(), earlier))
+		return withEnvironment(req.GetContext(), envconfig.WithDefaults(step.InputMap(), earlier))
 	}
 	result, err := envconfig.Resolve(envconfig.Request{
-		Input: step.InputMap(), XR: wire.Read(r.xr.Stored).DecodeObject(), Earlier: earlier,
+		Input: step.InputMap(), XR: wire.Read(req.GetObserved().GetComposite().GetResource()).DecodeObject(), Earlier: earlier,
 		IsNative: step.FunctionRef.Name == "", Store: r.objects,
 	})
 	for _, note := range result.Notes {
-		r.outcome.notef("step %q: %s", step.Name, note)
+		if note = fmt.Sprintf("step %q: %s", step.Name, note); !slices.Contains(r.outcome.Notes, note) {
+			r.outcome.notef("%s", note)
+		}
 	}
 	if err != nil || result.Environment == nil {
-		return err
+		return req.GetContext(), err
 	}
-	return r.setEnvironment(result.Environment)
+	return withEnvironment(req.GetContext(), result.Environment)
 }
 
-func (r *run) setEnvironment(environment map[string]any) (err error) {
-	r.outcome.Context, err = wire.With(r.outcome.Context, environment, envconfig.ContextKey)
-	return err
+func withEnvironment(context *structpb.Struct, environment map[string]any) (*structpb.Struct, error) {
+	return wire.With(context, environment, envconfig.ContextKey)
 }

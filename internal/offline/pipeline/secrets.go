@@ -10,16 +10,17 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // addFlows tells the evidence where each step's patches read and write. It covers the steps that will not be reached too, because a
 // value that one step shows may be bound for a Secret in the next.
-func (r *run) addFlows() {
-	for _, step := range r.xr.Composition.Steps {
+func (r *run) addFlows(composition *fleet.Composition) {
+	for _, step := range composition.Steps {
 		var flows flow.Graph
-		if role := r.Role(r.xr.Composition, step); role == steps.Ours || role == steps.Incumbent {
+		if role := r.Role(composition, step); (role == steps.Ours || role == steps.Incumbent) && !step.IsPipeline() {
 			flows = r.cachedFlows(step, step.Input)
 		}
 		r.outcome.Evidence.AddStep(step.Input, flows)
@@ -28,7 +29,7 @@ func (r *run) addFlows() {
 
 // addFlowsOfEdition does the same for an old input that an XR still runs, which is not in its Composition.
 func (r *run) addFlowsOfEdition(report decision.Report) {
-	if report.InputIsOld() && report.Input != nil {
+	if report.InputIsOld() && report.Input != nil && !report.Ran.IsPipeline() {
 		r.outcome.Evidence.AddStep(report.Input, r.cachedFlows(report.Ran.Digest(), report.Input))
 	}
 }

@@ -16,19 +16,26 @@ type Choice struct {
 	// Problems are the mistakes in the dispatcher's fields. The other fields are filled as far as they can be, so that
 	// lint can go on to find more. They may name versions that the build lacks.
 	Problems problem.List
+
+	revision wire.Value
 }
 
 // Choice returns what one of our steps asks for.
 func (r *Resolver) Choice(composition *fleet.Composition, step *fleet.Step) Choice {
 	bundle := r.DispatcherOf(step).Bundle()
-	var c Choice
+	c := Choice{revision: wire.Read(composition.Revision)}
 	c.Directives, c.Problems = bundle.Read(step.Input, "")
-	c.Target = bundle.Choose(c.Directives, wire.Read(composition.Revision))
+	c.Target = bundle.Choose(c.Directives, c.revision)
 	return c
 }
 
 // Edition returns the name of the edition that the step asks for.
-func (c Choice) Edition() edition.Name { return c.Directives.Edition(c.Target.Version) }
+func (c Choice) Edition() edition.Name {
+	if c.Directives.IsPipeline {
+		return edition.OfPipeline(c.revision).Name
+	}
+	return c.Directives.Edition(c.Target.Version)
+}
 
 // OtherVersions returns the versions that the step's rollout names, less the target.
 func (c Choice) OtherVersions() []string {

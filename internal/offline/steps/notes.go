@@ -2,7 +2,6 @@ package steps
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -41,13 +40,20 @@ func (r *Resolver) IgnoredLabel(composition *fleet.Composition, step *fleet.Step
 // CheckRunnable returns an error if a step cannot be run, and the user has not said to skip it. A comparison without
 // that step could miss a difference.
 func (r *Resolver) CheckRunnable(composition *fleet.Composition) error {
-	skipped := r.Steps(composition, Skipped)
-	i := slices.IndexFunc(skipped, func(step *fleet.Step) bool { return !r.isSkippedByUser(step) && !IsAutoReady(composition, step) })
-	if i < 0 {
+	for _, step := range composition.Steps {
+		if err := r.CheckStep(composition, step); err != nil {
+			return fmt.Errorf("step %q %w", step.Name, err)
+		}
+	}
+	return nil
+}
+
+// CheckStep is CheckRunnable for one step. Its error follows the step's name.
+func (r *Resolver) CheckStep(composition *fleet.Composition, step *fleet.Step) error {
+	if r.Role(composition, step) != Skipped || r.isSkippedByUser(step) || IsAutoReady(composition, step) {
 		return nil
 	}
-	return fmt.Errorf("step %q cannot be run here: call it with --function %s=ADDRESS, or leave it out with --skip-step %s",
-		skipped[i].Name, skipped[i].FunctionRef.Name, skipped[i].Name)
+	return fmt.Errorf("cannot be run here: call it with --function %s=ADDRESS, or leave it out with --skip-step %s", step.FunctionRef.Name, step.Name)
 }
 
 // IsOurs reports whether an XR's pipeline has a step of ours. An XR whose Composition is unknown counts as ours.

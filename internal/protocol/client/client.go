@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// A Client calls one function, which must be serving without TLS. It is safe for concurrent use.
+// A Client calls one function. It is safe for concurrent use.
 type Client struct {
 	conn *grpc.ClientConn
 
@@ -22,7 +22,7 @@ type Client struct {
 	onlyBeta atomic.Bool
 }
 
-// New returns a Client for a gRPC target. It connects when it is first used.
+// New returns a Client for a gRPC target. It connects when it is first used, without TLS unless an option says otherwise.
 func New(target string, options ...grpc.DialOption) (*Client, error) {
 	defaults := []grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -39,20 +39,25 @@ func New(target string, options ...grpc.DialOption) (*Client, error) {
 // RunFunction calls the function's v1 service. A function that was built before Crossplane 1.17 has only the v1beta1
 // service, so that is called instead. The two services' messages have the same encoding. Errors are gRPC's own.
 func (c *Client) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	return c.RunWith(ctx, req)
+}
+
+// RunWith is RunFunction with options.
+func (c *Client) RunWith(ctx context.Context, req *fnv1.RunFunctionRequest, options ...grpc.CallOption) (*fnv1.RunFunctionResponse, error) {
 	if !c.onlyBeta.Load() {
-		rsp, err := c.invoke(ctx, fnv1.FunctionRunnerService_RunFunction_FullMethodName, req)
+		rsp, err := c.invoke(ctx, fnv1.FunctionRunnerService_RunFunction_FullMethodName, req, options)
 		if status.Code(err) != codes.Unimplemented {
 			return rsp, err
 		}
 	}
-	rsp, err := c.invoke(ctx, fnv1beta1.FunctionRunnerService_RunFunction_FullMethodName, req)
+	rsp, err := c.invoke(ctx, fnv1beta1.FunctionRunnerService_RunFunction_FullMethodName, req, options)
 	c.onlyBeta.Store(status.Code(err) != codes.Unimplemented)
 	return rsp, err
 }
 
-func (c *Client) invoke(ctx context.Context, method string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+func (c *Client) invoke(ctx context.Context, method string, req *fnv1.RunFunctionRequest, options []grpc.CallOption) (*fnv1.RunFunctionResponse, error) {
 	rsp := &fnv1.RunFunctionResponse{}
-	if err := c.conn.Invoke(ctx, method, req, rsp); err != nil {
+	if err := c.conn.Invoke(ctx, method, req, rsp, options...); err != nil {
 		return nil, err
 	}
 	return rsp, nil

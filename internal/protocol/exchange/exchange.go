@@ -1,12 +1,14 @@
-// Package exchange is Crossplane's requirements loop: call a function, fetch what it requires, and call it again, until
-// its requirements stop changing. The commands run it in Crossplane's place, and a trial runs it for each of two versions.
+// Package exchange calls functions as Crossplane does. A Loop calls one function, fetches what it requires, and calls it
+// again, until its requirements stop changing. A Pipeline does that for one step after another.
 package exchange
 
 import (
 	"errors"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -16,13 +18,13 @@ const MaxFetches = 5
 // ErrUnsettled means that a function's requirements were still changing after the last fetch.
 var ErrUnsettled = errors.New("its requirements do not settle")
 
+// A Call calls a function once.
+type Call func(*fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+
 // A Loop calls one function until its response is final.
 type Loop struct {
-	// Call calls the function once.
-	Call func(*fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
-	// IsFinal reports whether a response ends the loop. It is given the requirements of the response before.
-	IsFinal func(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool
-	// Fetch adds what is required to next, which is a shallow copy of the first request.
+	Call Call
+	// Fetch adds what is required to next, which shares its maps with the first request.
 	Fetch func(next *fnv1.RunFunctionRequest, required *fnv1.Requirements) error
 	// Fetches is the most times that Fetch is called.
 	Fetches int
@@ -33,7 +35,7 @@ func (l Loop) Run(first *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, er
 	req, previous := first, (*fnv1.Requirements)(nil)
 	for fetches := 0; ; fetches++ {
 		rsp, err := l.Call(req)
-		if err != nil || l.IsFinal(rsp, previous) {
+		if err != nil || isFinal(rsp, previous) {
 			return rsp, err
 		}
 		if fetches == l.Fetches {
@@ -46,4 +48,9 @@ func (l Loop) Run(first *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, er
 			return rsp, err
 		}
 	}
+}
+
+func isFinal(rsp *fnv1.RunFunctionResponse, previous *fnv1.Requirements) bool {
+	wanted := rsp.GetRequirements()
+	return response.IsFatal(rsp) || proto.Size(wanted)+proto.Size(previous) == 0 || proto.Equal(wanted, previous)
 }

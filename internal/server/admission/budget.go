@@ -17,6 +17,7 @@ type Budget struct {
 	SmallCalls int64 // Admitted calls with a small request.
 	LargeCalls int64 // The other admitted calls.
 	Growth     int64 // What calls need beyond the cost of their request.
+	Calling    int64 // Calls that wait for another Function.
 }
 
 // Divide returns the budget for a limit. docs/operate.md has the same figures.
@@ -25,6 +26,6 @@ func Divide(limit int64) Budget {
 	share := func(of512 int64) int64 { return limit / 512 * of512 }
 	return Budget{
 		Limit: limit, Runtime: share(328), Live: share(272),
-		Cache: share(96), Waiting: share(48), SmallCalls: share(24), LargeCalls: share(64), Growth: share(32),
+		Cache: share(96), Waiting: share(48), SmallCalls: share(24), LargeCalls: share(56), Growth: share(32), Calling: share(16),
 	}
 }

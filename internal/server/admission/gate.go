@@ -7,6 +7,8 @@
 // A call that turns out to need more takes it from a third budget. One that needs a large part of that runs as the only
 // such call, and may use whatever heap is free. If what a call needs is not free at once, the call is stopped, waits while
 // holding only its request, and starts again. Calls therefore never wait for each other in a circle.
+//
+// A call that waits for another Function moves to a budget of its own: see calling.go.
 package admission
 
 import (
@@ -38,8 +40,9 @@ var ErrBusy = errors.New("too many calls are waiting for memory: add replicas")
 type Gate struct {
 	budget  Budget
 	waiting *semaphore.Weighted
+	parked  *semaphore.Weighted // The part of waiting that calls to other Functions may have.
 
-	small, large, growth, alone *queue
+	small, large, growth, alone, calling *queue
 
 	waits  *prometheus.HistogramVec
 	queued *prometheus.GaugeVec
@@ -59,6 +62,7 @@ func NewGate(b Budget) *Gate {
 	g := &Gate{
 		budget:  b,
 		waiting: semaphore.NewWeighted(b.Waiting),
+		parked:  semaphore.NewWeighted(b.Waiting / 2),
 		waits: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name:    "function_versioned_admission_wait_seconds",
 			Help:    "How long calls waited for memory, by queue. A call that did not wait is not counted.",
@@ -73,7 +77,7 @@ func NewGate(b Budget) *Gate {
 		return &queue{semaphore.NewWeighted(size), size, g.waits.WithLabelValues(name), g.queued.WithLabelValues(name)}
 	}
 	g.small, g.large = newQueue("small", b.SmallCalls), newQueue("large", b.LargeCalls)
-	g.growth, g.alone = newQueue("growth", b.Growth), newQueue("alone", 1)
+	g.growth, g.alone, g.calling = newQueue("growth", b.Growth), newQueue("alone", 1), newQueue("calling", b.Calling)
 	return g
 }
 

@@ -29,7 +29,7 @@ func admit(t *testing.T, g *Gate, size int) *Ticket {
 
 func checkAllIsFree(t *testing.T, g *Gate) {
 	t.Helper()
-	for i, q := range []*queue{g.small, g.large, g.growth, g.alone, {Weighted: g.waiting, size: g.budget.Waiting}} {
+	for i, q := range []*queue{g.small, g.large, g.growth, g.alone, g.calling, {Weighted: g.parked, size: g.budget.Waiting / 2}, {Weighted: g.waiting, size: g.budget.Waiting}} {
 		if !q.TryAcquire(q.size) {
 			t.Errorf("part of budget %d was never given back", i)
 		}
@@ -38,7 +38,7 @@ func checkAllIsFree(t *testing.T, g *Gate) {
 
 func TestTheBudgetsFitTheLimit(t *testing.T) {
 	b := Divide(512 * mebibyte)
-	if sum := b.Cache + b.Waiting + b.SmallCalls + b.LargeCalls + b.Growth; sum > b.Live || b.Cache != cache.DefaultProgramBytes {
+	if sum := b.Cache + b.Waiting + b.SmallCalls + b.LargeCalls + b.Growth + b.Calling; sum > b.Live || b.Cache != cache.DefaultProgramBytes {
 		t.Errorf("%+v", b)
 	}
 }

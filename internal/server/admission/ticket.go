@@ -21,6 +21,7 @@ type Ticket struct {
 	mu       sync.Mutex
 	admitted share // For the request.
 	extra    share // From the queue growth or alone.
+	turn     share // From a Peer, if the call has waited for it and has yet to use it.
 }
 
 // A share is part of a queue's budget.
@@ -42,16 +43,23 @@ type attempt struct {
 
 	cancel context.CancelCauseFunc
 	ended  bool
-	needs  int64 // If it was stopped to wait for more: how much it had used.
-	err    error // ErrTooLarge, if it was stopped for good.
+	needs  int64    // If it was stopped to wait for more: how much it had used.
+	err    error    // ErrTooLarge, if it was stopped for good.
+	parked *callOut // If it was stopped to wait for its turn to call a Function.
 }
 
 // Run runs call with a context that has a memory.Meter. If the call outgrows its allowance and no more is free, Run cancels
-// that context, waits for memory, and runs the call again. It fails with ErrTooLarge, or if ctx ends while it waits. The
-// result of a run that was cancelled must be discarded.
+// that context, waits for memory, and runs the call again. It fails with ErrTooLarge or ErrCrowded, or if ctx ends while it
+// waits. The result of a run that was cancelled must be discarded.
 func (t *Ticket) Run(ctx context.Context, call func(context.Context)) error {
 	for {
 		a := t.attempt(ctx, call)
+		if a.parked != nil {
+			if err := t.awaitTurn(ctx, *a.parked); err != nil {
+				return err
+			}
+			continue
+		}
 		if a.err != nil || a.needs == 0 {
 			return a.err
 		}
@@ -74,7 +82,7 @@ func (t *Ticket) attempt(ctx context.Context, call func(context.Context)) *attem
 		a.ended = true
 		a.cancel(nil)
 	}()
-	call(memory.WithAllowance(ctx, t.admitted.amount+t.extra.amount, a.extend))
+	call(memory.WithAllowance(context.WithValue(ctx, attemptKey{}, a), t.admitted.amount+t.extra.amount, a.extend))
 	return a
 }
 
@@ -90,7 +98,7 @@ func (g *Gate) shareFor(bytes int64) share {
 func (a *attempt) extend(used, planned int64) int64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.ended || a.needs > 0 || a.err != nil {
+	if a.ended || a.needs > 0 || a.err != nil || a.parked != nil {
 		return 0
 	}
 	if a.extra.from != a.gate.alone || a.extra.amount == 0 {
@@ -137,6 +145,7 @@ func (t *Ticket) Shrink(bytes int64) {
 	if bytes <= max(t.admitted.amount, t.idleBytes) {
 		t.admitted.shrink(bytes)
 		t.extra.shrink(0)
+		t.turn.shrink(0)
 	}
 }
 
