@@ -19,7 +19,7 @@ type ignoreFlag struct {
 type diffCommand struct {
 	Fleet         fleetFlags `embed:""`
 	To            string     `help:"The version to compare with what each XR runs." placeholder:"VERSION"`
-	ToComposition string     `help:"Edited Compositions, or any other objects, to preview as if they were applied." placeholder:"FILE" xor:"edit"`
+	ToComposition string     `help:"Edited Compositions or other objects, or a revision, to preview as if applied." placeholder:"FILE" xor:"edit"`
 	ToState       []string   `help:"A whole new state of the files. What it lacks is deleted. Repeatable." placeholder:"FILE" sep:"none" xor:"edit"`
 	Ignore        ignoreFlag `embed:""`
 	Live          bool       `help:"Exit with 3 also if live objects would change in a way that both runs agree on."`

@@ -51,9 +51,10 @@ type commandLine struct {
 	Render     renderCommand     `cmd:"" help:"Show what each XR composes, and why."`
 	Diff       diffCommand       `cmd:"" help:"Show what another version or an edited Composition would change."`
 	Status     statusCommand     `cmd:"" help:"Show how far each rollout has got, and which XRs need attention."`
-	Pause      pauseCommand      `cmd:"" help:"Stop a rollout of edits on a cluster from moving more XRs."`
+	History    historyCommand    `cmd:"" help:"List the editions of a Composition, or the moves of an XR."`
+	Pause      pauseCommand      `cmd:"" help:"Stop a rollout on a cluster from moving more XRs."`
 	Resume     resumeCommand     `cmd:"" help:"Undo a pause or an abort."`
-	Abort      abortCommand      `cmd:"" help:"Pause a rollout of edits, and take back the XRs that have moved."`
+	Abort      abortCommand      `cmd:"" help:"Pause a rollout, and take back the XRs that it may have hurt."`
 	Lint       lintCommand       `cmd:"" help:"Find the mistakes in Compositions."`
 	Verify     verifyCommand     `cmd:"" help:"Check that each version still gives its recorded answers."`
 	Test       testCommand       `cmd:"" help:"Run CompositionTests, which assert what an XR composes."`

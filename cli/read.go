@@ -4,11 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
+	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
@@ -26,7 +32,9 @@ func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (er
 	if err != nil {
 		return err
 	}
-	if t.edited != "" {
+	// What is not a file may be the name of a revision, which only the fleet can tell.
+	namesRevision := mayNameRevision(t.edited)
+	if t.edited != "" && !namesRevision {
 		if s.edited, err = reader.Read(t.edited); err != nil {
 			return err
 		}
@@ -49,12 +57,36 @@ func (s *session) read(ctx context.Context, t task, reader *manifest.Reader) (er
 	if err := s.buildFleet(ctx, t, append(documents, functions...)); err != nil {
 		return err
 	}
+	if t.edited != "" {
+		if err := s.readRevisionAsEdit(t.edited, namesRevision); err != nil {
+			return err
+		}
+	}
 	if len(t.state) > 0 {
 		s.notRendered = changedSources(slices.Concat(s.templatesOf(editReader), kustomizations(s.edited)),
 			slices.Concat(s.templatesOf(reader), kustomizations(documents)))
 		s.edited = append(s.edited, functions...)
 	}
 	return s.checkPassedOver(slices.Concat(reader.PassedOver, editReader.PassedOver))
+}
+
+func mayNameRevision(text string) bool {
+	_, err := os.Stat(text)
+	isLikeFile := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(text))
+	return errors.Is(err, fs.ErrNotExist) && !isLikeFile && len(validation.IsDNS1123Subdomain(text)) == 0
+}
+
+// readRevisionAsEdit lets --to-composition be a revision, by its name or in a file.
+func (s *session) readRevisionAsEdit(text string, isName bool) (err error) {
+	if isName {
+		i := slices.IndexFunc(s.Fleet.Revisions, func(r *fleet.Composition) bool { return r.Name == text })
+		if i < 0 {
+			return fmt.Errorf("--to-composition: there is no file and no CompositionRevision of the name %s", text)
+		}
+		s.edited = []*manifest.Document{s.Fleet.Revisions[i].Document}
+	}
+	s.edited, err = s.Fleet.WithRevisionsAsEdits(s.edited)
+	return err
 }
 
 func notExcluded(paths []string, reader *manifest.Reader) []string {

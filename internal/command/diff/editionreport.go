@@ -14,6 +14,8 @@ type Edition struct {
 	Target
 	// From has the editions that the XRs run today.
 	From []EditionGroup `json:"from"`
+	// First has the proven editions that XRs would take first, if their turn comes before the edit is proven.
+	First []EditionGroup `json:"first,omitempty"`
 	// Reasons has what the rollout would say just after the edit is applied.
 	Reasons []ReasonGroup `json:"reasons"`
 	// Blocked has the XRs whose trial would fail, and why. They would go on running what they have.
@@ -34,7 +36,7 @@ type ReasonGroup struct {
 
 // addEditions groups and counts what the entries say about rollouts of edits.
 func (r *Report) addEditions(entries []Entry) {
-	type groups struct{ from, reasons, blocked messageGroups }
+	type groups struct{ from, first, reasons, blocked messageGroups }
 	byTarget, notHeldBack := map[Target]groups{}, changeGroups{}
 	for _, entry := range entries {
 		if entry.Editions == nil {
@@ -43,29 +45,32 @@ func (r *Report) addEditions(entries []Entry) {
 		notHeldBack.add(entry, entry.Editions.NotHeldBack)
 		for _, step := range entry.Editions.Steps {
 			if _, ok := byTarget[step.Target]; !ok {
-				byTarget[step.Target] = groups{messageGroups{}, messageGroups{}, messageGroups{}}
+				byTarget[step.Target] = groups{messageGroups{}, messageGroups{}, messageGroups{}, messageGroups{}}
 			}
 			g := byTarget[step.Target]
-			if step.From != "" {
-				g.from.add(entry.XR, step.From)
+			note := func(groups messageGroups, text string) {
+				if text != "" {
+					groups.add(entry.XR, text)
+				}
 			}
-			if step.Reason != "" {
-				g.reasons.add(entry.XR, step.Reason)
-			}
-			if step.Blocked != "" {
-				g.blocked.add(entry.XR, step.Blocked)
-			}
+			note(g.from, step.From)
+			note(g.first, step.First)
+			note(g.reasons, step.Reason)
+			note(g.blocked, step.Blocked)
 		}
 		if slices.ContainsFunc(entry.Editions.Steps, func(step EditionStep) bool { return step.Blocked != "" }) {
 			r.XRs.Blocked++
 		}
 	}
-	r.NotHeldBack = notHeldBack.sorted()
+	r.NotHeldBack, r.Warnings = notHeldBack.sorted(), append(r.Warnings, untested(entries).sorted()...)
 	for _, target := range slices.SortedFunc(maps.Keys(byTarget), compareTargets) {
 		g := byTarget[target]
 		e := Edition{Target: target, From: []EditionGroup{}, Reasons: []ReasonGroup{}, Blocked: g.blocked.sorted()}
 		for _, m := range g.from.sorted() {
 			e.From = append(e.From, EditionGroup{m.Message, m.Group})
+		}
+		for _, m := range g.first.sorted() {
+			e.First = append(e.First, EditionGroup{m.Message, m.Group})
 		}
 		for _, m := range g.reasons.sorted() {
 			e.Reasons = append(e.Reasons, ReasonGroup{m.Message, m.Group})
@@ -84,6 +89,9 @@ func (l layout) editions(editions []Edition) []line {
 		lines = append(lines, plain(1, "%s is the target of step %q in Composition %s", e.Edition, e.Step, e.Composition))
 		for _, from := range e.From {
 			lines = append(lines, plain(2, "%s runs today in %s", from.Edition, l.xrs(from.Group)))
+		}
+		for _, first := range e.First {
+			lines = append(lines, plain(2, "%s is proven, and comes first unless the edit is proven by the turn of %s", first.Edition, l.xrs(first.Group)))
 		}
 		for _, r := range e.Reasons {
 			if r.Reason == string(rollout.RolledOut) {

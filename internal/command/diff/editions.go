@@ -6,11 +6,14 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/command/compare"
+	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // Editions is what a comparison found for an XR whose edited Composition rolls out edits. The Entry's Changes are then
@@ -19,6 +22,8 @@ type Editions struct {
 	Steps []EditionStep
 	// NotHeldBack is the part of the change that the XR gets at once, even while it waits for the edit.
 	NotHeldBack []compare.Change
+
+	effects []effect // It is empty unless the rollout has a gate.
 }
 
 // An EditionStep says how one step of one XR would take the edit.
@@ -30,6 +35,12 @@ type EditionStep struct {
 	Reason string
 	// Blocked is why the trial would refuse the move, or "".
 	Blocked string
+	// First is the proven edition that the XR would take before the edit, or "".
+	First string
+
+	wave        string
+	canaryWaves []string
+	isExcluded  bool
 }
 
 // A Target is the edition that a step asks for after the edit.
@@ -72,23 +83,29 @@ func isBlocked(outcome *pipeline.Outcome) bool {
 func (c *comparer) addEditions(ctx context.Context, entry *Entry, p editPreview) {
 	reports := editionReports(p.after)
 	if len(reports) == 0 {
-		if c.Version == "" && len(entry.Changes) > 0 && len(editionReports(p.before)) > 0 {
-			entry.Warnings = append(entry.Warnings, "the edit removes the step that has the rollout, or renames its record, so nothing in it is held back")
+		if c.Version == "" && c.rollsOutEdits(p.xr.Composition) && !c.rollsOutEdits(p.edited.Composition) {
+			entry.Warnings = append(entry.Warnings, "the edit removes the rollout, so from then on every edit reaches the XR at once")
+		} else if c.Version == "" && len(entry.Changes) > 0 && len(editionReports(p.before)) > 0 {
+			entry.Warnings = append(entry.Warnings, "no step with a rollout is run after the edit, so nothing in it is held back")
 		}
 		return
 	}
 	entry.Editions = &Editions{NotHeldBack: c.notHeldBack(ctx, entry, p)}
-	reasons := map[*fleet.Step]string{}
+	if slices.ContainsFunc(reports, hasGate) {
+		entry.Editions.effects = c.effectsOf(ctx, entry, p)
+	}
+	inTurn := map[*fleet.Step]pipeline.StepReport{}
 	if !entry.IsAssumed { // Resources that were only assumed have no health, which a rollout goes by.
-		for _, r := range c.runner.Run(ctx, p.edited, pipeline.Options{}).Reports {
-			reasons[r.Step] = r.Reason
+		for _, r := range c.runner.Run(ctx, p.edited, pipeline.Options{Outlook: true}).Reports {
+			inTurn[r.Step] = r
 		}
 	}
 	for _, r := range reports {
-		isExpedited := r.Plan.Expedite() == r.Target
+		isExpedited := r.Rule.Same(r.Plan.Expedite(), r.Target)
 		step := EditionStep{
 			Target: Target{p.edited.Composition.CompositionName(), r.Step.Name, string(r.Target), isExpedited},
-			From:   string(r.Present), Reason: reasons[r.Step], Blocked: blockage(r),
+			From:   string(r.Present), Reason: inTurn[r.Step].Reason, Blocked: blockage(r), First: string(inTurn[r.Step].Outlook.Meanwhile),
+			wave: r.Wave, canaryWaves: canaryWaves(r), isExcluded: r.Plan != nil && r.Plan.Excludes(composite.XR{Object: wire.Read(p.edited.Stored)}),
 		}
 		switch {
 		case r.Moved() && r.Plan != nil:
@@ -142,7 +159,7 @@ func (c *comparer) earlierAllowance(ctx context.Context, entry *Entry, p editPre
 	if p.edited.Annotation(annotation.AllowDeletions) != "" {
 		where += " or the XR's annotation " + annotation.AllowDeletions
 	}
-	strict := allowingDeletions(c.withInputField(p.edited, step, added, "rollout", "allowDeletions"), "")
+	strict := allowingDeletions(c.withInputField(p.edited, step, added, edition.FieldRollout, "allowDeletions"), "")
 	for _, r := range editionReports(c.runner.Run(ctx, strict, pipeline.Options{Editions: pipeline.TakeEdition})) {
 		if r.Step.Name == step.Name && r.Objection != nil {
 			return []string{fmt.Sprintf("%s, which is allowed by an entry that was already in %s", r.Objection.Summary, where)}
@@ -166,7 +183,7 @@ func (c *comparer) suggestMovesForBlocked(ctx context.Context, entry *Entry, p e
 	}
 }
 
-// rollsOutEdits reports whether any step of a Composition does.
+// rollsOutEdits reports whether any step of a Composition has a rollout.
 func (c *comparer) rollsOutEdits(composition *fleet.Composition) bool {
 	return slices.ContainsFunc(c.runner.Steps(composition, steps.Ours), func(step *fleet.Step) bool {
 		return c.runner.Choice(composition, step).Directives.Rollout != nil

@@ -87,6 +87,7 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, now *status.Report, reh
 	r := &Report{At: runner.At.UTC().Truncate(time.Second), Compositions: []*Summary{}, XRs: []*Row{}}
 	waves := map[*status.Wave]*Wave{}
 	for _, s := range now.Compositions {
+		s.Halted = false // A halt may end by itself. If it does not, the XRs that it holds say so.
 		summary := &Summary{Context: s.Context, Composition: s.Composition, Step: s.Step, Target: s.Target, headline: now.Headline(s)}
 		for _, w := range s.Waves {
 			waves[w] = &Wave{Name: w.Name}

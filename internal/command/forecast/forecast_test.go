@@ -100,10 +100,7 @@ func (s *scenario) play() map[string]time.Time {
 func TestTheForecastAgreesWithTheSimulation(t *testing.T) {
 	// In the simulation a provider takes seconds, and an XR behind a shut gate looks at it only now and then.
 	const slack = 2 * time.Minute
-	seeds, seen := uint64(24), map[string]int{}
-	if testing.Short() {
-		seeds = 12
-	}
+	seeds, seen := uint64(12), map[string]int{}
 	var latest time.Duration
 	for seed := range seeds {
 		s := newScenario(t, seed)

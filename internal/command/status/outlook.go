@@ -70,7 +70,7 @@ func (r *Report) addOutlooks(ctx context.Context, runner *pipeline.Runner) {
 			}
 			report := rows[w][typical].decision
 			if outlines[i].After >= 0 {
-				report.Outlook = outlookOf(ctx, runner, rows[w][typical])
+				report.Outlook = runner.OutlookOf(ctx, rows[w][typical].xr, s.Step)
 				w.addVerdicts(report.Outlook, r.at)
 			}
 			if name := w.toApprove(outlines[i].Approved, report, r.at); name != "" {
@@ -78,15 +78,6 @@ func (r *Report) addOutlooks(ctx context.Context, runner *pipeline.Runner) {
 			}
 		}
 	}
-}
-
-func outlookOf(ctx context.Context, runner *pipeline.Runner, row Row) rollout.Outlook {
-	for _, report := range runner.Run(ctx, row.xr, pipeline.Options{Outlook: true}).Reports {
-		if report.Step.Name == row.Step {
-			return report.Outlook
-		}
-	}
-	return rollout.Outlook{}
 }
 
 func (w *Wave) countEditions(rows []Row) {

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
+	"github.com/function-versioned/function-versioned/internal/decision/rollout"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
 	"github.com/function-versioned/function-versioned/internal/offline/mask"
@@ -152,6 +153,16 @@ func (r *Runner) Run(ctx context.Context, xr *fleet.XR, options Options) *Outcom
 	}
 	outcome.hideSecrets()
 	return outcome
+}
+
+// OutlookOf returns what lies ahead of one step of an XR. It is zero if the pipeline does not reach the step.
+func (r *Runner) OutlookOf(ctx context.Context, xr *fleet.XR, step string) rollout.Outlook {
+	for _, report := range r.Run(ctx, xr, Options{Outlook: true}).Reports {
+		if report.Step.Name == step {
+			return report.Outlook
+		}
+	}
+	return rollout.Outlook{}
 }
 
 // Each calls do for every XR, on all cores, and returns the results in order.

@@ -69,6 +69,20 @@ func (f *Fleet) Input(fields, size string, keys ...string) *structpb.Struct {
 	return packed
 }
 
+// Proposal returns a Composition whose pipeline is one step with this Input, as a file would have it. It applies nothing.
+func (f *Fleet) Proposal(fields, size string, keys ...string) []*manifest.Document {
+	f.tb.Helper()
+	step := simulated.Object{
+		"step": "compose", "functionRef": simulated.Object{"name": "function-versioned"}, "input": f.Input(fields, size, keys...).AsMap(),
+	}
+	d, err := manifest.FromObject("proposal", simulated.Object{
+		"apiVersion": "apiextensions.crossplane.io/v1", "kind": "Composition", "metadata": simulated.Object{"name": simulated.Composition},
+		"spec": simulated.Object{"compositeTypeRef": simulated.Object{"apiVersion": simulated.APIVersion, "kind": simulated.Kind}, "pipeline": []any{step}},
+	})
+	f.check(err)
+	return []*manifest.Document{d}
+}
+
 // Wait lets time pass.
 func (f *Fleet) Wait(d time.Duration) {
 	f.tb.Helper()
