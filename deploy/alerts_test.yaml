@@ -97,3 +97,51 @@ tests:
       exp_annotations:
         summary: Calls to ours end with ResourceExhausted, and get no answer.
         description: Run function-versioned status --cluster to see which XRs are not Synced.
+# db halts, and is fixed after half an hour. A moment's fault in dns pages nobody, nor does cache, which someone has paused.
+- interval: 1m
+  input_series:
+  - series: 'function_versioned_regressed_calls_total{composition="db", wave="rest"}'
+    values: 0+1x30 30+0x20
+  - series: 'function_versioned_rollout_calls_total{composition="db", wave="rest", reason="Halted", health="Healthy"}'
+    values: 0+9x30 270+0x20
+  - series: 'function_versioned_regressed_calls_total{composition="dns", wave="rest"}'
+    values: 0+1x2 2+0x48
+  - series: 'function_versioned_regressed_calls_total{composition="cache", wave="rest"}'
+    values: 0+1x50
+  - series: 'function_versioned_rollout_calls_total{composition="cache", wave="rest", reason="Paused", health="Healthy"}'
+    values: 0+9x50
+  alert_rule_test:
+  - eval_time: 12m
+    alertname: RolloutRegressed
+    exp_alerts:
+    - exp_labels: {composition: db, severity: critical}
+      exp_annotations:
+        summary: XRs of db became unhealthy after a move, and have not recovered.
+        description: Run function-versioned status --cluster --composition db
+  - eval_time: 12m
+    alertname: RolloutHalted
+    exp_alerts:
+    - exp_labels: {composition: db, severity: warning}
+      exp_annotations:
+        summary: XRs of db are due to move, but the rollout has halted itself.
+        description: Run function-versioned status --cluster --composition db
+  - {eval_time: 40m, alertname: RolloutRegressed, exp_alerts: []}
+  - {eval_time: 40m, alertname: RolloutHalted, exp_alerts: []}
+# One pod takes over from another. Then it gets no calls for a while, and in the end it goes too.
+- interval: 1m
+  input_series:
+  - series: 'function_versioned_calls_total{instance="first", version="v2", reason="Input"}'
+    values: 0+9x10 stale
+  - series: 'function_versioned_calls_total{instance="second", version="v2", reason="Input"}'
+    values: _x12 0+9x18 162+0x19 171+9x10 stale
+  alert_rule_test:
+  - {eval_time: 20m, alertname: FunctionDown, exp_alerts: []}
+  - eval_time: 45m
+    alertname: FunctionDown
+    exp_alerts: &down
+    - exp_labels: {severity: critical}
+      exp_annotations:
+        summary: The function answers no calls, so Crossplane applies nothing for its XRs.
+        description: Run kubectl get functions, and look at the function's pods.
+  - {eval_time: 58m, alertname: FunctionDown, exp_alerts: []}
+  - {eval_time: 75m, alertname: FunctionDown, exp_alerts: *down}

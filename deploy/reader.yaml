@@ -1,4 +1,4 @@
-# What --cluster needs for render, diff, status and lint. Bind function-versioned:reader to the people and jobs that run them.
+# What --cluster needs for render, diff, status, history and lint. Bind function-versioned:reader to the people and jobs that run them.
 # It allows no Secrets. To allow another kind, make a ClusterRole with the label aggregate-to-reader, as below.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -9,10 +9,15 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
+	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
 
 // TestDashboardAndAlerts has a real Prometheus scrape the function while everything goes wrong. Every query of the
@@ -23,15 +28,45 @@ func TestDashboardAndAlerts(t *testing.T) {
 		r.metrics))
 	start(t, exec.Command(tool("prometheus"), "--config.file", config, "--storage.tsdb.path", t.TempDir(), "--web.listen-address", prometheus))
 
-	requests := troubledRequests(t, r)
-	for _, query := range shippedQueries(t) {
+	queries := shippedQueries(t)
+	down := queries[slices.IndexFunc(queries, func(query string) bool { return strings.HasPrefix(query, "absent(") })]
+	eventually(t, "the alert for a function that gets no calls", func() error { return hasResult(prometheus, down) })
+
+	requests, halted := troubledRequests(t), haltedCluster(t, r)
+	for _, query := range slices.DeleteFunc(queries, func(query string) bool { return query == down }) {
 		eventually(t, "a result of "+query, func() error {
 			for _, req := range requests {
 				_, _ = r.RunFunction(t.Context(), req) // One of them is meant to fail.
 			}
+			for _, x := range halted.XRs {
+				if err := halted.Reconcile(t.Context(), x); err != nil {
+					return err
+				}
+			}
 			return hasResult(prometheus, query)
 		})
 	}
+	if hasResult(prometheus, down) == nil {
+		t.Error("the function counts as down while it answers")
+	}
+}
+
+// haltedCluster has one XR that has regressed, and one that is Halted by that.
+func haltedCluster(t *testing.T, r replica) *simulated.Cluster {
+	t.Helper()
+	c := simulated.NewCluster(time.Now())
+	c.Function, c.Rejects = r, func(resource wire.Value) bool { return resource.At("spec", "mark").Is("bad") }
+	for _, name := range []string{"first", "second"} {
+		c.Add(&simulated.XR{Name: name, Namespace: "shop", Spec: simulated.Object{"size": 20}})
+	}
+	for _, edit := range [][2]string{{"good", "none"}, {"bad", "second"}, {"bad", "none"}} {
+		rollout := "{waves: [{name: all}], exclude: {names: [" + edit[1] + "]}}"
+		c.Apply(simulated.Step{Name: "compose", Input: toStruct(t, diskInput(t, edit[0], "logicVersion: v2\nrollout: "+rollout))})
+		if err := c.RunUntil(t.Context(), c.Now.Add(time.Minute)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return c
 }
 
 func shippedQueries(t *testing.T) (queries []string) {
@@ -56,25 +91,18 @@ func shippedQueries(t *testing.T) (queries []string) {
 	return queries
 }
 
-func troubledRequests(t *testing.T, r replica) []*fnv1.RunFunctionRequest {
+func troubledRequests(t *testing.T) []*fnv1.RunFunctionRequest {
 	t.Helper()
-	request := func(rest string) *fnv1.RunFunctionRequest {
-		spec := map[string]any{"size": 20, "crossplane": map[string]any{"compositionRef": map[string]any{"name": "app"}}}
+	requestOf := func(composition, rest string) *fnv1.RunFunctionRequest {
+		spec := map[string]any{"size": 20, "crossplane": map[string]any{"compositionRef": map[string]any{"name": composition}}}
 		return newRequest(t, diskInput(t, "", rest), "shop", spec)
 	}
-	// This XR has its record, but no Ready condition.
-	unhealthy := request("logicVersion: v1\nrollout: {waves: [{name: canary}]}")
-	rsp, err := r.RunFunction(t.Context(), unhealthy)
-	if err != nil {
-		t.Fatal(err)
-	}
-	unhealthy.Observed.Resources = rsp.GetDesired().GetResources()
+	request := func(rest string) *fnv1.RunFunctionRequest { return requestOf(simulated.Composition, rest) }
 	blocked := request("logicVersion: v2\nrollout: {from: v1, waves: [{name: canary}]}")
 	blocked.Observed.Composite.Resource.Fields["metadata"] = toStruct(t, parse(t, "m: {name: shop, annotations: {%s: v9}}", pinKey)).Fields["m"]
 	return []*fnv1.RunFunctionRequest{
-		unhealthy, blocked,
-		request("logicVersion: v2\nrollout: {from: v1, paused: true}"),
-		request("logicVersion: v2\nrollout: {from: v1, waves: [{name: rest, percent: 0}]}"),
+		blocked,
+		requestOf("paused", "logicVersion: v2\nrollout: {from: v1, paused: true}"),
 		request("logicVersion: v2\nmistake: true"),
 		request("logicVersion: v2\ntooLarge: " + strings.Repeat("x", 5<<20)),
 	}

@@ -30,7 +30,9 @@ func (f *Fleet) History(name string) []*Composition {
 }
 
 func (c *Composition) runsLike(other *Composition) bool {
-	canonical := func(s *Step) []byte { return wire.Read(s.Input).AppendCanonical([]byte(s.Name)) }
+	canonical := func(s *Step) []byte {
+		return wire.Read(s.Input).AppendCanonical([]byte(s.Name + " " + s.FunctionRef.Name + " " + s.Package))
+	}
 	return c.Label(annotation.LogicVersion) == other.Label(annotation.LogicVersion) &&
 		slices.EqualFunc(c.Steps, other.Steps, func(a, b *Step) bool { return bytes.Equal(canonical(a), canonical(b)) })
 }
