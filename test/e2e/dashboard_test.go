@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
@@ -55,7 +57,10 @@ func TestDashboardAndAlerts(t *testing.T) {
 func haltedCluster(t *testing.T, r replica) *simulated.Cluster {
 	t.Helper()
 	c := simulated.NewCluster(time.Now())
-	c.Function, c.Rejects = r, func(resource wire.Value) bool { return resource.At("spec", "mark").Is("bad") }
+	c.Function = dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+		return r.RunFunction(ctx, req)
+	})
+	c.Rejects = func(resource wire.Value) bool { return resource.At("spec", "mark").Is("bad") }
 	for _, name := range []string{"first", "second"} {
 		c.Add(&simulated.XR{Name: name, Namespace: "shop", Spec: simulated.Object{"size": 20}})
 	}

@@ -1,13 +1,18 @@
 package control_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/types/known/structpb"
+	"sigs.k8s.io/yaml"
 
 	"github.com/function-versioned/function-versioned/internal/command/control"
+	"github.com/function-versioned/function-versioned/internal/command/status"
+	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
@@ -202,11 +207,10 @@ func TestToAlsoHelpsAnXRThatNeverRanTheEdition(t *testing.T) {
 
 func TestOnlyTheStepsOfTheLastEditGoBack(t *testing.T) {
 	f := simulatedfleet.New(t, time.Date(2027, 1, 11, 12, 0, 0, 0, time.UTC))
-	edit := func(db, net string) string {
+	edit := func(db, net string) {
 		f.Apply(simulated.Step{Name: "db", Input: f.Input("logicVersion: v2, recordName: db, rollout: {}", db, "db")},
 			simulated.Step{Name: "net", Input: f.Input("logicVersion: v2, recordName: net, rollout: {}", net, "net")})
 		f.Wait(time.Minute)
-		return f.Latest
 	}
 	edit("1", "1")
 	add(f, "a")
@@ -256,4 +260,41 @@ func TestAbortCannotGoBackToALostRevision(t *testing.T) {
 
 	check(t, abort(t, f, control.AbortOptions{}), "Pause "+f.Latest, "Pin dev-a "+good,
 		"dev-a: Revert the edit in the Composition, and then resume.", "1 Unhealthy XR will not go back")
+}
+
+func TestNoOutputShowsALoopsSecretKey(t *testing.T) {
+	f := newFleet(t, "dev-a")
+	f.XRs[0].Spec = simulated.Object{"tokens": []any{"hunter2canary"}}
+	input := f.Input(gated, "old", "db").AsMap()
+	var added []any
+	if err := yaml.Unmarshal([]byte(`[
+		{name: vault, base: {apiVersion: v1, kind: Secret}, patches: [{fromFieldPath: "spec.tokens[0]", toFieldPath: stringData.token}]},
+		{name: grant, forEach: {fromFieldPath: spec.tokens}, base: {apiVersion: example.org/v1, kind: Part, spec: {size: bad}}}]`), &added); err != nil {
+		t.Fatal(err)
+	}
+	input["resources"] = append(input["resources"].([]any), added...)
+	packed, err := structpb.NewStruct(input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Apply(simulated.Step{Name: "compose", Input: packed})
+	if f.Wait(time.Minute); f.XRs[0].Resources["grant-hunter2canary"] == nil {
+		t.Fatal("the loop has composed nothing")
+	}
+
+	runner := f.Runner()
+	report, statusErr := status.Fleet(t.Context(), runner, runner.Fleet.XRs)
+	p, abortErr := plan(t, f, control.AbortOptions{})
+	if err := errors.Join(statusErr, abortErr); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	printer := terminal.NewPrinter(&out)
+	report.Print(printer)
+	p.Print(printer)
+	printer.JSON([]any{report, p})
+	if text := out.String(); strings.Contains(text, "hunter2") || !strings.Contains(text, "grant-(sensitive)") ||
+		!strings.Contains(text, annotation.AllowDeletions+"=grant,vault") {
+		t.Error(text)
+	}
 }

@@ -13,7 +13,7 @@ func (c *converter) fromPipeline() bool {
 	changed := false
 	for i := 0; c.At("spec", "pipeline").Index(i).Exists(); i++ {
 		step, at := c.At("spec", "pipeline").Index(i), spec("pipeline").Index(i)
-		if pinned := step.At("input", "logicVersion").Text(); pinned != "" && pinned != c.version.Name && c.version.IsAskedFor {
+		if pinned := directive.LogicVersionIn(step.At("input")); pinned != "" && pinned != c.version.Name && c.version.IsAskedFor {
 			c.warnf(at.Field("input").Field("logicVersion"),
 				"this step is already converted, so it stays on %s: to move it, edit logicVersion", pinned)
 		}

@@ -48,45 +48,53 @@ func canaryWaves(r pipeline.StepReport) (names []string) {
 	return names
 }
 
+// A waveID names a wave among all Compositions.
+type waveID struct{ composition, step, name string }
+
 // untested warns of each effect on XRs behind a gate that the edit has on none of their canaries.
 func untested(entries []Entry) messageGroups {
-	type wave struct{ composition, step, name string }
-	tested := map[wave]map[effect]bool{}
-	eachStep := func(do func(Entry, EditionStep)) {
-		for _, entry := range entries {
-			if entry.Editions != nil && entry.Err == nil {
-				for _, step := range entry.Editions.Steps {
-					do(entry, step)
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Editions == nil || e.Err != nil })
+	byWave, warnings := effectsByWave(entries), messageGroups{}
+	for _, entry := range entries {
+		for _, step := range entry.Editions.Steps {
+			for _, e := range entry.Editions.effects {
+				if step.isUntested(e, byWave) {
+					warnings.add(entry.XR, e.String()+" for no canary, so the gate does not test that")
 				}
 			}
 		}
 	}
-	eachStep(func(entry Entry, step EditionStep) {
-		own := wave{step.Composition, step.Step, step.wave}
-		if tested[own] == nil {
-			tested[own] = map[effect]bool{}
-		}
-		for _, e := range entry.Editions.effects {
-			tested[own][e] = tested[own][e] || !step.isExcluded
-		}
-	})
-	warnings := messageGroups{}
-	eachStep(func(entry Entry, step EditionStep) {
-		var canaries []map[effect]bool
-		for _, name := range step.canaryWaves {
-			// If the files have no canary, nothing is known of what one would get.
-			if effects := tested[wave{step.Composition, step.Step, name}]; effects != nil {
-				canaries = append(canaries, effects)
-			}
-		}
-		for _, e := range entry.Editions.effects {
-			isTested := func(effects map[effect]bool) bool { return effects[e] || effects[effect{e.resource, e.kind, ""}] }
-			if len(canaries) > 0 && !step.isExcluded && !slices.ContainsFunc(canaries, isTested) {
-				warnings.add(entry.XR, e.String()+" for no canary, so the gate does not test that")
-			}
-		}
-	})
 	return warnings
+}
+
+// effectsByWave has an entry for each wave that has an XR.
+func effectsByWave(entries []Entry) map[waveID]map[effect]bool {
+	byWave := map[waveID]map[effect]bool{}
+	for _, entry := range entries {
+		for _, step := range entry.Editions.Steps {
+			id := waveID{step.Composition, step.Step, step.wave}
+			if byWave[id] == nil {
+				byWave[id] = map[effect]bool{}
+			}
+			for _, e := range entry.Editions.effects {
+				byWave[id][e] = byWave[id][e] || !step.isExcluded
+			}
+		}
+	}
+	return byWave
+}
+
+// isUntested is false if the files have no canary, as nothing is then known of what one would get.
+func (s EditionStep) isUntested(e effect, byWave map[waveID]map[effect]bool) bool {
+	hasCanary := false
+	for _, name := range s.canaryWaves {
+		effects := byWave[waveID{s.Composition, s.Step, name}]
+		if effects[e] || effects[effect{e.resource, e.kind, ""}] {
+			return false
+		}
+		hasCanary = hasCanary || effects != nil
+	}
+	return hasCanary && !s.isExcluded
 }
 
 func (e effect) String() string {

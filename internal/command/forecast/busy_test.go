@@ -90,9 +90,9 @@ func checkRehearsal(t *testing.T, f *simulatedfleet.Fleet, fields, size string) 
 
 func TestARehearsalForetellsEveryMove(t *testing.T) {
 	plain, soaks := busy("", "", "", ""), busy("", "finishSoak: true", "", "")
-	edit := func(f *simulatedfleet.Fleet, fields, size string, minutes time.Duration) string {
+	edit := func(f *simulatedfleet.Fleet, fields, size string, minutes int) string {
 		f.Edit(fields, size, "db")
-		f.Wait(minutes * time.Minute)
+		f.Wait(time.Duration(minutes) * time.Minute)
 		return editionOn(wire.Read(f.XRs[0].Resources["db"]))
 	}
 	hurtProd1 := func(f *simulatedfleet.Fleet, fields string) {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
-	"github.com/function-versioned/function-versioned/internal/base/flow"
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -61,7 +60,7 @@ func (p Problem) masked(secrets *mask.Secrets) Problem {
 		return p
 	}
 	if p.Message = secrets.Message(p.Message); p.Resource != "" {
-		name, _ := secrets.Value(p.Name, slices.Concat(secrets.Resource(p.Resource), flow.Location(fieldpath.At("metadata", "name")))).(string)
+		name, _ := secrets.Value(p.Name, slices.Concat(secrets.Resource(p.Resource), fieldpath.At("metadata", "name"))).(string)
 		p.Resource, p.Name = shownKey(p.Resource, secrets), shownKey(name, secrets)
 	}
 	return p

@@ -53,6 +53,9 @@ func AnyIn(input wire.Value) bool {
 		edition.IsPipelineInput(input)
 }
 
+// LogicVersionIn returns the version that an input names, or "". It is for a command that has no bundle to read it with.
+func LogicVersionIn(input wire.Value) string { return input.At(fieldLogicVersion).Text() }
+
 // APIVersion returns the input's apiVersion.
 func (d Directives) APIVersion() string { return wire.Read(d.input).At("apiVersion").Text() }
 

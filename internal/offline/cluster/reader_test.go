@@ -13,6 +13,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/cluster"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/manifest"
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/testutil/fakeapi"
 )
 
@@ -172,5 +173,25 @@ func TestPinLeavesAnothersPinAlone(t *testing.T) {
 		if got := cluster.HasOurPin(xr.Document); got != (want[i] == nil) {
 			t.Errorf("%s: HasOurPin is %v", xr, got)
 		}
+	}
+}
+
+func TestAForbiddenLookForRegressionsFailsNoXR(t *testing.T) {
+	server, client := start(t, composed("v1", "Secret", "s", ""), composed("example.org/v1", "Bucket", "b", ""))
+	server.Forbid("list")
+	reader := client.NewReader(t.Context(), noProgress{})
+	for _, kind := range [][2]string{{"v1", "Secret"}, {"example.org/v1", "Bucket"}} {
+		want := fleet.RequiredResource{APIVersion: kind[0], Kind: kind[1], MatchLabels: map[string]string{annotation.Regressed: "app"}}
+		if _, err := reader.Find(want); err != nil {
+			t.Errorf("%s: %v", want.Kind, err)
+		}
+		want.MatchLabels = map[string]string{"stage": "dev"}
+		if _, err := reader.Find(want); err == nil {
+			t.Errorf("%s: any other list must fail", want.Kind)
+		}
+	}
+	// The role for reading never allows Secrets, so that is no news.
+	if notes := reader.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "list buckets.example.org") {
+		t.Errorf("got the notes %q", notes)
 	}
 }
