@@ -159,10 +159,13 @@ func (c *statusCommand) present(ctx context.Context, s *session) (*status.Report
 	}
 	now, err := c.report(ctx, s, xrs)
 	// --wait looks often, and does not show what it sees until the end.
-	if err == nil && c.Wait == nil && !c.Forecast {
-		err = forecast.AddNextMoves(ctx, s.Runner, now)
+	if err != nil || c.Wait != nil || c.Forecast {
+		return now, err
 	}
-	return now, err
+	if err := forecast.AddNextMoves(ctx, s.Runner, now); err != nil {
+		s.notes = append(s.notes, "the next moves are left out: "+err.Error())
+	}
+	return now, ctx.Err()
 }
 
 func (c *statusCommand) report(ctx context.Context, s *session, xrs []*fleet.XR) (*status.Report, error) {
