@@ -121,6 +121,13 @@ func TestARehearsalForetellsEveryMove(t *testing.T) {
 		"AFreezePutsMovesOff": {func(*simulatedfleet.Fleet) (string, string) {
 			return busy("", "", "", `except: [{from: "2027-01-11T12:00:00Z", until: "2027-01-11T13:30:00Z"}]`), "1"
 		}, "1 1 1 1 1"},
+		"MinAgeStartsAgainForARevisionThatIsReused": {func(f *simulatedfleet.Fleet) (string, string) {
+			aged := busy("", "", "minAge: 62m", "")
+			// No XR sees this revision before the next one comes.
+			f.Edit(aged, "1", "db")
+			edit(f, aged, "0", 70)
+			return aged, "1"
+		}, "1 1 1 1 1"},
 		"AHaltLasts": {func(f *simulatedfleet.Fleet) (string, string) {
 			hurtProd1(f, plain)
 			return plain, "1"

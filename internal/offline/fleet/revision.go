@@ -105,6 +105,10 @@ func (f *Fleet) reuseRevision(c *Composition) (err error) {
 	if highest > 0 && (same == nil || same.number < highest) {
 		c.Revision, err = wire.With(c.Revision, highest+1, "spec", "revision")
 	}
+	if same != nil && same.number < highest && err == nil {
+		// The new number changes its spec. That is how minAge knows to start again.
+		c.Revision, err = wire.With(c.Revision, max(same.At("metadata", "generation").Number(), 1)+1, "metadata", "generation")
+	}
 	return err
 }
 
