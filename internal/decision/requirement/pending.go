@@ -12,10 +12,12 @@ import (
 // Pending reports whether r asks for something that req does not hold yet. Crossplane will then fetch it and call
 // again, so the response that has r is not the step's final one.
 func Pending(req *fnv1.RunFunctionRequest, r *fnv1.Requirements) bool {
-	// A function may ask in both fields, and each release of Crossplane answers in the ones that it knows.
+	// A function may ask in both fields, and each release of Crossplane answers in the ones that it knows. But 2.4 sends all
+	// ahead in the new field, which is no answer for a function that asks only in the old one.
 	for _, selectors := range []map[string]*fnv1.ResourceSelector{r.GetResources(), r.GetExtraResources()} {
 		for key, selector := range selectors {
-			if !holds(req.GetRequiredResources(), key, selector) && !holds(req.GetExtraResources(), key, selector) {
+			isInNew := r.GetResources()[key] != nil && holds(req.GetRequiredResources(), key, selector)
+			if !isInNew && !holds(req.GetExtraResources(), key, selector) {
 				return true
 			}
 		}

@@ -45,6 +45,10 @@ func TestPending(t *testing.T) {
 			"Crossplane 1.x answers only in the old field.",
 			`{"extraResources": {"db": {}}}`, `{"resources": ` + byName + `, "extraResources": ` + byName + `}`, false,
 		},
+		"AskedInTheOldField": {
+			"What Crossplane 2.4 sends ahead is in a field that the function does not read.",
+			holding(`{"name": "a"}`), `{"extraResources": ` + byName + `}`, true,
+		},
 		"OtherName": {
 			"The object answers an earlier question under that key.", holding(`{"name": "b"}`), `{"resources": ` + byName + `}`, true,
 		},
