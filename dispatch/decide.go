@@ -67,7 +67,15 @@ func (c *call) decide(ctx context.Context, s rollout.Situation) outcome {
 	} else if before.IsByApply && d.Reported.Edition != present.Name {
 		before = health.Status{Reason: health.Progressing} // What failed was an earlier attempt at this move.
 	}
-	return c.tryMove(ctx, d, a, before)
+	o := c.tryMove(ctx, d, a, before)
+	if d.Move.Haste == rollout.RollBack && o.wait.Reason == rollout.Blocked {
+		// The way back must not stand in the way of a fix.
+		if s.CannotRollBack = true; rollout.Decide(s).Move != nil {
+			c.report.Objection = nil
+			return c.decide(ctx, s)
+		}
+	}
+	return o
 }
 
 func (c *call) stay(ctx context.Context, d rollout.Decision, a answer) outcome {

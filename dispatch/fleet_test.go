@@ -25,7 +25,7 @@ const (
 )
 
 // inputVersion returns a version that does what its input says. It composes a Thing for each word of "keys", or else "db"
-// and "disk", with the input's "size". It is Fatal if the input has a field "typo".
+// and "disk", with the input's "size". It gives the XR the input's "status", and is Fatal if the input has a field "typo".
 func inputVersion(name string) dispatch.Version {
 	run := func(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 		rsp, input := response.To(req, versionTTL), wire.Read(req.GetInput())
@@ -36,6 +36,11 @@ func inputVersion(name string) dispatch.Version {
 		for _, key := range keys {
 			compose(rsp, key, "example.org/v1", "Thing", name)
 			fields(rsp.GetDesired().GetResources()[key].GetResource(), "spec")["size"] = structpb.NewStringValue(input.At("size").Text())
+		}
+		if status := input.At("status"); status.Exists() {
+			rsp.Desired.Composite = &fnv1.Resource{Resource: &structpb.Struct{Fields: map[string]*structpb.Value{
+				"status": structpb.NewStructValue(status.Struct()),
+			}}}
 		}
 		if input.At("typo").Exists() {
 			fails(req, rsp)

@@ -65,14 +65,14 @@ func typesOf(resources composite.Resources) []composite.Type {
 func (c *call) findRecord() *record.Record {
 	c.found = record.Read(c.xr, c.key)
 	own, digest := c.found.All(), c.step.Target.Name.Digest()
-	if len(own) > 0 && (own[0].Name.Digest() == digest || c.plan == nil && !own[0].InRollout) {
-		return own[0]
-	}
-	if len(own) > 0 && c.step.OwnerOf(own[0].Source) == edition.ThisStep {
+	isPlainlyMine := func(r *record.Record) bool { return r.Name.Digest() == digest || c.plan == nil && !r.InRollout }
+	// Crossplane keeps a condition for ever, so one that no resource bears out may be from when the step last had this place.
+	isBorneOut := c.found.OnResources != nil
+	if isBorneOut && (isPlainlyMine(own[0]) || c.step.OwnerOf(own[0].Source) == edition.ThisStep) {
 		return own[0]
 	}
 	isNotMine := func(key record.Key) bool {
-		return key == c.key || key == record.PipelineKey || len(own) > 0 && (key.IsNamed() || c.key.IsNamed())
+		return key == c.key || key == record.PipelineKey || isBorneOut && (key.IsNamed() || c.key.IsNamed())
 	}
 	for _, key := range record.OtherKeys(c.xr, isNotMine) {
 		found := record.Read(c.xr, key)
@@ -83,7 +83,7 @@ func (c *call) findRecord() *record.Record {
 		}
 	}
 	for _, r := range own {
-		if c.step.OwnerOf(r.Source) != edition.AnotherStep {
+		if isPlainlyMine(r) || c.step.OwnerOf(r.Source) != edition.AnotherStep {
 			return r
 		}
 	}

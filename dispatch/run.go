@@ -46,7 +46,8 @@ func (a answer) resources() composite.Resources { return a.rsp.GetDesired().GetR
 // answerAlone runs the only edition that this call runs. Unless the dispatcher watches something that may change meanwhile,
 // Crossplane answers the edition's requirements directly.
 func (c *call) answerAlone(ctx context.Context, e edition.Edition) answer {
-	if c.trial != nil || len(c.lookups.Queries) > c.queriesForTarget || c.directives.IsPipeline || c.options.CannotRun {
+	mayRunAgain := c.notes.Any(func(n relay.Note) bool { return n.Moves }) // To see what that move does to this step.
+	if c.trial != nil || mayRunAgain || len(c.lookups.Queries) > c.queriesForTarget || c.directives.IsPipeline || c.options.CannotRun {
 		return c.answerOf(ctx, e)
 	}
 	a := c.run(ctx, e, requirement.ForVersion(c.req))

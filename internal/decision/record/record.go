@@ -41,6 +41,8 @@ type Record struct {
 	CreatedFor edition.Name `json:"createdFor,omitempty"`
 	// LeftHealthy is whether the XR was healthy before its last move.
 	LeftHealthy bool `json:"leftHealthy,omitempty"`
+	// WasRetried is whether an earlier attempt at that move was not applied. The XR's condition may still have that one's time.
+	WasRetried bool `json:"retried,omitempty"`
 	// Undone is how many of the Earlier stays were on newer editions, because that move went back.
 	Undone int `json:"undone,omitempty"`
 

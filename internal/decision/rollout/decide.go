@@ -35,6 +35,8 @@ type Situation struct {
 	HasResources bool
 	// IsRecovered is set once this reconcile has shown that the XR is not Unhealthy, whatever its condition says.
 	IsRecovered bool
+	// CannotRollBack is set once the trial has refused the way back.
+	CannotRollBack bool
 	// Types returns the types of the resources that the XR composes.
 	Types func() []composite.Type
 
@@ -119,7 +121,7 @@ func (x *decider) decide() Decision {
 	case isPinned:
 		return Decision{Move: &Move{To: x.pin.to, Haste: Pin}, IsPinned: true}
 	}
-	if m, isDue := x.rollBack(); isDue {
+	if m, isDue := x.rollBack(); isDue && !x.CannotRollBack {
 		if h := x.firstHold(m); !h.Holds() {
 			return Decision{Move: &m, Wait: rolledBack(x.Record.Name)}
 		}

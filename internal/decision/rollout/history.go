@@ -21,7 +21,7 @@ func (x *decider) observe() record.Record {
 	if r.Name == x.goal.Name || r.Revision == "" && r.Name.Digest() == x.goal.Name.Digest() {
 		r.Revision = x.goal.Revision
 	}
-	if x.reported.Edition == r.Name {
+	if x.reported.Edition == r.Name && !r.WasRetried {
 		// Crossplane's clock counts too. It is all there is for an XR that has never moved, or whose last answers were Fatal.
 		r.Since = earlier(r.Since, x.reported.Since).UTC()
 	}
@@ -59,6 +59,15 @@ func (x *decider) noteRevert(r *record.Record) {
 		}
 	case i >= r.Undone && !r.Earlier[i].WasReverted:
 		undone, r.WasReverted = i, true
+	case len(x.wave.watchedBy()) > 0 && x.XR.Revision() != "":
+		// A canary skips editions when edits come fast. The revisions' ages then show that the goal is one of those.
+		goal, _ := x.Revision(x.XR.Revision())
+		if present, _ := x.Revision(r.Revision); isOlder(goal, present) {
+			r.WasReverted = true
+			for undone < len(r.Earlier) && r.Earlier[undone].Since.After(createdAt(goal)) {
+				undone++
+			}
+		}
 	}
 	for i := range undone {
 		r.Earlier[i].WasReverted = true
@@ -136,7 +145,7 @@ func (d Decision) Moved(before health.Status) record.Record {
 	}
 	r.LeftHealthy = !left.LeftUnhealthy && (left.WasHealthy || r.LeftHealthy)
 	r.Stay, r.CreatedFor, r.Moves = record.Stay{Source: m.To.Source, Since: x.stamp()}, "", min(r.Moves, math.MaxUint32-1)+1
-	r.InRollout = x.Plan != nil || r.InRollout && r.Name != x.goal.Name
+	r.InRollout, r.WasRetried = x.Plan != nil || r.InRollout && r.Name != x.goal.Name, x.reported.Edition == r.Name
 
 	i := x.placeInHistory(m.To.Name)
 	r.Earlier, r.Undone = append([]record.Stay{left}, r.Earlier...), x.undoneBy(*m, i)

@@ -75,8 +75,12 @@ func (x *decider) accepts(revision wire.Value) bool {
 			return false
 		}
 	}
-	isReverted := !createdAt(current).IsZero() && createdAt(revision).After(createdAt(current))
-	return err == nil && revision.Exists() && numberOf(revision) <= numberOf(current) && !isReverted
+	return err == nil && revision.Exists() && numberOf(revision) <= numberOf(current) && !isOlder(current, revision)
+}
+
+// isOlder reports whether one revision is known to have been made before another.
+func isOlder(revision, than wire.Value) bool {
+	return !createdAt(revision).IsZero() && createdAt(revision).Before(createdAt(than))
 }
 
 func (x *decider) canRun(name edition.Name) bool {

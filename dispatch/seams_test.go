@@ -1,0 +1,63 @@
+package dispatch_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
+)
+
+// These are the shortest forms of histories in which two rules meet.
+
+func TestAStepThatReturnsToItsOldPlaceIgnoresItsOldCondition(t *testing.T) {
+	const other = onV1 + "step: other, keys: net, size: x" + whenever
+	for _, target := range []string{"b", "a"} {
+		f := running(t, other, onV1+"keys: db, size: a"+whenever)
+		f.set(onV1 + "keys: db, size: b" + whenever)
+		f.set(other, onV1+"keys: db, size: "+target+atNight)
+		f.has("db=b net=x")
+	}
+}
+
+func TestAStepThatRequiresSomethingSettlesWhenAnEarlierOneMoves(t *testing.T) {
+	for release, core := range simulated.Cores() {
+		t.Run(release, func(t *testing.T) {
+			const later = onV1 + "step: later, recordName: later, keys: net, size: x, needs: one, status: {seen: later}" + whenever
+			f := running(t, onV1+"keys: db, size: a"+whenever, later)
+			f.xr("a").Core, f.xr("a").Status = core, nil
+			f.set(onV1+"keys: db, size: b"+whenever, later)
+			f.has("db=b net=x")
+		})
+	}
+}
+
+func TestTheProgressDeadlineCountsFromTheMoveThatWasApplied(t *testing.T) {
+	const later = onV1 + "step: later, recordName: later, keys: net, size: x" + whenever
+	f := running(t, onV1+"keys: db, size: a"+whenever, later)
+	f.ProviderTime = func(*simulated.XR) time.Duration { return 10 * time.Minute }
+	f.set(onV1+"keys: db, size: b"+whenever, later+", typo: true")
+	f.wait(2 * time.Hour)
+	f.set(onV1+"keys: db, size: b"+whenever, later)
+	f.want("a", "b RolledOut Progressing")
+}
+
+func TestARevertToASkippedEditionTakesAwayLaterProofs(t *testing.T) {
+	f := newFleet(t, "waves: ["+canaries+", {name: rest, after: {wave: canary, healthyFor: 10h}}], "+nightly, "dev", "prod")
+	f.apply(`size: "2"`)
+	f.Now = f.Now.Add(time.Second)
+	f.edit(`size: "3"`)
+	f.wait(12 * time.Hour)
+	f.edit(`size: "2"`)
+	f.edit(`size: "4"`)
+	f.wait(3 * time.Hour)
+	f.want("prod", "1 AwaitingHealth Healthy")
+}
+
+func TestAWayBackThatIsBlockedLetsAFixThrough(t *testing.T) {
+	f := newFleet(t, "rollBackAfter: 5m", "a")
+	f.edit("size: bad, keys: db disk cache")
+	f.wait(10 * time.Minute)
+	f.want("a", "bad Blocked Unhealthy")
+	f.edit(`size: "3", keys: db disk cache`)
+	f.want("a", "3 RolledOut Healthy")
+}
