@@ -44,6 +44,8 @@ check_alerts() {
 
 check_test() { go test ./...; }
 
+check_simulation() { go test -count=1 ./test/simulation -run TestSimulation -seeds 400; }
+
 check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,server/...,protocol/wire} ./versions/...; }
 
 check_differential() {
@@ -81,7 +83,7 @@ check_size() {
   go test -count=1 -timeout 40m -tags "$tags" ./test/e2e -v -run TestEditionsAtSize -fleet 200
 }
 
-[[ $# -gt 0 ]] || set -- build generated lint api alerts test race differential e2e
+[[ $# -gt 0 ]] || set -- build generated lint api alerts test simulation race differential e2e
 for name; do
   if ! declare -F "check_$name" >/dev/null; then
     echo "$0: unknown check '$name'" >&2

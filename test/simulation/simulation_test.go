@@ -1,0 +1,71 @@
+// Package simulation runs the dispatcher through random histories of a team and its fleet, and judges what is applied.
+//
+// The rules are written from the manual. They share no code with the decision, and read none of its records. A failure names
+// its seed, and this prints the whole history:
+//
+//	go test ./test/simulation -run TestSimulation -seed 42
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var (
+	seeds    = flag.Uint64("seeds", 8, "how many histories to run")
+	first    = flag.Uint64("first", 1, "the seed of the first of them")
+	onlySeed = flag.Uint64("seed", 0, "run only this history, and print it")
+)
+
+// storyOf returns the story that a seed tells.
+func storyOf(seed uint64) story {
+	if seed%20 == 2 {
+		return fastEdits
+	}
+	return busyTeam
+}
+
+func TestSimulation(t *testing.T) {
+	if *onlySeed != 0 {
+		w := newWorld(t, *onlySeed)
+		storyOf(*onlySeed)(w)
+		fmt.Fprintln(t.Output(), strings.Join(w.diary, "\n"))
+		report(t, w)
+		return
+	}
+	var mutex sync.Mutex
+	var seen [sights]int
+	t.Run("Seeds", func(t *testing.T) {
+		for i := range *seeds {
+			seed := *first + i
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t, seed)
+				storyOf(seed)(w)
+				report(t, w)
+				mutex.Lock()
+				defer mutex.Unlock()
+				for s, count := range w.seen {
+					seen[s] += count
+				}
+			})
+		}
+	})
+	const enough = 200
+	t.Logf("Sights: %v", seen)
+	for s, count := range seen {
+		if count == 0 && *seeds >= enough {
+			t.Errorf("no history came across sight %d", s)
+		}
+	}
+}
+
+func report(t *testing.T, w *world) {
+	t.Helper()
+	if w.breach != nil {
+		t.Errorf("Broken rule: %s\n%s", w.breach.rule, w.breach.detail)
+	}
+}

@@ -1,0 +1,134 @@
+package simulation
+
+import "time"
+
+// A story sets up a world, and makes things happen in it.
+type story func(*world)
+
+// setUp releases a Composition that has one of several rollouts, and lets a fleet settle on it.
+func (w *world) setUp(waves []wave, steps ...string) {
+	w.namesSteps = w.chance(0.5)
+	w.next.channel, w.next.policy.waves = stable, waves
+	for _, name := range steps {
+		w.addStep(name)
+	}
+	w.note("the rollout is %+v", w.next.policy)
+}
+
+func (w *world) populate() {
+	w.release("the first release")
+	for _, in := range w.next.policy.waves {
+		for range max(pick(w, 1, 2), in.minXRs, w.next.policy.maxUnhealthy()) {
+			w.addAny(in.stage)
+		}
+	}
+	w.addAny(prod)
+}
+
+// anyWaves returns two waves or three, with or without gates.
+func (w *world) anyWaves() []wave {
+	waves := []wave{{stage: dev, skipWindow: w.chance(0.7)}, {stage: staging, after: dev, skipWindow: w.chance(0.5)}, {stage: prod, after: staging}}
+	if w.chance(0.5) {
+		waves = []wave{waves[0], {stage: prod, after: pick(w, dev, dev, dev, "")}}
+	}
+	for i := range waves {
+		in := &waves[i]
+		if in.after != "" {
+			in.minXRs, in.maxUnhealthy = pick(w, 1, 1, 1, 2), pick(w, 0, 0, 0, 0, 1)
+			waves[i-1].finishSoak = w.chance(0.4)
+		}
+	}
+	last := &waves[len(waves)-1]
+	last.minAge, last.spread = pick(w, 0, 0, 0, 6*time.Minute), pick(w, 0, 0, 0, 3*time.Minute)
+	return waves
+}
+
+// busyTeam mixes a few kinds of event at one pace. With all kinds at once, little would ever get as far as production.
+func busyTeam(w *world) {
+	events := []event{(*world).goodEdit, (*world).goodEdit, (*world).goodEdit}
+	for _, e := range []event{
+		(*world).badEdit, (*world).badEdit, (*world).reshape, (*world).reshape, (*world).revert, (*world).revert, (*world).hotfix,
+		(*world).approve, (*world).withdraw, (*world).freeze, (*world).pause, (*world).exclude, (*world).toggleRollout, (*world).toggleStep,
+		(*world).pinOrUnpin, (*world).outage, (*world).fallIll, (*world).resize, (*world).comeOrGo, (*world).comeOrGo,
+	} {
+		if w.chance(0.3) {
+			events = append(events, e)
+		}
+	}
+	if w.usesSelectors = w.chance(0.15); w.usesSelectors {
+		events = append(events, (*world).promote)
+	}
+	p := &w.next.policy
+	p.hasWindow, p.releasesEdits, p.rollBackAfter = w.chance(0.5), w.chance(0.04), pick(w, 0, 0, 2*time.Minute)
+	w.setUp(w.anyWaves(), []string{mainStep, baseStep, tailStep}[:pick(w, 1, 1, 1, 1, 2, 2, 3)]...)
+	w.populate()
+	if w.chance(0.2) {
+		w.addAny(prod).Spec["nests"] = true
+	}
+	if w.chance(0.2) {
+		w.setIll(w.addAny(prod), true)
+	}
+	w.wait(pick(w, time.Minute, 2*soak))
+	w.failsToApply = pick(w, 0, 0, 0, 0.02)
+
+	pace := pick(w, 20*time.Second, soak/2, soak, 2*soak)
+	for range 16 {
+		if w.breach != nil {
+			return
+		}
+		pick(w, events...)(w)
+		// Revisions' times have whole seconds.
+		w.wait(time.Second + time.Duration(w.dice.Int64N(int64(2*pace))))
+	}
+	w.fix()
+}
+
+// fastEdits has only good edits, at any rate, and canaries that start out of step. Production must keep up.
+func fastEdits(w *world) {
+	waves := []wave{{stage: dev}, {stage: staging, after: dev}, {stage: prod, after: staging}}
+	if w.chance(0.5) {
+		waves = []wave{waves[0], {stage: prod, after: dev}}
+	}
+	for i := range waves {
+		waves[i].minXRs, waves[i].finishSoak, waves[i].skipWindow = 1, waves[i].stage != prod, waves[i].stage != prod
+	}
+	w.next.policy.hasWindow = w.chance(0.5)
+	w.setUp(waves, mainStep)
+	w.populate()
+	w.addAny(dev)
+	w.wait(2 * soak)
+
+	// An edition may wait for one soak to end, and the XR for the next proof. Each soak has the provider's time, and a look at the gate.
+	const perGate = 4 * (soak + 2*time.Minute)
+	maxLag, start := time.Duration(len(waves)-1)*perGate+windowPeriod, w.Now
+	pace := pick(w, 30*time.Second, soak/2, soak, 2*soak)
+	for w.Now.Sub(start) < 2*maxLag && w.breach == nil {
+		w.goodEdit()
+		switch canary := w.all()[0]; {
+		case w.Now.Sub(start) < soak && canary.pin == "":
+			e := canary.track(mainStep).present().edition
+			w.setPin(canary, w.nameOf(e), []edition{e})
+		case w.chance(0.1):
+			w.resize()
+		case w.chance(0.1):
+			w.replaceCanary()
+		default:
+			w.setPin(canary, "", nil)
+		}
+		w.wait(time.Second + time.Duration(w.dice.Int64N(int64(2*pace))))
+		for _, x := range w.all() {
+			if lag := w.lagOf(x); lag > maxLag {
+				w.breaks(ruleKeepsUp, x, "lags by %s, which is more than %s", lag, maxLag)
+			}
+		}
+	}
+}
+
+// replaceCanary makes a short-lived canary, as for a pull request, and deletes the last one.
+func (w *world) replaceCanary() {
+	if last := w.all()[len(w.XRs)-1]; last.stage() == dev {
+		w.Remove(last.XR)
+		w.note("%s is deleted", last.Name)
+	}
+	w.addAny(dev)
+}
