@@ -11,7 +11,7 @@ import (
 )
 
 // BuiltInMetadata returns the package.yaml of a program that serves the built-in logic.
-func BuiltInMetadata() string { return meta.Function() + input.CRD() }
+func BuiltInMetadata() string { return meta.Function() + input.CRD() + input.PipelineCRD() }
 
 // Metadata returns the package.yaml of a team's own function. It asks for the same Crossplane as the built-in one does.
 func Metadata(name string, annotations map[string]string) (string, error) {
