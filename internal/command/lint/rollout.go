@@ -127,7 +127,7 @@ func (r rolloutLinter) checkEditionName(name edition.Name, at fieldpath.Path, kn
 	near := slices.IndexFunc(known, func(other edition.Name) bool {
 		return other.Digest() != name.Digest() && levenshtein.ComputeDistance(other.Digest(), name.Digest()) <= maxTypos
 	})
-	switch err := r.Dispatcher.Bundle().CheckVersion(name.Version()); {
+	switch err := r.DispatcherOf(r.step).Bundle().CheckVersion(name.Version()); {
 	case near >= 0:
 		r.flag(Error, unknownEdition, at, "there is no edition %s: did you mean %s?", name, known[near])
 	case name.IsPipeline() != r.Directives.IsPipeline:
