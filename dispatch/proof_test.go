@@ -1,11 +1,15 @@
 package dispatch_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
@@ -61,6 +65,31 @@ func TestWhichProvenEditionAnXRTakes(t *testing.T) {
 			f.want("prod", tc.want)
 		})
 	}
+}
+
+func TestAnXRTakesNoOlderProofWhileACanaryTakesARevision(t *testing.T) {
+	f := newFleet(t, gated+", exclude: {names: [prod]}", "dev", "prod")
+	for _, size := range []string{`size: "2"`, `size: "3"`} {
+		f.edit(size)
+		f.wait(2 * time.Hour)
+	}
+	f.rollout = gated
+	f.apply(`size: "4"`)
+	// While the canary's first call is under way, Crossplane shows it as not Synced.
+	function := f.Function
+	f.Function = dispatch.FunctionFunc(func(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+		f.Function = function
+		if err := f.Reconcile(ctx, f.xr("prod")); err != nil {
+			return nil, err
+		}
+		return function.RunFunction(ctx, req)
+	})
+	if err := f.Reconcile(t.Context(), f.xr("dev")); err != nil {
+		t.Fatal(err)
+	}
+	f.want("prod", "1 AwaitingHealth Healthy")
+	f.wait(2 * time.Minute)
+	f.want("prod", "3 AwaitingHealth Healthy")
 }
 
 func TestANewXRStartsOnTheProvenEditionWithinCrossplanesRounds(t *testing.T) {

@@ -40,7 +40,7 @@ func problemsOf(xr *fleet.XR, now time.Time, secrets *mask.Secrets) []Problem {
 				Resource: key, Kind: d.Kind, Name: d.Name,
 				Condition: condition.At("type").Text(), Status: condition.At("status").Text(), Reason: condition.At("reason").Text(),
 			}
-			if p.isTrouble(withReady) && (key != "" || p.Condition != "Synced" || !isTakingRevision(xr, now)) {
+			if p.isTrouble(withReady) && (key != "" || p.Condition != "Synced" || !health.IsTakingRevision(composite.XR{Object: xr.At()}, now)) {
 				p.Message = condition.At("message").Text()
 				problems = append(problems, p.masked(secrets))
 			}
@@ -79,13 +79,6 @@ func IsInTrouble(xr *fleet.XR, now time.Time) bool {
 	return len(problemsOf(xr, now, nil)) > 0
 }
 
-// isTakingRevision reports whether the XR is not Synced only because Crossplane is checking a new revision. Every edit causes
-// that for a moment. If it lasts, the revision is really invalid.
-func isTakingRevision(xr *fleet.XR, now time.Time) bool {
-	since := fleet.TimeOf(xr.At().Condition("Synced").At("lastTransitionTime"))
-	return now.Sub(since) < time.Minute && health.IsBetweenReconciles(composite.XR{Object: xr.At()})
-}
-
 func (p Problem) isTrouble(withReady bool) bool {
 	switch p.Condition {
 	case "Synced", "LastAsyncOperation":
@@ -103,7 +96,7 @@ func healthOf(xr *fleet.XR, now time.Time, problems []Problem) string {
 	switch {
 	case len(problems) > 0:
 		return unhealthy
-	case isTakingRevision(xr, now):
+	case health.IsTakingRevision(composite.XR{Object: xr.At()}, now):
 		return progressing
 	case xr.At().Condition("Ready").At("status").Text() == "True":
 		return healthy

@@ -3,6 +3,7 @@ package health
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
 )
@@ -48,7 +49,9 @@ func mayNameAny(list string, resources composite.Resources) bool {
 // FailedToApply reports whether Crossplane could not apply the answer of the XR's last reconcile.
 func FailedToApply(xr composite.XR) bool { return judgeLastReconcile(xr, nil).severity == fault }
 
-// IsBetweenReconciles reports whether the XR is not Synced although no answer has failed, as at each new revision.
-func IsBetweenReconciles(xr composite.XR) bool {
-	return judgeLastReconcile(xr, nil).severity == underWay
+// IsTakingRevision reports whether the XR is not Synced only because Crossplane is checking a new revision. Every edit causes
+// that for a moment. If it lasts, the revision is really invalid.
+func IsTakingRevision(xr composite.XR, now time.Time) bool {
+	since, _ := time.Parse(time.RFC3339, xr.Condition("Synced").At("lastTransitionTime").Text())
+	return now.Sub(since) < time.Minute && judgeLastReconcile(xr, nil).severity == underWay
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/health"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -21,7 +22,8 @@ func (x *decider) olderDestinations() []edition.Edition {
 		return nil
 	}
 	w := x.watch(x.gate())
-	if w == nil || w.isShut() {
+	// A canary that is taking a revision does not count for its own edition. An older one would be a needless move.
+	if w == nil || w.isShut() || slices.ContainsFunc(w.canaries, func(c canary) bool { return health.IsTakingRevision(c.xr, x.Now) }) {
 		return nil
 	}
 	return x.provenEditions(w, func(name edition.Name) bool { return !x.isWithdrawn(name) })
