@@ -34,7 +34,12 @@ func aMoveToV3KeepsItemsAndRenames(s *scenario) {
 	s.publish(renamed + fmt.Sprintf("logicVersion: v3\nrollout: {exclude: {names: [%s/late]}}", s.name))
 	early.expect("v3", "RolledOut")
 	late.expect("v2", "Excluded")
+
+	// Server-side apply stores null for a block that it empties, and null is no rollout.
 	s.publish(renamed + "logicVersion: v3\nrollout: {}")
+	late.expect("v2", "Blocked")
+	late.awaitCondition("LogicVersion", "Blocked", "rollout: {paused: false}")
+	s.publish(renamed + "logicVersion: v3\nrollout: {paused: false}")
 	for a, parts := range before {
 		a.expect("v3", "RolledOut")
 		a.keeps(parts, "db", "a", "b")

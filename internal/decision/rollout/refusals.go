@@ -16,7 +16,9 @@ func holdByRemovedRollout(x *decider, m Move) Hold {
 	if x.Plan != nil || x.IsForced || !x.Record.InRollout || x.placeInHistory(m.To.Name) == 0 && x.Record.Undone == 0 {
 		return Hold{}
 	}
-	const why = "is held back, as the step has lost its rollout: restore that, or write rollout: {} to move every XR at once, after the trial"
+	// Server-side apply stores null for a block that it empties.
+	const why = "is held back, as the step has lost its rollout: restore that, or write rollout: {} to move every XR at once, after the trial. " +
+		"With server-side apply, write rollout: {paused: false}"
 	return Hold{Reason: Blocked, Why: why, Warning: string(m.To.Name) + " " + why}
 }
 
