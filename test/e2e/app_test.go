@@ -83,13 +83,24 @@ func (a *app) xr() (xr object) {
 // app should have. Call it before checking that something has not changed, or the check proves nothing.
 func (a *app) reconcile() {
 	a.t.Helper()
-	a.pings++
-	ping := strconv.Itoa(a.pings)
-	a.set("spec.ping", ping)
-	eventually(a.t, a.appName+" to be reconciled", func() error {
-		a.checkProtected()
-		return a.hasAnswered(a.xr(), ping)
-	})
+	reconcileAll([]*app{a})
+}
+
+// reconcileAll has the apps of one scenario reconciled side by side.
+func reconcileAll(apps []*app) {
+	s := apps[0].scenario
+	s.t.Helper()
+	s.pings++
+	ping := strconv.Itoa(s.pings)
+	for _, a := range apps {
+		a.set("spec.ping", ping)
+	}
+	for _, a := range apps {
+		eventually(s.t, a.appName+" to be reconciled", func() error {
+			a.checkProtected()
+			return a.hasAnswered(a.xr(), ping)
+		})
+	}
 }
 
 // hasAnswered returns an error unless the app's XR was reconciled after a ping, on the revision that it should have.
@@ -109,7 +120,8 @@ type part struct {
 	UID         string
 	Generation  string
 	Deleting    bool
-	Record      string // The logic version in the first step's record.
+	Edition     string // From the first step's record.
+	Record      string // Its logic version.
 	Spec        object
 	Labels      any
 	Annotations map[string]any // Less ours, which change with the XR's health.
@@ -136,7 +148,7 @@ func (a *app) parts() map[string]part {
 		maps.DeleteFunc(annotations, func(key string, _ any) bool { return strings.HasPrefix(key, keyPrefix) })
 		parts[role] = part{
 			UID: o.text("metadata.uid"), Generation: o.text("metadata.generation"), Deleting: o.at("metadata.deletionTimestamp") != nil,
-			Record: version, Spec: o.at("spec").(map[string]any), Labels: o.at("metadata.labels"), Annotations: annotations,
+			Edition: record.Edition, Record: version, Spec: o.at("spec").(map[string]any), Labels: o.at("metadata.labels"), Annotations: annotations,
 		}
 	}
 	return parts
@@ -212,7 +224,7 @@ func (a *app) unchanged(before map[string]part, options ...cmp.Option) {
 // keepsSpecs is like unchanged, but the parts may have gained or lost a record.
 func (a *app) keepsSpecs(before map[string]part) {
 	a.t.Helper()
-	a.unchanged(before, cmpopts.IgnoreFields(part{}, "Record"))
+	a.unchanged(before, cmpopts.IgnoreFields(part{}, "Edition", "Record"))
 }
 
 func (a *app) labelPart(role, key, value string) {

@@ -45,6 +45,12 @@ func TestControlPlane(t *testing.T) {
 			})
 		}
 	}
+	if !*useOldCore {
+		t.Run("Week", func(t *testing.T) {
+			t.Parallel()
+			productionKeepsUpWithAnEditEachDay(newScenario(t, c, namespaced))
+		})
+	}
 	t.Run("CanaryPolicy", func(t *testing.T) { theCanaryPolicyReservesTheLabel(t, c) })
 	t.Run("Manual", func(t *testing.T) { theManualsManifestsAreValid(t, c) })
 	// These are not parallel, so that their builds finish before the other scenarios start.

@@ -111,7 +111,7 @@ func sumOf(t *testing.T, address, metric string) (sum float64) {
 }
 
 func hugeCanariesFailThoseWhoWatchThem(s *scenario) {
-	s.installOurs()
+	s.installOurs("--max-recv-message-size", "4")
 	s.publish(s.builtInInput("first") + s.gatedRollout(time.Hour))
 	prod := s.create("prod")
 	var canaries []*app

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -147,10 +148,10 @@ func (s *scenario) labelRevision(name, value string) {
 // shows returns an error unless the app's part has the mark, and its owner sees these reasons in the two conditions.
 func (a *app) shows(mark, reason, health string) error {
 	seen, err := a.one(a.t, testAPI, a.requested, a.selector())
-	got := [3]string{
-		a.parts()["db"].Spec.text("mark"), seen.condition("LogicVersion").text("reason"), seen.condition("RolloutHealthy").text("reason"),
-	}
-	if err != nil || got != [3]string{mark, reason, health} {
+	db, healthy := a.parts()["db"], seen.condition("RolloutHealthy")
+	got := [3]string{db.Spec.text("mark"), seen.condition("LogicVersion").text("reason"), healthy.text("reason")}
+	// Crossplane writes the conditions after the part, so they may still be about the edition before.
+	if err != nil || got != [3]string{mark, reason, health} || !strings.HasPrefix(healthy.text("message"), db.Edition) {
 		return fmt.Errorf("it shows %v, with %v (error: %w)", got, seen.at("status.conditions"), err)
 	}
 	return nil

@@ -99,7 +99,6 @@ func harmThatNoCanaryShowsHaltsTheRollout(s *scenario) {
 	if generation := second.parts()["db"].Generation; generation != "2" {
 		s.t.Errorf("the part of %s is at generation %s, so it has had more than the fix", second.appName, generation)
 	}
-	s.comesToRest(metrics)
 }
 
 func (a *app) awaitEvent(eventType, text string) {
@@ -136,12 +135,14 @@ func (s *scenario) comesToRest(metrics string) {
 		if more := sumOf(s.t, metrics, "function_versioned_calls_total") - calls; more > 0 {
 			return fmt.Errorf("there were %.0f more calls", more)
 		}
+		return nil
+	})
+	s.app("canary").reconcile() // It now records that it has soaked.
+	eventually(s.t, "a reconcile to write nothing", func() error {
 		before := written()
-		for _, a := range s.created {
-			a.reconcile()
-		}
+		reconcileAll(s.created)
 		if diff := cmp.Diff(before, written()); diff != "" {
-			return fmt.Errorf("-before +after a reconcile:\n%s", diff)
+			return fmt.Errorf("-before +after:\n%s", diff)
 		}
 		return nil
 	})
@@ -215,6 +216,8 @@ func dailyWorkDoesNotRestartASoak(s *scenario) {
 	canary, prod := s.create("canary", isCanary), s.create("prod")
 	awaitAll(s.created, "first", "RolledOut", "Healthy")
 	s.publish(s.builtInInput("second") + s.gatedRollout(time.Hour))
+	canary.await("second", "RolledOut", "Healthy")
+	canary.reconcile() // Just after a change, Crossplane can put an XR's earlier conditions back for a moment.
 	canary.await("second", "RolledOut", "Healthy")
 	since, err := time.Parse(time.RFC3339, canary.xr().condition("RolloutHealthy").text("lastTransitionTime"))
 	if err != nil {

@@ -86,9 +86,7 @@ func (s *scenario) createForHistory(names ...string) {
 		}
 	}
 	for range 2 { // The second reconcile sees the record.
-		for _, a := range s.created {
-			a.reconcile()
-		}
+		reconcileAll(s.created)
 	}
 }
 

@@ -15,6 +15,9 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
+// stalledLabel keeps the provider from reporting on a part while it is "true".
+const stalledLabel = "stalled"
+
 // isRejected reports whether the provider rejects a part: any whose mark starts with "bad", and those of the apps whose
 // names start with "prod" if it is "harms-prod".
 func isRejected(part object) bool {
@@ -31,7 +34,7 @@ func (s *scenario) startProvider() {
 	go func() {
 		defer close(done)
 		for ; ctx.Err() == nil; time.Sleep(300 * time.Millisecond) {
-			provide(ctx, s.resource(testAPI, s.composed), "scenario="+s.name)
+			provide(ctx, s.resource(testAPI, s.composed), "scenario="+s.name+","+stalledLabel+"!=true")
 		}
 	}()
 }

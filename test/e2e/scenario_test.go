@@ -110,6 +110,12 @@ func (s *scenario) named(roles ...string) string {
 // Labels are "key: value".
 func (s *scenario) publish(input string, labels ...string) {
 	s.t.Helper()
+	s.apply(s.t, s.composition(input, labels...))
+	s.awaitNewRevision()
+}
+
+func (s *scenario) composition(input string, labels ...string) object {
+	s.t.Helper()
 	composition := parse(s.t, `
 apiVersion: %s
 kind: Composition
@@ -126,8 +132,7 @@ spec:
 		steps = slices.Insert(steps, i, any(step))
 	}
 	composition["spec"].(map[string]any)["pipeline"] = steps
-	s.apply(s.t, composition)
-	s.awaitNewRevision()
+	return composition
 }
 
 func (s *scenario) awaitNewRevision() {

@@ -61,8 +61,8 @@ func (h history) upgrade(s *scenario) {
 	halfApplied := s.app("half-applied")
 	apps := slices.DeleteFunc(slices.Clone(s.created), func(a *app) bool { return a == halfApplied })
 	before := map[*app]map[string]part{}
+	reconcileAll(apps)
 	for _, a := range apps {
-		a.reconcile()
 		before[a] = a.protectParts()
 	}
 	if *recordFolder != "" {
@@ -79,8 +79,8 @@ func (h history) upgrade(s *scenario) {
 	want := states()
 	nothingChanges := func(when string) {
 		s.t.Helper()
-		for _, a := range slices.Concat(apps, apps) { // The second reconcile reads what the first has recorded.
-			a.reconcile()
+		for range 2 { // The second reconcile reads what the first has recorded.
+			reconcileAll(apps)
 		}
 		if diff := cmp.Diff(want, states()); diff != "" {
 			s.t.Fatalf("%s: -before +after:\n%s", when, diff)
@@ -99,7 +99,7 @@ func (h history) upgrade(s *scenario) {
 		halfApplied.labelPart("cache", "locked", "false")
 		halfApplied.awaitState(want["moved"])
 	}
-	if h.survivesGoingBack || os.Getenv("GO_BACK") != "" {
+	if h.survivesGoingBack {
 		fn.replace(s.t, *releasePath)
 		nothingChanges("going back")
 		fn.replace(s.t, *functionPath)
