@@ -13,6 +13,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -23,8 +24,9 @@ import (
 type Dispatcher struct {
 	fnv1.UnimplementedFunctionRunnerServiceServer
 
-	versions []Version
-	bundle   decision.Bundle
+	versions  []Version
+	bundle    decision.Bundle
+	pipelines *edition.PipelineNames
 
 	now     func() time.Time
 	log     logging.Logger
@@ -39,12 +41,13 @@ func New(versions []Version, opts ...Option) (*Dispatcher, error) {
 		return nil, err
 	}
 	d := &Dispatcher{
-		versions: slices.Clone(versions),
-		bundle:   decision.Bundle{Reader: directive.NewReader(names), Passthrough: map[string]string{}},
-		now:      time.Now,
-		log:      logging.NewNopLogger(),
-		ttl:      response.DefaultTTL,
-		metrics:  newMetrics(),
+		versions:  slices.Clone(versions),
+		bundle:    decision.Bundle{Reader: directive.NewReader(names), Passthrough: map[string]string{}},
+		pipelines: edition.NewPipelineNames(),
+		now:       time.Now,
+		log:       logging.NewNopLogger(),
+		ttl:       response.DefaultTTL,
+		metrics:   newMetrics(),
 	}
 	for _, opt := range opts {
 		opt(d)

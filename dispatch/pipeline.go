@@ -28,7 +28,11 @@ func (c *call) takePipelineKeys() {
 
 // targetPipeline makes the steps of the XR's revision the target.
 func (c *call) targetPipeline(revision wire.Value) error {
-	c.step.Target = edition.OfPipeline(revision)
+	// A revision in a command's files may have been edited, and kept its resourceVersion.
+	if c.options.StandIns == nil {
+		c.step.Pipelines = c.pipelines
+	}
+	c.step.Target = c.step.Pipelines.Of(revision)
 	_, followers := edition.PipelineStep(revision)
 	for _, step := range followers {
 		if edition.IsPipelineInput(step.At("input")) {

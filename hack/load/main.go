@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 )
 
 type measureCommand struct {
@@ -23,6 +24,7 @@ type measureCommand struct {
 	GoTemplating string        `default:"bin/function-go-templating" help:"Its binary, or empty to leave it out."`
 	Versions     []string      `default:"v3,v4" help:"The logic versions to measure, beside function-patch-and-transform's own input."`
 	Resources    []int         `default:"3,20,200" help:"The sizes of Composition to measure."`
+	Pipeline     bool          `help:"Measure a step of kind Pipeline, in place of the functions."`
 	Rounds       int           `default:"3" help:"How often the programs take turns. The medians are printed."`
 	Duration     time.Duration `default:"3s" help:"How long one measurement takes."`
 	Callers      int           `default:"4" help:"How many calls are in flight at once."`
@@ -44,8 +46,12 @@ func (c measureCommand) Run(ctx context.Context) error {
 		return errors.New("--rounds, --callers, --duration and --resources must be above zero")
 	}
 	fmt.Print("| Resources | Program | CPU for one call | Times gRPC alone | Peak memory |\n| --- | --- | --- | --- | --- |\n")
+	compare := c.compare
+	if c.Pipeline {
+		compare = c.comparePipeline
+	}
 	for _, resources := range c.Resources {
-		if err := c.compare(ctx, resources); err != nil {
+		if err := compare(ctx, resources); err != nil {
 			return err
 		}
 	}
@@ -64,7 +70,12 @@ func (c measureCommand) compare(ctx context.Context, resources int) error {
 			return err
 		}
 	}
-	floor, cleanUp, err := newFloor(programs[0].request, want)
+	return c.printRows(ctx, resources, programs, want)
+}
+
+// printRows measures programs beside gRPC alone, which gets the first one's request and gives this answer.
+func (c measureCommand) printRows(ctx context.Context, resources int, programs []program, answer *fnv1.RunFunctionResponse) error {
+	floor, cleanUp, err := newFloor(programs[0].request, answer)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/function-versioned/function-versioned/input/v1beta1"
+	"github.com/function-versioned/function-versioned/internal/base/cache"
 	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
@@ -45,6 +46,34 @@ func OfPipeline(revision wire.Value) Edition {
 	sum := sha256.Sum256(sums)
 	name := Name(Pipeline + "@" + hex.EncodeToString(sum[:digestBytes]))
 	return Edition{Source: Source{Name: name, Revision: metadata.At("name").Text()}, Input: revision.Struct()}
+}
+
+// PipelineNames remembers the editions of revisions that come from an API server, which changes an object's resourceVersion with
+// its content. Without it, the digest would be a quarter of each call's work. It is safe for concurrent use.
+type PipelineNames struct{ known *cache.Cache[Name] }
+
+// NewPipelineNames returns an empty PipelineNames.
+func NewPipelineNames() *PipelineNames {
+	const maxBytes = 1 << 20
+	return &PipelineNames{known: cache.New[Name](maxBytes)}
+}
+
+// Of is OfPipeline. A nil PipelineNames remembers nothing.
+func (n *PipelineNames) Of(revision wire.Value) Edition {
+	var fields [3]wire.Value
+	revision.At("metadata").Pick([]string{"name", "uid", "resourceVersion"}, fields[:])
+	name, uid, version := fields[0].Text(), fields[1].Text(), fields[2].Text()
+	if n == nil || uid == "" || version == "" {
+		return OfPipeline(revision)
+	}
+	key := []byte(name + " " + uid + " " + version)
+	if known, ok := n.known.Get(key); ok {
+		return Edition{Source: Source{Name: known, Revision: name}, Input: revision.Struct()}
+	}
+	const entryBytes = 256
+	e := OfPipeline(revision)
+	n.known.Add(key, e.Name, entryBytes+len(key))
+	return e
 }
 
 // PipelineStep returns the step of a CompositionRevision that rolls out its pipeline, and the steps that follow it.

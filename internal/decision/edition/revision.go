@@ -24,6 +24,7 @@ type Step struct {
 
 	Target     Edition
 	RecordName string
+	Pipelines  *PipelineNames // It may be nil.
 	// VersionIn returns the logic version that an input names in a revision, or "" if neither of them names one.
 	VersionIn func(input, revision wire.Value) string
 
@@ -77,7 +78,7 @@ func (s *Step) In(name, version string) Edition {
 	s.findName()
 	revision, err := s.Revision(name)
 	if err == nil && s.Target.Name.IsPipeline() {
-		return OfPipeline(revision)
+		return s.Pipelines.Of(revision)
 	}
 	var best Edition
 	for step := range revision.At("spec", "pipeline").Items() {
@@ -126,7 +127,7 @@ func (s *Step) find(source Source) (*structpb.Struct, Owner, error) {
 		return nil, Unknown, missing(source, err)
 	}
 	if s.Target.Name.IsPipeline() {
-		if e := OfPipeline(revision); e.Name == source.Name {
+		if e := s.Pipelines.Of(revision); e.Name == source.Name {
 			return e.Input, ThisStep, nil
 		}
 		return nil, Unknown, missing(source, errNoInput)

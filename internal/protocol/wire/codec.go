@@ -84,6 +84,9 @@ func (d Decoder) readMessage(b []byte, m proto.Message, read func(protowire.Numb
 			_, _, tag := protowire.ConsumeTag(b)
 			content, _ := protowire.ConsumeBytes(b[tag:])
 			got = read(number, content)
+		} else if r, ok := m.(*fnv1.Resource); ok && number == resourceReady && kind == protowire.VarintType && n == 2 {
+			// Each ready resource of an earlier step has this field, and the standard decoder is slow to start.
+			r.Ready, got = fnv1.Ready(b[1]), fieldRead
 		}
 		if got == fieldSkipped {
 			got = resultOf(d.Use(Expansion*n) == nil && (proto.UnmarshalOptions{Merge: true}).Unmarshal(b[:n], m) == nil)

@@ -23,7 +23,7 @@ func EncodeResponse(rsp *fnv1.RunFunctionResponse) ([]byte, error) {
 	// know as bytes, so their map entries must be in the same order each time.
 	options := proto.MarshalOptions{Deterministic: len(rsp.GetRequirements().GetResources())+len(rsp.GetRequirements().GetSchemas()) > 0}
 	parts, isPlain := splitResponse(rsp)
-	if !isPlain || options.Deterministic {
+	if !isPlain {
 		return options.Marshal(rsp)
 	}
 	// splitResponse has just measured these messages.
