@@ -81,7 +81,7 @@ func otherFunction(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 	}
 	if input.At("needs").Exists() {
 		name := input.At("needs").Text()
-		rsp.Requirements = &fnv1.Requirements{ExtraResources: map[string]*fnv1.ResourceSelector{ //nolint:staticcheck // Every release knows it.
+		rsp.Requirements = &fnv1.Requirements{ExtraResources: map[string]*fnv1.ResourceSelector{
 			"config": {ApiVersion: "v1", Kind: "ConfigMap", Match: &fnv1.ResourceSelector_MatchName{MatchName: name}},
 		}}
 		if got := req.GetExtraResources()["config"].GetItems(); len(got) != 1 || text(got[0].GetResource(), "metadata", "name") != name { //nolint:staticcheck // As above.
@@ -159,9 +159,9 @@ func (f *pipelineFleet) editTo(steps ...string) {
 }
 
 // waitUntil lets the clock run to this many minutes after noon.
-func (f *pipelineFleet) waitUntil(minutes time.Duration) {
+func (f *pipelineFleet) waitUntil(minutes int) {
 	f.t.Helper()
-	f.wait(monday.Add(minutes * time.Minute).Sub(f.Now))
+	f.wait(monday.Add(time.Duration(minutes) * time.Minute).Sub(f.Now))
 }
 
 // forgeRecords changes the record on every resource of the XR "a", and its copy in the condition.

@@ -66,7 +66,8 @@ func TestOldStepsThatCannotBeRun(t *testing.T) {
 		"NoCertificate": {nil, func(f *pipelineFleet) { f.noPeers = errNoCertificate }, []string{"Function blue", "no client certificate"}},
 		"RevisionGone":  {nil, func(f *pipelineFleet) { delete(f.Revisions, f.Latest) }, []string{"was not found"}},
 		"NoCredential": {
-			[]string{other("login", "green", "keys: user", "credentials: ["+credential("db", "admin")+"]")}, func(*pipelineFleet) {},
+			[]string{other("login", "green", "keys: user", "credentials: ["+credential("db", "admin")+"]")},
+			func(*pipelineFleet) {},
 			[]string{`step "login"`, `the Secret vault/admin: add that to the credentials of step "rollout"`},
 		},
 		"FourRounds": {

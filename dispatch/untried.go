@@ -45,7 +45,11 @@ func (c *call) answerAsLive(e edition.Edition) answer {
 // objectionOfCluster stands in for the trial of a move that a command cannot try. It returns nil unless the cluster's has failed.
 func (c *call) objectionOfCluster(to edition.Name) *decision.Objection {
 	condition := c.xr.Condition(record.ReasonCondition)
-	if !condition.At("reason").Is(string(rollout.Blocked)) || !wire.Mentions(condition.Struct(), blockedPrefix+string(to)) {
+	if !condition.Exists() {
+		return nil
+	}
+	isBlocked := condition.At("reason").Is(string(rollout.Blocked)) && wire.Mentions(condition.Struct(), blockedPrefix+string(to))
+	if !isBlocked && !wire.Mentions(condition.Struct(), rollout.AwaitsChoice(to).String()) {
 		return nil
 	}
 	return &decision.Objection{Summary: string(to) + " has failed its trial in the cluster", Detail: condition.At("message").Text()}

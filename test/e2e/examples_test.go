@@ -38,7 +38,7 @@ func TestExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, example := range examples {
-		if !example.IsDir() || example.Name() == "own-logic" || example.Name() == "go-templating" { // Those run other programs.
+		if !example.IsDir() || example.Name() == "own-logic" || example.Name() == "go-templating" || example.Name() == "pipeline" { // Those run other programs.
 			continue
 		}
 		if example.Name() == "on-call" || example.Name() == "pull-request" { // Those have no Composition to render.

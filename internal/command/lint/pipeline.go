@@ -7,6 +7,7 @@ import (
 	"github.com/function-versioned/function-versioned/internal/command/terminal"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
 	"github.com/function-versioned/function-versioned/internal/decision/edition"
+	"github.com/function-versioned/function-versioned/internal/decision/record"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
 	"github.com/function-versioned/function-versioned/internal/protocol/exchange"
@@ -48,8 +49,8 @@ func (l *linter) checkCredentials(own *fleet.Step) {
 	}
 	isRun := map[string]bool{}
 	for _, xr := range l.xrs() {
-		if r := xr.PipelineRecord(); r != nil {
-			isRun[r.Revision] = true
+		if stays := xr.Stays(record.PipelineKey); len(stays) > 0 {
+			isRun[stays[0].Revision] = true
 		}
 	}
 	inUse := slices.DeleteFunc(l.Fleet.History(c.CompositionName()), func(old *fleet.Composition) bool { return !isRun[old.Name] })
@@ -75,10 +76,10 @@ func (l *linter) checkAdoption(own *fleet.Step) {
 	var moved []string
 	target := edition.OfPipeline(wire.Read(c.Revision)).Name
 	for _, xr := range l.xrs() {
-		r := xr.PipelineRecord()
+		stays := xr.Stays(record.PipelineKey)
 		switch {
 		case xr.HasManualPolicy() || xr.Composition == c:
-		case own == nil && r != nil && r.Name != target,
+		case own == nil && len(stays) > 0 && stays[0].Name != target,
 			own != nil && xr.Composition.PipelineStep() == nil && edition.OfPipeline(wire.Read(xr.Composition.Revision)).Name != target:
 			moved = append(moved, xr.Title)
 		}

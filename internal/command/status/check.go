@@ -15,8 +15,8 @@ import (
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-// Check returns an error if a rollout is halted, or if an XR is failing, Unhealthy, Blocked or has been behind for longer
-// than maxBehind. A nil maxBehind is no limit.
+// Check returns an error if a rollout is halted, or if an XR is failing, Unhealthy, Blocked, lacks a client certificate or has
+// been behind for longer than maxBehind. A nil maxBehind is no limit.
 func (r *Report) Check(maxBehind *time.Duration) error {
 	var errs []error
 	report := func(what string, matches func(Row) bool) {
@@ -32,6 +32,7 @@ func (r *Report) Check(maxBehind *time.Duration) error {
 	report("failing", func(row Row) bool { return row.State == Failing })
 	report("unhealthy", func(row Row) bool { return row.State != Failing && row.Health == unhealthy })
 	report("blocked", func(row Row) bool { return row.State == Blocked })
+	report("no client certificate", Row.lacksCertificate)
 	if maxBehind != nil {
 		report("behind for more than "+maxBehind.String(), func(row Row) bool {
 			return !row.BehindSince.IsZero() && r.at.Sub(row.BehindSince) > *maxBehind

@@ -25,6 +25,7 @@ func (r *Report) Print(p *terminal.Printer) {
 		p.Linef("")
 		p.Table(r.table())
 	}
+	r.printNeeds(p)
 	r.printVersions(p)
 	r.printWarnings(p)
 }

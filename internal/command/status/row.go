@@ -31,6 +31,8 @@ type Row struct {
 	Message    string    `json:"message,omitempty"`
 	Wave       string    `json:"wave,omitempty"`
 	NextWindow time.Time `json:"nextWindow,omitzero"`
+	// Untried is whether the XR is due to make a move that could not be tried here. The cluster may still block it.
+	Untried bool `json:"untried,omitempty"`
 
 	// These are set under a rollout.
 	Edition         string `json:"edition,omitempty"`
@@ -153,7 +155,10 @@ func (b rowBuilder) rows(xr *fleet.XR, outcome *pipeline.Outcome) []Row {
 		rows = append(rows, base)
 	} else {
 		for _, step := range b.Steps(xr.Composition, steps.Ours) {
-			rows = append(rows, b.row(base, step, outcome))
+			// The step of kind Pipeline decides for those before it.
+			if xr.Composition.PipelineStep() == nil || !slices.Contains(xr.Composition.HeldSteps(), step) {
+				rows = append(rows, b.row(base, step, outcome))
+			}
 		}
 	}
 	for i := range rows {
@@ -186,6 +191,9 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 	for _, p := range windowcheck.CheckOwn(wire.Read(row.xr.Stored), row.Plan().Window().FromFieldPaths) {
 		row.Warnings = append(row.Warnings, p.String())
 	}
+	if row.lacksCertificate() {
+		row.Warnings = append(row.Warnings, noCertificate)
+	}
 	history := b.histories[row.Composition]
 	row.goal, row.Latest = history.goalOf(row)
 	row.isOnNewest = len(row.xr.Later(history.revisions)) == 0
@@ -206,7 +214,7 @@ func (b rowBuilder) row(row Row, step *fleet.Step, outcome *pipeline.Outcome) Ro
 
 func (r *Row) setDecision(d pipeline.StepReport) {
 	r.Version, r.Present, r.Target, r.Reason, r.Message = d.Ran.Version(), d.Present.Version(), d.Target.Version(), d.Reason, d.Message
-	r.NextWindow, r.decision = d.Wait.Next.UTC(), d
+	r.NextWindow, r.Untried, r.decision = d.Wait.Next.UTC(), d.IsUntried, d
 	if d.Plan == nil && d.Ran == d.Target {
 		return
 	}

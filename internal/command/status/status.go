@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 	"github.com/function-versioned/function-versioned/internal/offline/steps"
@@ -24,6 +25,7 @@ type Report struct {
 
 	// Unneeded lists the versions that the build could drop. It is nil if some XR's needs are unknown.
 	Unneeded []string `json:"unneeded"`
+	Needs    []Need   `json:"needs,omitempty"`
 
 	at        time.Time
 	isPartial bool // Some XRs were not looked at.
@@ -51,13 +53,40 @@ func Fleet(ctx context.Context, runner *pipeline.Runner, xrs []*fleet.XR) (*Repo
 		return nil, err
 	}
 	r.Failing = count(rowsByXR, func(row Row) bool { return row.Error != "" })
-	for _, version := range runner.Versions() {
-		r.Versions = append(r.Versions, Count{version.Name, count(rowsByXR, func(row Row) bool { return row.Version == version.Name })})
-	}
+	r.Needs = needsOfPipelines(runner, r.XRs)
+	r.countVersions(runner, rowsByXR)
 	if !slices.ContainsFunc(r.XRs, func(row Row) bool { return row.Version == "" }) {
-		r.Unneeded = unneeded(runner, r.XRs)
+		r.Unneeded = unneeded(runner, r.XRs, r.Needs)
 	}
 	return r, nil
+}
+
+// countVersions counts the versions of this build, and then those of bundles that are not given.
+func (r *Report) countVersions(runner *pipeline.Runner, rowsByXR [][]Row) {
+	for _, version := range runner.Versions() {
+		r.addCount(Count{Version: version.Name})
+	}
+	for _, rows := range rowsByXR {
+		for i, row := range rows {
+			isCounted := slices.ContainsFunc(rows[:i], func(earlier Row) bool { return earlier.Version == row.Version })
+			if !isCounted && row.Version != "" && row.Version != edition.Pipeline {
+				r.addCount(Count{row.Version, 1})
+			}
+		}
+	}
+	for _, need := range r.Needs {
+		if need.Kind == kindVersion {
+			r.addCount(Count{need.Name, need.RunBy})
+		}
+	}
+}
+
+func (r *Report) addCount(c Count) {
+	if i := slices.IndexFunc(r.Versions, func(known Count) bool { return known.Version == c.Version }); i >= 0 {
+		r.Versions[i].XRs += c.XRs
+	} else {
+		r.Versions = append(r.Versions, c)
+	}
 }
 
 // count returns how many XRs have a row that matches.
@@ -72,8 +101,11 @@ func count(rowsByXR [][]Row, matches func(Row) bool) (n int) {
 
 // unneeded counts a Composition that has no XR yet. It does not count a revision that has none left, because Crossplane
 // keeps those for ever.
-func unneeded(runner *pipeline.Runner, rows []Row) []string {
+func unneeded(runner *pipeline.Runner, rows []Row, needs []Need) []string {
 	needed := map[string]bool{}
+	for _, n := range needs {
+		needed[n.Name] = needed[n.Name] || n.Kind == kindVersion
+	}
 	need := func(versions []string) {
 		for _, version := range versions {
 			needed[version] = true
@@ -108,15 +140,19 @@ func (r *Report) SetContext(name string) {
 	for i := range r.Compositions {
 		r.Compositions[i].Context = name
 	}
+	for i := range r.Needs {
+		r.Needs[i].Context = name
+	}
 }
 
 // Add adds the report of another cluster.
 func (r *Report) Add(other *Report) {
 	r.Compositions, r.XRs = append(r.Compositions, other.Compositions...), append(r.XRs, other.XRs...)
 	r.Failing += other.Failing
-	for i := range r.Versions {
-		r.Versions[i].XRs += other.Versions[i].XRs
+	for _, c := range other.Versions {
+		r.addCount(c)
 	}
+	r.Needs = append(r.Needs, other.Needs...)
 	r.isPartial = r.isPartial || other.isPartial
 	if other.Unneeded == nil {
 		r.Unneeded = nil

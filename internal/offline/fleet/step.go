@@ -42,11 +42,27 @@ func (c *Composition) HeldSteps() []*Step {
 	return c.Steps
 }
 
-// PipelineRecord returns the record that a step of kind Pipeline has on the XR's resources, or nil.
-func (x *XR) PipelineRecord() *record.Record {
+// Stays returns what a step's record on the XR's resources says: the present stay, and then the earlier ones. It may be empty.
+func (x *XR) Stays(key record.Key) []record.Stay {
+	if r := record.Read(x.observed(), key).OnResources; r != nil {
+		return r.Stays()
+	}
+	return nil
+}
+
+// RecordedVersions returns the logic versions that the records on the XR's resources say that it runs.
+func (x *XR) RecordedVersions() []string {
+	var versions []string
+	for _, key := range record.OtherKeys(x.observed(), func(key record.Key) bool { return key == record.PipelineKey }) {
+		versions = append(versions, x.Stays(key)[0].Name.Version())
+	}
+	return versions
+}
+
+func (x *XR) observed() composite.XR {
 	resources := composite.Resources{}
 	for key, d := range x.Resources {
 		resources[key] = &fnv1.Resource{Resource: d.Object}
 	}
-	return record.Read(composite.XR{Object: wire.Read(x.Stored), Resources: resources}, record.PipelineKey).OnResources
+	return composite.XR{Object: wire.Read(x.Stored), Resources: resources}
 }

@@ -37,16 +37,11 @@ type Runner struct {
 	Environment map[string]any
 	// Progress counts the XRs that have been run.
 	Progress Progress
-	// DecisionsOnly is set by a command that shows no desired state. It then reads fewer Secrets from a cluster, and needs
-	// no Function and no bundle: see untried.go.
-	DecisionsOnly bool
 
 	flows sync.Map // From a *fleet.Step, or the digest of an edition, to its flow.Graph.
 	log   runLog
 
-	revisions    sync.Map // From the digest of a revision to its *fleet.Composition.
-	lacksOldStep sync.Map // From the name of a Composition to whether one of its revisions cannot be run.
-	bundles      sync.Map // What bundleFor has returned.
+	revisions sync.Map // From the digest of a revision to its *fleet.Composition.
 }
 
 // A Progress counts work as it is done.

@@ -45,7 +45,7 @@ func (r *run) runSteps(ctx context.Context) error {
 	}
 	toRun := r.xr.Composition.Steps
 	// If that step cannot run its editions, it has no use for a part of one.
-	if step := r.xr.Composition.PipelineStep(); step != nil && r.cannotRun(r.xr.Composition, step) {
+	if step := r.xr.Composition.PipelineStep(); step != nil && r.CannotRun(r.xr.Composition, step) {
 		toRun = toRun[len(r.xr.Composition.HeldSteps()):]
 	}
 	for _, step := range toRun {
@@ -68,7 +68,7 @@ func (r *run) runStep(ctx context.Context, p *exchange.Pipeline, step *fleet.Ste
 		return nil
 	}
 	toRun := composition.ToRun(step)
-	if r.Role(composition, step) == steps.Environment || r.cannotRun(composition, step) {
+	if r.Role(composition, step) == steps.Environment || r.CannotRun(composition, step) {
 		toRun.Credentials = nil // Nothing here would read them.
 	}
 	results, err := p.Run(toRun, call)
@@ -92,7 +92,7 @@ func (r *run) callFor(ctx context.Context, composition *fleet.Composition, step 
 			return failWith(err)
 		}
 		return func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-			return r.dispatch(ctx, StepReport{Composition: composition, Step: step}, req, reports)
+			return r.dispatch(ctx, StepReport{Composition: composition, Step: step}, req, reports), nil
 		}
 	case steps.Environment:
 		return func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
@@ -105,11 +105,9 @@ func (r *run) callFor(ctx context.Context, composition *fleet.Composition, step 
 }
 
 // dispatch makes one call to a step of ours. Its report replaces that of the step's last call.
-func (r *run) dispatch(
-	ctx context.Context, report StepReport, req *fnv1.RunFunctionRequest, reports *[]StepReport,
-) (rsp *fnv1.RunFunctionResponse, err error) {
-	composition, step, dispatcher := report.Composition, report.Step, r.DispatcherOf(report.Step)
-	options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace, CannotRun: r.cannotRun(composition, step)}
+func (r *run) dispatch(ctx context.Context, report StepReport, req *fnv1.RunFunctionRequest, reports *[]StepReport) (rsp *fnv1.RunFunctionResponse) {
+	composition, step := report.Composition, report.Step
+	options := decision.Options{At: cmp.Or(r.options.At, r.At), Trace: r.options.Trace, CannotRun: r.CannotRun(composition, step)}
 	if r.Role(composition, step) == steps.Ours {
 		keepsEdition := r.options.Editions == KeepEdition && r.Choice(composition, step).Directives.Rollout.HoldsEdits()
 		if step.IsPipeline() || r.HasVersion(step, r.options.Version) {
@@ -123,19 +121,15 @@ func (r *run) dispatch(
 	byRevision := map[string]*[]StepReport{}
 	if step.IsPipeline() {
 		options.StandIns = r.standIns(byRevision)
-	} else if options.CannotRun {
-		if dispatcher, err = r.bundleFor(composition, step); err != nil {
-			return nil, err
-		}
 	}
-	rsp, report.Report = dispatcher.Preview(ctx, req, options)
+	rsp, report.Report = r.DispatcherOf(step).Preview(ctx, req, options)
 	r.addFlowsOfEdition(report.Report)
 	if step.IsPipeline() && report.InputIsOld() {
 		// What the steps before it did has been discarded.
 		*reports = *cmp.Or(byRevision[report.Record.Revision], new([]StepReport))
 	}
 	*reports = append(slices.DeleteFunc(*reports, func(earlier StepReport) bool { return earlier.Step == step }), report)
-	return rsp, nil
+	return rsp
 }
 
 // addResults returns a *FatalError at the first Fatal result.

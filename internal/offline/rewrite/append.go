@@ -35,5 +35,5 @@ func (o *Object) Append(path fieldpath.Path, items List) {
 		built.entries[0].lead = s.space
 	}
 	added, _ := value.([]any)
-	list.node.entries, object[field.name] = append(entries, built.entries...), slices.Concat(values, added)
+	list.node.entries, object[field.name] = slices.Concat(entries, built.entries), slices.Concat(values, added)
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -22,6 +23,10 @@ func (b Bundles) Functions() []string { return slices.Sorted(maps.Keys(b.ByFunct
 
 // DispatcherOf returns the dispatcher for one of our steps. That is the Bundle of the step's Function, if there is one.
 func (r *Resolver) DispatcherOf(step *fleet.Step) *dispatch.Dispatcher {
+	return cmp.Or(r.absentBundle(step), r.givenDispatcher(step))
+}
+
+func (r *Resolver) givenDispatcher(step *fleet.Step) *dispatch.Dispatcher {
 	if d := r.Bundles.ByFunction[step.FunctionRef.Name]; d != nil {
 		return d
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/function-versioned/function-versioned/input/v1beta1"
-	"github.com/function-versioned/function-versioned/internal/base/inputcheck"
 	"github.com/function-versioned/function-versioned/internal/decision/directive"
 	"github.com/function-versioned/function-versioned/internal/offline/envconfig"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -104,10 +102,4 @@ func isCommunityFunction(name string) bool {
 		"status-transformer", "tag-manager",
 	}
 	return slices.ContainsFunc(known, func(known string) bool { return strings.HasSuffix(name, "function-"+known) })
-}
-
-// HasForeignInput reports whether the built-in logic would be given a step whose input is written for something else.
-func (r *Resolver) HasForeignInput(composition *fleet.Composition, step *fleet.Step) bool {
-	_, isBuiltIn := r.DispatcherOf(step).Versions()[0].Function.(inputcheck.Checker)
-	return isBuiltIn && inputGroup(step) != manifest.Group(v1beta1.APIVersion) && !r.MayCallIncumbent(composition, step)
 }

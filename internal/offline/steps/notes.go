@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
 	"github.com/function-versioned/function-versioned/internal/offline/fleet"
@@ -11,10 +12,19 @@ import (
 // Notes returns what a reader should know about how a Composition is run.
 func (r *Resolver) Notes(composition *fleet.Composition) []string {
 	var notes []string
+	own := composition.PipelineStep()
+	isUntried := own != nil && r.CannotRun(composition, own)
 	for _, step := range r.Steps(composition, Skipped) {
+		if isUntried && slices.Contains(composition.HeldSteps(), step) {
+			continue
+		}
 		notes = append(notes, fmt.Sprintf("step %q (%s) is skipped", step.Name, step.FunctionRef.Name))
 	}
 	for _, step := range r.Steps(composition, Ours) {
+		if r.CannotRun(composition, step) && (step == own || !isUntried) {
+			notes = append(notes, fmt.Sprintf("the moves of step %q are not tried, as its functions cannot be run here: "+
+				"the cluster may still block one", step.Name))
+		}
 		if why := r.IgnoredLabel(composition, step); why != "" {
 			notes = append(notes, why)
 		}

@@ -47,6 +47,9 @@ type Resolver struct {
 	// Fallbacks are functions whose address the user gave, to be called only if we cannot run their steps ourselves.
 	Fallbacks []string
 	Skip      []string // Steps or functions to leave out.
+	// DecisionsOnly is set by a command that shows no desired state. It then reads fewer Secrets from a cluster, and needs
+	// no Function and no bundle: see absent.go.
+	DecisionsOnly bool
 
 	once            sync.Once
 	hasBuiltInLogic bool               // This build has the built-in logic.
@@ -58,6 +61,10 @@ type Resolver struct {
 	resolutions     sync.Map           // From *fleet.Composition to map[*fleet.Step]resolution.
 
 	connectionDetails sync.Map // From a *fleet.Composition, or the name of one, to whether its inputs mention them.
+
+	absentOnce   sync.Once
+	absent       map[string]*dispatch.Dispatcher // By Function, what stands in for a bundle that is not given.
+	lacksOldStep sync.Map                        // From the name of a Composition to whether one of its revisions cannot be run.
 }
 
 type resolution struct {
