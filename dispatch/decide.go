@@ -50,6 +50,9 @@ func (c *call) decide(ctx context.Context, s rollout.Situation) outcome {
 		d.Move, d.Wait = &rollout.Move{To: c.step.Target, Haste: rollout.AtOnce}, rollout.Hold{}
 		return c.moveUntried(ctx, d)
 	}
+	if d.Move != nil || d.Wait.Holds() {
+		c.askForEarlierSteps(ctx, d.Move != nil)
+	}
 	switch {
 	case c.lookups.Pending:
 		return outcome{}

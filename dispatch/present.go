@@ -65,10 +65,16 @@ func typesOf(resources composite.Resources) []composite.Type {
 func (c *call) findRecord() *record.Record {
 	c.found = record.Read(c.xr, c.key)
 	own, digest := c.found.All(), c.step.Target.Name.Digest()
-	isPlainlyMine := func(r *record.Record) bool { return r.Name.Digest() == digest || c.plan == nil && !r.InRollout }
+	// Where no rollout is at stake, it is not worth fetching the revisions.
+	ownerOf := func(r *record.Record) edition.Owner {
+		if r.Name.Digest() != digest && c.plan == nil && !r.InRollout {
+			return edition.Unknown
+		}
+		return c.step.OwnerOf(r.Source)
+	}
 	// Crossplane keeps a condition for ever, so one that no resource bears out may be from when the step last had this place.
 	isBorneOut := c.found.OnResources != nil
-	if isBorneOut && (isPlainlyMine(own[0]) || c.step.OwnerOf(own[0].Source) == edition.ThisStep) {
+	if isBorneOut && ownerOf(own[0]) == edition.ThisStep {
 		return own[0]
 	}
 	isNotMine := func(key record.Key) bool {
@@ -76,14 +82,13 @@ func (c *call) findRecord() *record.Record {
 	}
 	for _, key := range record.OtherKeys(c.xr, isNotMine) {
 		found := record.Read(c.xr, key)
-		r := found.All()[0]
-		if r.Name.Digest() == digest || (c.plan != nil || r.InRollout) && c.step.OwnerOf(r.Source) == edition.ThisStep {
+		if r := found.All()[0]; ownerOf(r) == edition.ThisStep {
 			c.found = found
 			return r
 		}
 	}
 	for _, r := range own {
-		if isPlainlyMine(r) || c.step.OwnerOf(r.Source) != edition.AnotherStep {
+		if ownerOf(r) != edition.AnotherStep {
 			return r
 		}
 	}

@@ -61,3 +61,23 @@ func TestAWayBackThatIsBlockedLetsAFixThrough(t *testing.T) {
 	f.edit(`size: "3", keys: db disk cache`)
 	f.want("a", "3 RolledOut Healthy")
 }
+
+func TestAStepThatHasLostItsRolloutIsNotReleasedByANewPlace(t *testing.T) {
+	const later, first = onV1 + "step: later, keys: net, size: x", onV1 + "step: first, keys: dns, size: x"
+	f := running(t, onV1+"keys: db, size: a"+atNight, later)
+	f.set(onV1+"keys: db, size: b", later)
+	f.set(first, onV1+"keys: db, size: b", later)
+	f.has("db=a dns=x net=x")
+}
+
+func TestAFixInAnotherStepReachesRegressedXRs(t *testing.T) {
+	pipeline := func(first, second string) []string {
+		return []string{onV1 + "recordName: a, keys: db, size: " + first + whenever, onV1 + "step: b, recordName: b, keys: net, size: " + second + whenever}
+	}
+	f := running(t, pipeline("a", "a")...)
+	f.add("b")
+	f.wait(time.Minute)
+	f.set(pipeline("a", "bad")...)
+	f.set(pipeline("fix", "bad")...)
+	f.has("db=fix net=bad")
+}

@@ -8,6 +8,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-versioned/function-versioned/internal/decision/composite"
+	"github.com/function-versioned/function-versioned/internal/decision/edition"
 	"github.com/function-versioned/function-versioned/internal/decision/relay"
 	"github.com/function-versioned/function-versioned/internal/decision/requirement"
 	"github.com/function-versioned/function-versioned/internal/decision/rollout"
@@ -52,22 +53,39 @@ func (c *call) keepStepsTogether(ctx context.Context, o *outcome) error {
 	return nil
 }
 
+// earlierSteps yields the edition that each of our earlier steps runs, and what its move may delete.
+func (c *call) earlierSteps(yield func(edition.Edition, []string) bool) {
+	for _, note := range c.notes {
+		if note.Runs.Name != "" && !yield(c.step.LoadOther(note.Runs), note.AllowDeletions) {
+			return
+		}
+	}
+}
+
+// runEarlier runs an earlier step's edition. What that step was given is not known, so it is left out of all such runs alike.
+func (c *call) runEarlier(ctx context.Context, e edition.Edition, req *fnv1.RunFunctionRequest) answer {
+	req = wire.ShallowCopy(req)
+	req.Desired = nil
+	return c.settle(ctx, e, req)
+}
+
+// askForEarlierSteps names what lossesOfEarlierSteps may need. If that waited for this step's own requirements, it would
+// take more rounds than Crossplane allows.
+func (c *call) askForEarlierSteps(ctx context.Context, isDue bool) {
+	for e := range c.earlierSteps {
+		if isDue && !c.lookups.Pending {
+			c.runEarlier(ctx, e, c.req)
+		}
+	}
+}
+
 // lossesOfEarlierSteps returns what one of our earlier steps would lose in a later reconcile, for the XR status that this
 // step writes. It also returns that step's answer of today.
 func (c *call) lossesOfEarlierSteps(ctx context.Context, later *fnv1.RunFunctionRequest) ([]rollout.Loss, answer) {
-	for _, note := range c.notes {
-		if note.Runs.Name == "" {
-			continue
-		}
-		// What that step was given is not known, but it is left out of both runs alike.
-		e, answers := c.step.LoadOther(note.Runs), [2]answer{}
-		for i, req := range []*fnv1.RunFunctionRequest{c.req, later} {
-			req = wire.ShallowCopy(req)
-			req.Desired = nil
-			answers[i] = c.settle(ctx, e, req)
-		}
-		if losses := c.losses(answers[0].resources(), answers[1], note.AllowDeletions); len(losses) > 0 {
-			return losses, answers[0]
+	for e, allowed := range c.earlierSteps {
+		today := c.runEarlier(ctx, e, c.req)
+		if losses := c.losses(today.resources(), c.runEarlier(ctx, e, later), allowed); len(losses) > 0 {
+			return losses, today
 		}
 	}
 	return nil, answer{}

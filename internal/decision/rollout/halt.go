@@ -36,7 +36,8 @@ func (r Regression) wayBack(isSafe func(edition.Name) bool) (edition.Source, boo
 }
 
 func holdByHalt(x *decider, m Move) Hold {
-	if len(x.Record.Regressions()) > 0 {
+	// The fix may be an edit to another step than the one in which the XR has regressed.
+	if len(x.Record.Regressions()) > 0 || x.anyOtherRecord(func(r *record.Record) bool { return len(r.Regressions()) > 0 }) {
 		return Hold{}
 	}
 	regressions, i := x.regressions(), x.placeInHistory(m.To.Name)

@@ -54,13 +54,16 @@ func (x *decider) readPin() pin {
 }
 
 func (x *decider) isKnownToAnotherStep(text string) bool {
-	return slices.ContainsFunc(record.OtherKeys(x.XR, func(key record.Key) bool { return key == x.Key }), func(key record.Key) bool {
-		for _, r := range record.Read(x.XR, key).All() {
-			if slices.ContainsFunc(r.Stays(), func(s record.Stay) bool { return string(s.Name) == text || s.Name.Version() == text }) {
-				return true
-			}
-		}
-		return false
+	return x.anyOtherRecord(func(r *record.Record) bool {
+		return slices.ContainsFunc(r.Stays(), func(s record.Stay) bool { return string(s.Name) == text || s.Name.Version() == text })
+	})
+}
+
+// anyOtherRecord reports whether the XR's record for some other step matches.
+func (x *decider) anyOtherRecord(matches func(*record.Record) bool) bool {
+	isOwn := func(key record.Key) bool { return key == x.Key }
+	return slices.ContainsFunc(record.OtherKeys(x.XR, isOwn), func(key record.Key) bool {
+		return slices.ContainsFunc(record.Read(x.XR, key).All(), matches)
 	})
 }
 
