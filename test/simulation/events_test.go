@@ -42,7 +42,7 @@ func (w *world) goodEdit() {
 
 func (w *world) badEdit() {
 	w.editStep(w.anyStep(), func(e *edition) {
-		e.harm, e.harmsLarge = pick(w, rejected, rejected, late, flapping, stalled, invalid, fatal), w.chance(0.5)
+		e.harm, e.harmsLarge = pick(w, rejected, rejected, late, flapping, stalled, invalid, unknown, fatal), w.chance(0.5)
 		if e.harm == stalled {
 			w.queues++
 			e.queues = w.queues
@@ -163,7 +163,7 @@ func (w *world) toggleStep() {
 
 func (w *world) addStep(name string) {
 	s := step{edition: edition{version: "v1", step: name}, isNamed: w.namesSteps, hasRollout: true}
-	w.editStep(&s, func(e *edition) { e.hasExtra, e.isEmpty = w.chance(0.5), name != mainStep && w.chance(0.2) })
+	w.editStep(&s, func(e *edition) { e.hasExtra, e.isEmpty = w.chance(0.6), name != mainStep && w.chance(0.2) })
 	w.next.steps = append(w.next.steps, s)
 	slices.SortFunc(w.next.steps, func(a, b step) int { return strings.Compare(a.step, b.step) })
 }

@@ -12,11 +12,16 @@ func (w *world) isFree(x *xr, p policy, t *track, e edition) bool {
 		in.spread == 0 && !in.finishSoak && (in.minAge == 0 || w.Now.Sub(releases[len(releases)-1].at) >= in.minAge+10*time.Minute)
 }
 
-// mayMove reports whether nobody has told the XR to stay away from an edition.
+// mayMove reports whether neither a person nor rollBackAfter could keep the XR from an edition.
 func (w *world) mayMove(x *xr, p policy, t *track, e edition) bool {
 	mayBeRolledBack := !t.mayHaveRegressed.IsZero() && t.had(e, func(s *stay) bool { return s.leftIll || s.harm != harmless || !s.wasHealthy })
-	return x.pin == "" && !p.isPaused && w.pausedBy == "" && p.excluded != x.Name && !slices.Contains(p.withdrawn, e) &&
-		(p.rollBackAfter == 0 || !mayBeRolledBack && !(w.says(t, unhealthy) && !t.mayHaveRegressed.IsZero() && !t.had(e, wasHealthy)))
+	mayRollBack := !t.mayHaveRegressed.IsZero() && w.says(t, unhealthy) && !t.had(e, wasHealthy)
+	return w.isLeftAlone(x, p, e) && (p.rollBackAfter == 0 || !mayBeRolledBack && !mayRollBack)
+}
+
+// isLeftAlone reports whether nobody has told the XR to stay away from an edition.
+func (w *world) isLeftAlone(x *xr, p policy, e edition) bool {
+	return x.pin == "" && !p.isPaused && w.pausedBy == "" && p.excluded != x.Name && !slices.Contains(p.withdrawn, e)
 }
 
 // isDue reports whether it is surely a step's turn to take the target.
@@ -69,7 +74,7 @@ func (w *world) mustTake(x *xr, p policy, s step, t *track, now turn) (edition, 
 	}
 	if back := t.recent().stays[0]; isIll && p.rollBackAfter > 0 && w.Now.Sub(t.said.since) >= p.rollBackAfter && t.present().cameHealthy &&
 		slices.Equal(t.regressedOn, []edition{now.ran}) && w.onlyAdvancedSince(back.edition) && back.number < now.ran.number && len(t.stays) == 2 &&
-		x.pin == "" && !p.isPaused && w.pausedBy == "" && p.excluded != x.Name && !slices.Contains(p.withdrawn, back.edition) && back.harm == harmless {
+		w.isLeftAlone(x, p, back.edition) && back.harm == harmless {
 		return back.edition, ruleRollsBack
 	}
 	if g := w.gateOf(x, p, s.step); g != nil && !p.wave(x.stage()).needsApproval {

@@ -27,6 +27,7 @@ const (
 	flapping harm = "flapping" // It does so every other few minutes.
 	stalled  harm = "stalled"  // It adds a resource that never becomes ready.
 	invalid  harm = "invalid"  // The API server refuses one of its resources.
+	unknown  harm = "unknown"  // It has a field that the API server does not know, which fails the reconcile.
 	fatal    harm = "fatal"
 )
 

@@ -39,6 +39,10 @@ func (w *world) judge(reconciled *simulated.XR, rsp *fnv1.RunFunctionResponse) {
 			return
 		}
 		t, now := x.track(s.step), turn{ran: editionIn(ran, ran.At("logicVersion").Text())}
+		if t != nil && t.said.condition != c.healthCondition(s.step) {
+			w.countSoak(t)
+			t.said = health{} // An unnamed step's condition goes by its place.
+		}
 		now.evidence = w.evidence(x, s.step, rsp)
 		switch {
 		case t == nil:
@@ -173,6 +177,11 @@ func (m move) judgeHolds() {
 	}
 	switch {
 	case isFirstFix:
+		// If it began on a proven edition, the gate still keeps it from an untried one.
+		if g != nil {
+			proven, ok := g.surelyProven()
+			m.require(isExpedited || !ok || proven != from.edition || g.mayHavePassed(m.ran), ruleGate)
+		}
 		w.seen[sawFirstFix]++
 		return
 	case isExpedited:
@@ -250,6 +259,9 @@ func (w *world) judgeStart(x *xr, p policy, s step, ran edition) {
 			w.breaks(ruleStart, x, "starts on %v, which it may not take", ran)
 		}
 	}
+	if back, ok := w.pointedBackTo(x, p, ran); ok && len(x.Resources) == 0 {
+		w.breaks(ruleStart, x, "starts on %v, although other XRs have regressed on that since %v", ran, back)
+	}
 	if g == nil || len(x.Resources) > 0 || slices.Contains(in.approved, ran) || ran == s.edition && slices.Contains(p.expedited, ran) {
 		return
 	}
@@ -257,4 +269,21 @@ func (w *world) judgeStart(x *xr, p policy, s step, ran edition) {
 	if ok && !w.isAnyLabelled(x) && !slices.Contains(p.withdrawn, proven) && !g.mayHavePassed(ran) {
 		w.breaks(ruleStart, x, "starts on %v, although %v is proven", ran, proven)
 	}
+}
+
+// pointedBackTo returns the sound edition from which enough XRs have come to a harmful one to halt the rollout.
+func (w *world) pointedBackTo(x *xr, p policy, harmful edition) (back edition, ok bool) {
+	count := 0
+	for _, other := range w.all() {
+		t := other.track(harmful.step)
+		if t == nil || len(t.stays) < 2 || len(other.labelledKinds()) == 0 || !slices.Equal(t.regressedOn, []edition{harmful}) || t.present().edition != harmful {
+			continue
+		}
+		back = t.recent().stays[0].edition
+		if back.harm == harmless && back.number < harmful.number && w.onlyAdvancedSince(back) && !slices.Contains(p.withdrawn, back) {
+			count++
+		}
+	}
+	isAnyIll := slices.ContainsFunc(w.all(), func(other *xr) bool { return slices.Contains(other.regressedOn(), back) || other.isIll })
+	return back, count > p.maxUnhealthy() && !w.usesSelectors && !isAnyIll && !harmful.isEmpty && !harmful.skipsSmall && !x.isLarge() && !w.hasReshaped
 }

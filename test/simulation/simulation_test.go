@@ -9,6 +9,7 @@ package simulation
 import (
 	"flag"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -42,7 +43,9 @@ func TestSimulation(t *testing.T) {
 		for i := range *seeds {
 			seed := *first + i
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				t.Parallel()
+				if runtime.GOMAXPROCS(0) > 1 {
+					t.Parallel() // Once that is called, -failfast can no longer skip the rest.
+				}
 				w := newWorld(t, seed)
 				storyOf(seed)(w)
 				report(t, w)

@@ -43,24 +43,36 @@ func (w *world) anyWaves() []wave {
 	return waves
 }
 
-// busyTeam mixes a few kinds of event at one pace. With all kinds at once, little would ever get as far as production.
-func busyTeam(w *world) {
-	events := []event{(*world).goodEdit, (*world).goodEdit, (*world).goodEdit}
-	for _, e := range []event{
-		(*world).badEdit, (*world).badEdit, (*world).reshape, (*world).reshape, (*world).revert, (*world).revert, (*world).hotfix,
-		(*world).approve, (*world).withdraw, (*world).freeze, (*world).pause, (*world).exclude, (*world).toggleRollout, (*world).toggleStep,
-		(*world).pinOrUnpin, (*world).outage, (*world).fallIll, (*world).resize, (*world).comeOrGo, (*world).comeOrGo,
-	} {
-		if w.chance(0.3) {
-			events = append(events, e)
-		}
+// A theme is a few kinds of event that bear on each other. With all kinds at once, little would get as far as production.
+type theme struct {
+	events []event
+	steps  []int // How many a pipeline may begin with.
+}
+
+func themes() []theme {
+	good, bad, revert, reshape, outage := (*world).goodEdit, (*world).badEdit, (*world).revert, (*world).reshape, (*world).outage
+	return []theme{
+		{[]event{good, reshape, reshape, reshape, bad, outage, revert}, []int{2, 2, 3}},
+		{[]event{good, good, (*world).toggleStep, (*world).toggleRollout, reshape, outage, revert}, []int{1, 2}},
+		{[]event{good, bad, bad, revert, (*world).hotfix, (*world).fallIll, (*world).comeOrGo}, []int{1, 1, 1, 2}},
+		{[]event{good, good, good, bad, revert, (*world).comeOrGo, (*world).resize, outage}, []int{1}},
+		{[]event{good, good, revert, (*world).approve, (*world).withdraw, (*world).freeze, (*world).pause, (*world).exclude, (*world).pinOrUnpin}, []int{1, 1, 2}},
 	}
-	if w.usesSelectors = w.chance(0.15); w.usesSelectors {
+}
+
+// busyTeam has the events of one theme, and a few of the others, at one pace. Then it requires that a fix gets through.
+func busyTeam(w *world) {
+	own := pick(w, themes()...)
+	events := own.events
+	for range 2 {
+		events = append(events, pick(w, pick(w, themes()...).events...))
+	}
+	if w.usesSelectors = w.chance(0.2); w.usesSelectors {
 		events = append(events, (*world).promote)
 	}
 	p := &w.next.policy
-	p.hasWindow, p.releasesEdits, p.rollBackAfter = w.chance(0.5), w.chance(0.04), pick(w, 0, 0, 2*time.Minute)
-	w.setUp(w.anyWaves(), []string{mainStep, baseStep, tailStep}[:pick(w, 1, 1, 1, 1, 2, 2, 3)]...)
+	p.hasWindow, p.releasesEdits, p.rollBackAfter = w.chance(0.4), w.chance(0.04), pick(w, 0, 0, 2*time.Minute)
+	w.setUp(w.anyWaves(), []string{mainStep, baseStep, tailStep}[:pick(w, own.steps...)]...)
 	w.populate()
 	if w.chance(0.2) {
 		w.addAny(prod).Spec["nests"] = true
@@ -71,7 +83,7 @@ func busyTeam(w *world) {
 	w.wait(pick(w, time.Minute, 2*soak))
 	w.failsToApply = pick(w, 0, 0, 0, 0.02)
 
-	pace := pick(w, 20*time.Second, soak/2, soak, 2*soak)
+	pace := pick(w, 20*time.Second, soak/2, soak, soak, 2*soak)
 	for range 16 {
 		if w.breach != nil {
 			return
@@ -104,13 +116,13 @@ func fastEdits(w *world) {
 	pace := pick(w, 30*time.Second, soak/2, soak, 2*soak)
 	for w.Now.Sub(start) < 2*maxLag && w.breach == nil {
 		w.goodEdit()
-		switch canary := w.all()[0]; {
+		switch canary, roll := w.all()[0], w.dice.IntN(10); {
 		case w.Now.Sub(start) < soak && canary.pin == "":
 			e := canary.track(mainStep).present().edition
 			w.setPin(canary, w.nameOf(e), []edition{e})
-		case w.chance(0.1):
+		case roll == 0:
 			w.resize()
-		case w.chance(0.1):
+		case roll == 1:
 			w.replaceCanary()
 		default:
 			w.setPin(canary, "", nil)

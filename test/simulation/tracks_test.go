@@ -124,8 +124,6 @@ func (t *track) recent() *track { return &track{stays: t.stays[max(len(t.stays)-
 
 func wasHealthy(s *stay) bool { return s.wasHealthy }
 
-func anyStay(*stay) bool { return true }
-
 // says reports whether the XR has published this health for the edition that it runs.
 func (w *world) says(t *track, reason string) bool {
 	return t.said.reason == reason && t.said.edition == w.nameOf(t.present().edition)

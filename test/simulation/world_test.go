@@ -79,12 +79,7 @@ func newWorld(tb testing.TB, seed uint64) *world {
 	w.ProviderTime = func(x *simulated.XR) time.Duration { return w.xr(x).providerTime }
 	w.Jitter = func() float64 { return 0.9 + w.dice.Float64()/5 }
 	w.Races = func() bool { return w.chance(0.1) }
-	w.Applies = func(_ *simulated.XR, resources int) int {
-		if resources > 0 && w.chance(w.failsToApply) {
-			return w.dice.IntN(resources)
-		}
-		return resources
-	}
+	w.Applies = w.applies
 	return w
 }
 
@@ -192,6 +187,20 @@ func (w *world) rejects(r wire.Value) bool {
 	default:
 	}
 	return isFaulty || x.isIll && r.At("kind").Is("Database")
+}
+
+// applies says how many resources the API server takes before it fails.
+func (w *world) applies(x *simulated.XR, resources int) int {
+	desired := x.Answer.GetDesired().GetResources()
+	for i, key := range slices.Sorted(maps.Keys(desired)) {
+		if wire.Read(desired[key].GetResource()).At("spec", "harm").Is(string(unknown)) {
+			return i
+		}
+	}
+	if resources > 0 && w.chance(w.failsToApply) {
+		return w.dice.IntN(resources)
+	}
+	return resources
 }
 
 // wait lets time pass.
