@@ -126,6 +126,9 @@ func (p policy) isFrozen(now time.Time) bool {
 
 // pipeline returns the steps as they are written in the Composition.
 func (w *world) pipeline(c composition) []simulated.Step {
+	if w.hasPipelines {
+		return w.wholePipeline(c)
+	}
 	var steps []simulated.Step
 	for _, s := range c.steps {
 		input := s.input()

@@ -40,6 +40,7 @@ type world struct {
 	failsToApply  float64 // The share of reconciles in which the API server fails.
 	usesSelectors bool
 	namesSteps    bool
+	hasPipelines  bool // Each edition is a whole pipeline.
 
 	diary  []string
 	breach *breach
@@ -117,7 +118,9 @@ var editionName = regexp.MustCompile(`\S+@[0-9a-f]{12}`)
 
 // nameOf asks the function what it calls an edition, as a user would.
 func (w *world) nameOf(e edition) string {
-	if w.names[e] == "" {
+	if w.names[e] == "" && w.hasPipelines {
+		w.names[e] = w.nameOfPipeline(e)
+	} else if w.names[e] == "" {
 		input := e.input()
 		input["rollout"] = object{}
 		rsp, err := new(simulated.Core).Run(context.Background(), w.Function, &fnv1.RunFunctionRequest{Input: pack(input)}, nil)

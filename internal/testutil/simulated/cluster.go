@@ -88,6 +88,8 @@ func NewCluster(now time.Time) *Cluster {
 type Step struct {
 	Name  string
 	Input *structpb.Struct
+	// Function is only written in the revision: the Cluster's Function answers every step. The default is function-versioned.
+	Function string
 }
 
 // Apply edits the Composition, and wakes every XR.
@@ -98,7 +100,8 @@ func (c *Cluster) Apply(steps ...Step) { c.ApplyLabelled(nil, steps...) }
 func (c *Cluster) ApplyLabelled(labels Object, steps ...Step) {
 	var pipeline []any
 	for _, s := range steps {
-		pipeline = append(pipeline, Object{"step": s.Name, "functionRef": Object{"name": "function-versioned"}, "input": s.Input.AsMap()})
+		function := Object{"name": cmp.Or(s.Function, "function-versioned")}
+		pipeline = append(pipeline, Object{"step": s.Name, "functionRef": function, "input": s.Input.AsMap()})
 	}
 	text, _ := json.Marshal(pipeline) // It holds only JSON values.
 	if len(labels) > 0 {
