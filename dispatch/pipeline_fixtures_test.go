@@ -11,6 +11,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/crossplane/function-sdk-go/response"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
@@ -61,7 +62,7 @@ func passwordIn(req *fnv1.RunFunctionRequest) string {
 
 // otherFunction does what its input says. It composes a Thing for each word of "keys", with the input's "size" and the XR's
 // "colour". It first requires the ConfigMap that "needs" names. It writes "status" to the XR, and leaves out the key "unless" once
-// the XR has that status.
+// the XR has that status. Its answer has the input's "ttl".
 func otherFunction(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 	req = proto.CloneOf(req)
 	rsp, input, xr := response.To(req, versionTTL), wire.Read(req.GetInput()), wire.Read(observedXR(req))
@@ -75,6 +76,9 @@ func otherFunction(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 		if input.At("neverReady").Exists() {
 			r.Ready = fnv1.Ready_READY_UNSPECIFIED
 		}
+	}
+	if ttl, err := time.ParseDuration(input.At("ttl").Text()); err == nil {
+		rsp.Meta.Ttl = durationpb.New(ttl)
 	}
 	if input.At("status").Exists() {
 		rsp.Desired.Composite = &fnv1.Resource{Resource: object("{status: {phase: " + input.At("status").Text() + "}}")}

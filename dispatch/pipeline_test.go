@@ -286,3 +286,13 @@ func TestAPipelineShowsNoKeyOfALoop(t *testing.T) {
 	f.wait(0)
 	f.says("a", warning, `would delete resource "user-*"`)
 }
+
+func TestAWaitingXRGetsTheShortestTTLOfItsOldSteps(t *testing.T) {
+	withTTL := func(step, ttl string) string { return other(step, "green", "ttl: "+ttl) }
+	f := newPipelineFleet(t, "paused: true").start("a", withTTL("long", "50s"), sized("1"), withTTL("short", "40s"), withTTL("none", "0s"))
+	f.editTo(sized("2"))
+	f.want("a", "1 Paused Healthy")
+	if got := f.xr("a").Answer.GetMeta().GetTtl().AsDuration(); got != 40*time.Second {
+		t.Errorf("the TTL is %s", got)
+	}
+}
