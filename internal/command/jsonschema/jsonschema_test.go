@@ -18,7 +18,7 @@ func TestEveryExampleIsAccepted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	schema, count := schematest.New(t, "v1", "v2", "v3"), 0
+	schema, count := schematest.New(t, "v1", "v2", "v3", "v4"), 0
 	for _, d := range documents {
 		if !composition.Is(d) && d.Kind != "CompositionTest" && d.Kind != "Bundle" {
 			continue
