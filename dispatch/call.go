@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -107,15 +108,13 @@ func (c *call) readInput(ctx context.Context) error {
 	}
 	var problems problem.List
 	c.directives, problems = c.bundle.Read(c.req.GetInput(), c.options.Force)
-	content := c.directives.Content()
-	c.step = &edition.Step{
-		XR: c.xr, Lookups: c.lookups, RecordName: c.directives.RecordName, VersionIn: c.bundle.VersionIn,
-		Target: edition.Edition{Source: edition.Source{Name: edition.Of("", content), Revision: c.xr.Revision()}, Input: content},
-	}
+	target := edition.Read("", c.req.GetInput())
+	target.Revision = c.xr.Revision()
+	c.step = &edition.Step{XR: c.xr, Lookups: c.lookups, RecordName: c.directives.RecordName, VersionIn: c.bundle.VersionIn, Target: target}
 	if !c.directives.Forced {
 		c.plan = c.directives.Rollout
 	}
-	c.id = fmt.Sprint(c.directives.RecordName, c.step.Target.Name, "+", len(c.req.GetDesired().GetResources()))
+	c.id = c.directives.RecordName + string(target.Name) + "+" + strconv.Itoa(len(c.req.GetDesired().GetResources()))
 	notes, pipelineContext, err := relay.Receive(c.req.GetContext(), c.id)
 	if err != nil {
 		return err

@@ -2,26 +2,20 @@ package engine
 
 import (
 	"context"
-	"sync"
 
 	"github.com/function-versioned/function-versioned/internal/base/cache"
 	"github.com/function-versioned/function-versioned/internal/base/memory"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
-var keys sync.Pool //nolint:gochecknoglobals // Scratch space, not state. It holds *[]byte.
-
 // program compiles an input, unless that has been done or is being done. It fails only if ctx ends.
 func (f *Function) program(ctx context.Context, input wire.Value) (*program, error) {
-	key, ok := keys.Get().(*[]byte)
-	if !ok {
-		key = new([]byte)
-	}
-	defer keys.Put(key)
+	key := cache.NewKey(f.identity)
+	defer key.Release()
+	key.Bytes = input.AppendCanonical(key.Bytes)
 
 	meter := memory.MeterOf(ctx)
-	*key = input.AppendCanonical(append((*key)[:0], f.identity...))
-	cached, err := cache.Programs.Load(ctx, *key, func() (any, int, error) {
+	cached, err := cache.Programs.Load(ctx, key.Bytes, func() (any, int, error) {
 		p, err := f.compileWithin(meter, input)
 		if err != nil {
 			return nil, 0, err

@@ -46,6 +46,7 @@ type Composed struct {
 	Key                           string
 	Object, Metadata, Annotations wire.Value
 	IsBeingDeleted                bool
+	Generation                    float64
 }
 
 // Composed returns the XR's resources, in no order. Their metadata is looked up only once for each request.
@@ -57,7 +58,9 @@ func (x XR) Composed() []Composed {
 	for key, r := range x.Resources {
 		object := wire.Read(r.GetResource())
 		metadata := object.At("metadata")
-		all = append(all, Composed{key, object, metadata, metadata.At("annotations"), metadata.At("deletionTimestamp").Text() != ""})
+		var fields [3]wire.Value
+		metadata.Pick([]string{"annotations", "deletionTimestamp", "generation"}, fields[:])
+		all = append(all, Composed{key, object, metadata, fields[0], fields[1].Text() != "", fields[2].Number()})
 	}
 	if x.composed != nil {
 		*x.composed = all

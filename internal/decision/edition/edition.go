@@ -5,13 +5,9 @@
 package edition
 
 import (
-	"encoding/hex"
-	"regexp"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // The fields of an input that belong to the dispatcher.
@@ -23,9 +19,6 @@ const (
 
 // Directives returns the names of those fields.
 func Directives() []string { return []string{FieldLogicVersion, FieldRecordName, FieldRollout} }
-
-// Content returns an input as a logic version is to see it, without the dispatcher's fields.
-func Content(input *structpb.Struct) *structpb.Struct { return wire.Sorted(input, Directives()...) }
 
 // A Source is an edition, and a CompositionRevision that has its input.
 type Source struct {
@@ -53,11 +46,6 @@ func Of(version string, content *structpb.Struct) Name {
 	return Name(version + "@" + digestOf(content))
 }
 
-func digestOf(content *structpb.Struct) string {
-	sum := wire.Sum256(content)
-	return hex.EncodeToString(sum[:digestBytes])
-}
-
 // Version returns the edition's logic version.
 func (n Name) Version() string { return string(n[:max(strings.LastIndexByte(string(n), '@'), 0)]) }
 
@@ -72,12 +60,14 @@ func (n Name) IsValid() bool {
 	return n.Version() != "" && len(n.Digest()) == 2*digestBytes && strings.Trim(n.Digest(), "0123456789abcdef") == ""
 }
 
-var leadingName = regexp.MustCompile(`^(.+?@[0-9a-f]{12})(?: |$)`)
-
 // Leading returns the name that a message starts with, or "".
 func Leading(message string) Name {
-	if match := leadingName.FindStringSubmatch(message); match != nil {
-		return Name(match[1])
+	line, _, _ := strings.Cut(message, "\n")
+	for end := range len(line) + 1 {
+		// A version's name may have spaces in it.
+		if (end == len(message) || message[end] == ' ') && end > 2*digestBytes && line[end-2*digestBytes-1] == '@' && Name(line[:end]).IsValid() {
+			return Name(line[:end])
+		}
 	}
 	return ""
 }

@@ -31,6 +31,10 @@ type Step struct {
 	// A request does not name its step, so these come from the XR's revision when they are first needed.
 	name   string
 	others map[string]wire.Value
+
+	// found is the last old edition that was found, and owner is its owner. A waiting XR asks for both.
+	found Edition
+	owner Owner
 }
 
 var (
@@ -86,8 +90,8 @@ func (s *Step) In(name, version string) Edition {
 		if !s.isAlike(input) && !step.At("step").Is(s.name) {
 			continue
 		}
-		content := Content(input.Struct())
-		e := Edition{Source: Source{Of(cmp.Or(s.VersionIn(input, revision), version), content), name}, Input: content}
+		e := Read(cmp.Or(s.VersionIn(input, revision), version), input.Struct())
+		e.Revision = name
 		switch owner := s.ownerOf(step, revision, e.Name); {
 		case owner == ThisStep:
 			return e
@@ -121,6 +125,9 @@ func (s *Step) OwnerOf(source Source) Owner {
 }
 
 func (s *Step) find(source Source) (*structpb.Struct, Owner, error) {
+	if s.found.Input != nil && s.found.Source == source {
+		return s.found.Input, s.owner, nil
+	}
 	s.findName()
 	revision, err := s.Revision(source.Revision)
 	if err != nil {
@@ -138,12 +145,13 @@ func (s *Step) find(source Source) (*structpb.Struct, Owner, error) {
 			if step.At("step").Is(s.name) != wantOwn {
 				continue
 			}
-			content := Content(step.At("input").Struct())
-			if digestOf(content) != source.Name.Digest() {
+			input := inputOf(step)
+			if input.digest != source.Name.Digest() {
 				continue
 			}
 			if owner := s.ownerOf(step, revision, source.Name); owner != AnotherStep {
-				return content, owner, nil
+				s.found, s.owner = Edition{Source: source, Input: input.content}, owner
+				return input.content, owner, nil
 			}
 			return nil, AnotherStep, missing(source, errNoInput)
 		}
@@ -160,7 +168,7 @@ func (s *Step) ownerOf(old, revision wire.Value, name Name) Owner {
 	for _, other := range s.others {
 		isAlike := recordNameOf(other) == recordName
 		if isAlike && (recordName != "" || other.At("step").Is(old.At("step").Text()) && recordName == s.RecordName ||
-			digestOf(Content(other.At("input").Struct())) == name.Digest()) {
+			inputOf(other).digest == name.Digest()) {
 			return AnotherStep
 		}
 	}
@@ -182,6 +190,8 @@ func (s *Step) ownerOf(old, revision wire.Value, name Name) Owner {
 	return Unknown
 }
 
+func inputOf(step wire.Value) digested { return contentOf(step.At("input").Struct()) }
+
 func recordNameOf(step wire.Value) string { return step.At("input", FieldRecordName).Text() }
 
 func missing(source Source, why error) error {
@@ -202,7 +212,7 @@ func (s *Step) findName() {
 		}
 	}
 	for _, step := range alike {
-		if len(alike) == 1 || digestOf(Content(step.At("input").Struct())) == s.Target.Name.Digest() {
+		if len(alike) == 1 || inputOf(step).digest == s.Target.Name.Digest() {
 			s.name = step.At("step").Text()
 			delete(s.others, s.name)
 			return
@@ -229,8 +239,8 @@ func (s *Step) Followers() ([]wire.Value, bool) {
 func (s *Step) LoadOther(source Source) Edition {
 	revision, err := s.Revision(source.Revision)
 	for step := range revision.At("spec", "pipeline").Items() {
-		if content := Content(step.At("input").Struct()); digestOf(content) == source.Name.Digest() {
-			return Edition{Source: source, Input: content}
+		if input := inputOf(step); input.digest == source.Name.Digest() {
+			return Edition{Source: source, Input: input.content}
 		}
 	}
 	return Edition{Source: source, Err: missing(source, cmp.Or(err, errNoInput))}

@@ -23,7 +23,7 @@ func (j *judge) judgeResource(r composite.Composed) {
 		return
 	}
 	status := r.Object.At("status")
-	reported, ready := readConditions(r.Object, status, r.Metadata.At("generation").Number())
+	reported, ready := readConditions(r.Object, status, r.Generation)
 	if add(reported); j.Stale[r.Key] {
 		add(finding{severity: underWay, why: "does not have the edition yet"})
 	}

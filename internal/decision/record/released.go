@@ -38,13 +38,16 @@ func ReleasedVersions(xr composite.XR, key Key, given int) []string {
 	var live, terminating []string
 	for _, r := range xr.Composed() {
 		version := r.Annotations.At(name).Text()
+		if version == "" {
+			continue
+		}
 		var writer struct {
 			Version  string `json:"version"`
 			XR       string `json:"xr"`
 			Received int    `json:"received"`
 		}
 		switch hasWriter := json.Unmarshal([]byte(r.Annotations.At(annotation.RecordedBy+string(key)).Text()), &writer) == nil; {
-		case version == "", hasWriter && (writer.XR != xr.ID() || writer.Received > given):
+		case hasWriter && (writer.XR != xr.ID() || writer.Received > given):
 			continue // It is a parent XR's, or a later step's.
 		case hasWriter:
 			version = writer.Version
