@@ -59,13 +59,14 @@ func timeCalls(b *testing.B, d *dispatch.Dispatcher, req *fnv1.RunFunctionReques
 	if err != nil {
 		b.Fatal(err)
 	}
+	arena := make([]byte, len(sent)/2)
 	b.ReportAllocs()
 	for b.Loop() {
 		req := &fnv1.RunFunctionRequest{}
 		if err := wire.DecodeRequest(sent, req); err != nil {
 			b.Fatal(err)
 		}
-		rsp, _ := d.RunFunction(b.Context(), req)
+		rsp, _ := d.RunFunction(wire.WithArena(b.Context(), arena), req)
 		if _, err := wire.EncodeResponse(rsp); err != nil || condition(rsp).GetReason() != reason || len(results(rsp, fatal)) > 0 {
 			b.Fatal(err, rsp.GetConditions(), rsp.GetResults())
 		}

@@ -102,7 +102,7 @@ func (c *call) withRecord(ctx context.Context, o outcome) (*fnv1.RunFunctionResp
 	if c.plan != nil && len(o.record.Regressions()) > 0 && !c.plan.Excludes(c.xr) && len(validation.IsValidLabelValue(c.xr.Composition())) == 0 {
 		marks.RegressedIn = c.xr.Composition()
 	}
-	desired, failed, err := marks.Write(c.xr, rsp.GetDesired())
+	desired, failed, err := marks.Write(wire.ArenaOf(ctx), c.xr, rsp.GetDesired())
 	if err != nil {
 		return nil, "", fmt.Errorf("cannot record the edition on resource %q: %w", c.keyShower(ctx, o.Edition)(failed), err)
 	}

@@ -136,6 +136,10 @@ type patch struct {
 	errAfterRead  error
 }
 
+func (p *patch) isConditional() bool {
+	return p.include != nil || p.exclude != nil || p.condition != nil
+}
+
 // An inputPath is a field path, and the place in the input where it is written.
 type inputPath struct {
 	fieldpath.Ref

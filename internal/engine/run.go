@@ -31,7 +31,7 @@ type call struct {
 	index  *naming.Index
 	budget limit.Budget
 	reader wire.Reader
-	drafts wire.Drafts
+	drafts *wire.Drafts
 
 	// xrFields caches the fields of the XR that have been read, by slot, because
 	// most templates read the same few.
@@ -79,6 +79,8 @@ type resource struct {
 	ready fnv1.Ready
 	// failedChecks is true if the last template that has readiness checks of its own found the resource unready.
 	failedChecks bool
+	// observedName has the identityFields of the resource that exists, once they have been read.
+	observedName [2]string
 }
 
 // answer fills in rsp. If it returns an error, it has not changed rsp.
@@ -132,13 +134,14 @@ func (p *program) runUntilSettled(
 			return err
 		}
 		r.reportWaiting()
+		defer c.drafts.Release()
 		return r.respond(rsp)
 	}
 	return fmt.Errorf("the names of renamed resources did not settle after %d runs of the templates", maxRuns)
 }
 
 func (p *program) newCall(ctx context.Context, req *fnv1.RunFunctionRequest, index *naming.Index) *call {
-	c := &call{program: p, ctx: ctx, req: req, index: index}
+	c := &call{program: p, ctx: ctx, req: req, index: index, drafts: wire.NewDrafts()}
 	c.budget.Meter = memory.MeterOf(ctx)
 	c.reader.Reserve = c.budget.Meter.Reserve
 	c.xr, c.xrFields = c.reader.Read(req.GetObserved().GetComposite().GetResource()), make([]fieldValue, p.slots+1)
@@ -260,8 +263,8 @@ func (r *run) respond(rsp *fnv1.RunFunctionResponse) error {
 }
 
 func (r *run) desired() (*fnv1.State, error) {
-	earlier := r.req.GetDesired()
-	xr, err := r.composite.encode()
+	earlier, arena := r.req.GetDesired(), wire.ArenaOf(r.ctx)
+	xr, err := r.composite.encode(arena)
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode the XR: %w", err)
 	}
@@ -287,7 +290,7 @@ func (r *run) desired() (*fnv1.State, error) {
 		return nil, err
 	}
 	for key, c := range r.composed {
-		object, err := c.doc.encode()
+		object, err := c.doc.encode(arena)
 		if err != nil {
 			return nil, fmt.Errorf("cannot encode the resource %q: %w", key, err)
 		}

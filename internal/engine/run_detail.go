@@ -48,7 +48,7 @@ func (r *run) readDetail(target *patchTarget, d *detail) (any, bool) {
 		b, found := r.req.GetObserved().GetResources()[target.key].GetConnectionDetails()[target.bindText(d.secretKey)]
 		return string(b), found
 	case fromFieldPath:
-		v, err := r.readField(target, inComposed, d.path)
+		v, err := r.readField(target, inComposed, &d.path)
 		return v, err == nil
 	}
 	return d.value, true

@@ -72,10 +72,35 @@ func (d *document) get(rules fieldpath.Rules, p fieldpath.Path) (any, error) {
 		return rules.Read(d.received, p)
 	}
 	v, err := rules.Get(d.root(), p)
+	return withoutDraft(v), err
+}
+
+func withoutDraft(v any) any {
 	if draft, isDraft := v.(*wire.Draft); isDraft {
-		return draft.Map(), nil
+		return draft.Map()
 	}
-	return v, err
+	return v
+}
+
+// draftSize returns the value.Size that a draft would have as maps.
+func draftSize(d *wire.Draft) int {
+	size := value.NodeSize
+	for key, v := range d.All() {
+		if inner, isDraft := v.(*wire.Draft); isDraft {
+			size += len(key) + draftSize(inner)
+		} else {
+			size += len(key) + value.Size(v)
+		}
+	}
+	return size
+}
+
+// draftFields makes a draft a merge.Object.
+type draftFields struct{ *wire.Draft }
+
+func (d draftFields) Get(key string) any {
+	v, _ := d.Field(key)
+	return withoutDraft(v)
 }
 
 // text returns the string at a path of keys, or "".
@@ -123,10 +148,10 @@ func isAtOrBelow(p, parent fieldpath.Path) bool {
 	return len(p) >= len(parent) && slices.Equal(p[:len(parent)], parent)
 }
 
-func (d *document) encode() (*structpb.Struct, error) {
+func (d *document) encode(in *wire.Arena) (*structpb.Struct, error) {
 	switch {
 	case d.draft != nil:
-		return d.draft.Pack()
+		return d.draft.Pack(in)
 	case d.object == nil && d.received.Exists():
 		return d.received.Struct(), nil
 	}

@@ -19,7 +19,7 @@ type identity struct{ group, kind, namespace, name string }
 // checkObjectsDiffer fails if two keys stand for one object. Crossplane would apply both, and each would undo the other in
 // every reconcile. If earlier steps composed both and this one touched neither, that is left to those steps.
 func (r *run) checkObjectsDiffer() error {
-	if !r.rules.RefusesSharedObjects {
+	if !r.rules.RefusesSharedObjects || r.observedNamesDiffer() {
 		return nil
 	}
 	xrNamespace := r.xr.At("metadata", "namespace").Text()
@@ -37,6 +37,16 @@ func (r *run) checkObjectsDiffer() error {
 		}
 	}
 	return nil
+}
+
+// observedNamesDiffer is a short cut for an XR at rest. It reports whether every resource exists, under a name of its own.
+func (r *run) observedNamesDiffer() bool {
+	names := make([]string, 0, len(r.composed))
+	for _, c := range r.composed {
+		names = append(names, c.observedName[0])
+	}
+	slices.Sort(names)
+	return !slices.Contains(names, "") && len(slices.Compact(names)) == len(r.composed)
 }
 
 func (r *run) identityOf(key string) identity {

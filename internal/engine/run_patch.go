@@ -34,7 +34,9 @@ func (r *run) applyAll(target *patchTarget, patches []*patch, inherited onConfli
 		case p.from == inComposed && !target.exists:
 			r.traceSkip(target, p, "the resource does not exist yet")
 		default:
-			err = r.handlePatchError(target, p, inherited, r.apply(target, p, inherited))
+			if err = r.apply(target, p, inherited); err != nil {
+				err = r.handlePatchError(target, p, inherited, err)
+			}
 		}
 		if err != nil {
 			return err
@@ -115,10 +117,15 @@ func (r *run) apply(target *patchTarget, p *patch, inherited onConflict) (err er
 			}
 		}()
 	}
-	if applies, err := r.appliesToXR(target, p); !applies {
-		return err
+	if p.isConditional() {
+		if applies, err := r.appliesToXR(target, p); !applies {
+			return err
+		}
 	}
-	if err := cmp.Or(p.errBeforeRead, r.ctx.Err()); err != nil {
+	if p.errBeforeRead != nil {
+		return p.errBeforeRead
+	}
+	if err := r.ctx.Err(); err != nil {
 		return err
 	}
 	read, err := r.read(target, p)
@@ -133,8 +140,8 @@ func (r *run) apply(target *patchTarget, p *patch, inherited onConflict) (err er
 	if err != nil {
 		return r.quoteValue(target, p, read, err)
 	}
-	if err := cmp.Or(p.errAfterRead, p.toPath.Mistake); err != nil {
-		return err
+	if p.errAfterRead != nil || p.toPath.Mistake != nil {
+		return cmp.Or(p.errAfterRead, p.toPath.Mistake)
 	}
 	if p.policy.OneItem {
 		v = []any{v}

@@ -17,13 +17,13 @@ func (r *run) read(target *patchTarget, p *patch) (any, error) {
 	case p.from == inInput:
 		return p.value, nil
 	}
-	return r.readField(target, p.from, p.sources[0])
+	return r.readField(target, p.from, &p.sources[0])
 }
 
 func (r *run) combine(target *patchTarget, p *patch) (any, error) {
 	values := make([]any, 0, 4)
-	for _, s := range p.sources {
-		v, err := r.readField(target, p.from, s)
+	for i := range p.sources {
+		v, err := r.readField(target, p.from, &p.sources[i])
 		if err == nil {
 			err = r.budget.Spend(value.Size(v))
 		}
@@ -39,7 +39,7 @@ func (r *run) combine(target *patchTarget, p *patch) (any, error) {
 	return text, nil
 }
 
-func (r *run) readField(target *patchTarget, from place, s inputPath) (any, error) {
+func (r *run) readField(target *patchTarget, from place, s *inputPath) (any, error) {
 	if s.Mistake != nil {
 		return nil, s.Mistake
 	}
@@ -62,7 +62,7 @@ type fieldValue struct {
 	err    error
 }
 
-func (c *call) readComposite(s inputPath, bound fieldpath.Path) (any, error) {
+func (c *call) readComposite(s *inputPath, bound fieldpath.Path) (any, error) {
 	read := &c.xrFields[s.slot]
 	if !read.isRead {
 		read.value, read.err = c.rules.Paths.Read(c.xr, bound)

@@ -207,7 +207,8 @@ func (r *run) isSwitchedOff(name string) bool {
 
 // useObserved takes the name, connection details and readiness from a resource that exists.
 func (r *run) useObserved(target *patchTarget, composed *resource) error {
-	r.keepIdentity(target)
+	composed.observedName = nameAndNamespace(target.observed)
+	r.keepIdentity(target.doc, composed.observedName)
 	if err := r.extractDetails(target); err != nil {
 		return err
 	}
@@ -236,9 +237,9 @@ func (r *run) useObserved(target *patchTarget, composed *resource) error {
 }
 
 // keepIdentity keeps an existing resource's name and namespace, whatever its base says.
-func (r *run) keepIdentity(target *patchTarget) {
-	root := target.doc.root()
-	for i, text := range nameAndNamespace(target.observed) {
+func (r *run) keepIdentity(doc *document, observed [2]string) {
+	root := doc.root()
+	for i, text := range observed {
 		if path := identityFields[i]; text != "" {
 			_ = r.rules.Paths.Set(root, path, text, nil) // It fails only if the metadata is not an object, which is left so.
 		} else {

@@ -31,6 +31,9 @@ func (d *document) remember(f wideField) {
 // forget drops what a write to path may change. It returns what was known of path itself, which has no size if nothing was.
 func (d *document) forget(path fieldpath.Path) wideField {
 	known := wideField{path: path}
+	if len(d.merged) == 0 {
+		return known
+	}
 	d.merged = slices.DeleteFunc(d.merged, func(f wideField) bool {
 		if slices.Equal(f.path, path) {
 			known = f

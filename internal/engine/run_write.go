@@ -1,13 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/function-versioned/function-versioned/internal/base/fieldpath"
 	"github.com/function-versioned/function-versioned/internal/base/value"
 	"github.com/function-versioned/function-versioned/internal/engine/conflict"
 	"github.com/function-versioned/function-versioned/internal/engine/merge"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
 // A pendingWrite is a value that a patch is about to write.
@@ -56,7 +59,7 @@ func (r *run) write(c *pendingWrite) error {
 			r.traceSkip(c.target, c.patch, "the list keeps its observed value, because a Required source is missing")
 			continue
 		}
-		if !c.policy.Merge {
+		if !c.policy.Merge && len(doc.keptPaths) > 0 {
 			doc.forgetObservedValues(path)
 		}
 		if err := r.put(c, doc, path); err != nil {
@@ -76,8 +79,8 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 	if err := r.spendOnCopy(c.value, value.Size(c.value)); err != nil {
 		return err
 	}
-	v, err := value.Normalize(c.value)
-	if err != nil || len(path) == 0 {
+	if len(path) == 0 {
+		_, err := value.Normalize(c.value)
 		return err
 	}
 	if path[0].Key == "kind" || path[0].Key == "apiVersion" {
@@ -90,6 +93,13 @@ func (r *run) put(c *pendingWrite, doc *document, path fieldpath.Path) error {
 	field := doc.forget(path)
 	if len(doc.justKept) > 0 {
 		doc.justKept = slices.DeleteFunc(doc.justKept, path.MayOverlap)
+	}
+	if merged, err := r.mergeTexts(c, doc, path); merged {
+		return err
+	}
+	v, err := value.Normalize(c.value)
+	if err != nil {
+		return err
 	}
 	if !c.policy.Merge && !r.keepsLedger() {
 		// The old value does not matter, so the document may be normalized now. That costs less than after it is opened.
@@ -148,6 +158,30 @@ func (r *run) putOverOld(c *pendingWrite, doc *document, field wideField, v any)
 		w.New = c.policy.Widen(old, v, w.New)
 	}
 	return r.rules.Paths.Set(doc.root(), path, w.New, &r.budget)
+}
+
+// mergeTexts is a short cut for the commonest merge, of tags or labels into a small object of a draft. It copies neither side. It reports
+// whether the write was of that kind.
+func (r *run) mergeTexts(c *pendingWrite, doc *document, path fieldpath.Path) (bool, error) {
+	texts, isObject := c.value.(map[string]any)
+	if !isObject || texts == nil || !c.policy.Merge || c.policy.OneItem || doc.draft == nil || r.keepsLedger() {
+		return false, nil
+	}
+	for _, v := range texts {
+		if text, isText := v.(string); !isText || !utf8.ValidString(text) {
+			return false, nil
+		}
+	}
+	found, _ := r.rules.Paths.Get(doc.draft, path)
+	old, isDraft := found.(*wire.Draft)
+	if !isDraft {
+		return false, nil
+	}
+	size := draftSize(old)
+	if size >= wideSize {
+		return false, nil
+	}
+	return true, cmp.Or(r.budget.Scan(size), r.rules.Merge.Into(draftFields{old}, texts, c.policy))
 }
 
 // merge merges the patch's value into old. Normalized is the normalized form of that value.

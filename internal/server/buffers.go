@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// buffers holds the bytes of requests, and of the frames that they arrive in. Reusing them saves most of a call's garbage.
+// buffers holds the bytes of requests, their frames and their answers. Reusing them saves most of a call's garbage.
 var buffers = &bufferPool{} //nolint:gochecknoglobals // Scratch space, not state.
 
 // A bufferPool is a mem.BufferPool. Unlike gRPC's own, it does not clear a buffer, and it gives out none that is over twice
@@ -24,4 +24,9 @@ func (p *bufferPool) Get(length int) *[]byte {
 	return b
 }
 
-func (p *bufferPool) Put(b *[]byte) { p.byPowerOfTwo[bits.Len(uint(cap(*b)-1))].Put(b) }
+// Put ignores a buffer that Get cannot have made.
+func (p *bufferPool) Put(b *[]byte) {
+	if bits.OnesCount(uint(cap(*b))) == 1 {
+		p.byPowerOfTwo[bits.Len(uint(cap(*b)-1))].Put(b)
+	}
+}

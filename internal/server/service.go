@@ -85,6 +85,11 @@ func (s service) answer(ctx context.Context, request []byte) (_ []byte, err erro
 			err = status.Error(codes.Internal, "the function panicked: its log has the stack")
 		}
 	}()
+	// Answers are mostly far smaller than their requests.
+	const largestArena = mebibyte
+	arena := buffers.Get(min(len(request)/2, largestArena))
+	defer buffers.Put(arena)
+	ctx = wire.WithArena(ctx, *arena)
 	req := &fnv1.RunFunctionRequest{}
 	err = wire.Decoder{Use: memory.MeterOf(ctx).Use}.DecodeRequest(request, req)
 	switch {
@@ -97,7 +102,7 @@ func (s service) answer(ctx context.Context, request []byte) (_ []byte, err erro
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := wire.EncodeResponse(rsp)
+	encoded, err := wire.EncodeResponseIn(rsp, func(size int) []byte { return *buffers.Get(size) })
 	if err != nil {
 		return nil, status.Errorf(codes.Internal, "cannot encode the response: %v", err)
 	}

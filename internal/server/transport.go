@@ -18,7 +18,8 @@ import (
 )
 
 // A messageReader is the part of gRPC's stream that reads a message's length apart from its body. gRPC's own interfaces
-// offer only the whole message, and by then its memory has been taken.
+// offer only the whole message, and by then its memory has been taken. These methods are not documented, so there is no
+// fallback: if an upgrade takes them away, every call fails, and with it the tests.
 type messageReader interface {
 	ReadMessageHeader(header []byte) error
 	Read(n int) (mem.BufferSlice, error)
@@ -27,10 +28,13 @@ type messageReader interface {
 
 // receive admits a call, and then reads its request. The caller must free the body and release the ticket.
 func (s service) receive(ctx context.Context, decode func(any) error) (_ requestBody, _ *admission.Ticket, err error) {
-	// If the size cannot be known beforehand, assume the worst.
-	size := s.maxRequestBytes
-	stream, isSized := grpc.ServerTransportStreamFromContext(ctx).(messageReader)
-	if isSized = isSized && stream.RecvCompress() == ""; isSized {
+	stream, ok := grpc.ServerTransportStreamFromContext(ctx).(messageReader)
+	if !ok {
+		return requestBody{}, nil, status.Error(codes.Internal, "the function cannot learn a request's size from this version of gRPC")
+	}
+	// The size of a compressed request cannot be known beforehand, so assume the worst.
+	size, isSized := s.maxRequestBytes, stream.RecvCompress() == ""
+	if isSized {
 		if size, err = s.readSize(stream); err != nil {
 			return requestBody{}, nil, err
 		}
@@ -100,9 +104,9 @@ func newResponseBody(encoded []byte, ticket *admission.Ticket) responseBody {
 	const negligible, sendTimeout = 16 << 10, 10 * time.Second
 	if len(encoded) <= negligible {
 		ticket.Release()
-		return responseBody{mem.SliceBuffer(encoded)}
+		return responseBody{mem.NewBuffer(&encoded, buffers)}
 	}
-	ticket.Shrink(int64(len(encoded)))
+	ticket.Shrink(int64(cap(encoded)))
 	return responseBody{mem.NewBuffer(&encoded, releaser{ticket: ticket, timeout: time.AfterFunc(sendTimeout, ticket.Release)})}
 }
 
@@ -114,7 +118,8 @@ type releaser struct {
 	timeout *time.Timer
 }
 
-func (r releaser) Put(*[]byte) {
+func (r releaser) Put(b *[]byte) {
+	buffers.Put(b)
 	r.timeout.Stop()
 	r.ticket.Release()
 }

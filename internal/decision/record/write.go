@@ -24,7 +24,7 @@ type Marks struct {
 
 // Write returns desired with the marks on its resources. It leaves desired as it is. If it fails, it also returns the key
 // of the resource that is at fault.
-func (m Marks) Write(xr composite.XR, desired *fnv1.State) (_ *fnv1.State, failed string, failure error) {
+func (m Marks) Write(in *wire.Arena, xr composite.XR, desired *fnv1.State) (_ *fnv1.State, failed string, failure error) {
 	if len(desired.GetResources()) == 0 {
 		return desired, "", nil
 	}
@@ -44,7 +44,7 @@ func (m Marks) Write(xr composite.XR, desired *fnv1.State) (_ *fnv1.State, faile
 		if m.Starting[key] {
 			annotations = starting
 		}
-		object, err := wire.WithFields(r.GetResource(), annotations, "metadata", "annotations")
+		object, err := wire.WithFields(in, r.GetResource(), annotations, "metadata", "annotations")
 		if err == nil && slices.Contains(labelled, key) {
 			object, err = wire.With(object, m.RegressedIn, "metadata", "labels", annotation.Regressed)
 		}

@@ -96,9 +96,12 @@ func (r Rules) merge(dst, src any, p Policy) (any, error) {
 		}
 	case map[string]any:
 		if have, ok := dst.(map[string]any); ok {
-			merged, err := r.mergeObjects(have, src, p)
-			if err != nil || len(merged) > 0 {
-				return merged, err
+			merged := maps.Clone(have)
+			if err := r.Into(mapObject(merged), src, p); err != nil {
+				return nil, err
+			}
+			if len(merged) > 0 {
+				return merged, nil
 			}
 		}
 	}
@@ -108,25 +111,33 @@ func (r Rules) merge(dst, src any, p Policy) (any, error) {
 	return src, nil
 }
 
-func (r Rules) mergeObjects(dst, src map[string]any, p Policy) (map[string]any, error) {
-	merged := maps.Clone(dst)
-	var failure error
+// An Object is a JSON object that can be changed.
+type Object interface {
+	// Get returns nil for a field that is missing.
+	Get(key string) any
+	Set(key string, v any)
+}
+
+type mapObject map[string]any
+
+func (m mapObject) Get(key string) any    { return m[key] }
+func (m mapObject) Set(key string, v any) { m[key] = v }
+
+// Into merges the fields of src into dst. If it fails, dst is of no use.
+func (r Rules) Into(dst Object, src map[string]any, p Policy) (failure error) {
 	var failed string
 	for key, more := range src {
 		if more == nil && p.Keep {
 			continue
 		}
-		v, err := r.merge(dst[key], more, p)
+		v, err := r.merge(dst.Get(key), more, p)
 		// Of several failures, report the same one every time.
 		if err != nil && (failure == nil || key < failed) {
 			failure, failed = err, key
 		}
-		merged[key] = v
+		dst.Set(key, v)
 	}
-	if failure != nil {
-		return nil, failure
-	}
-	return merged, nil
+	return failure
 }
 
 func (r Rules) isEmpty(v any) bool {

@@ -78,7 +78,9 @@ func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterDigests []string) (*In
 			x.names[key] = name
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(x.observed)) {
+	observed := slices.AppendSeq(make([]string, 0, len(x.observed)), maps.Keys(x.observed))
+	slices.Sort(observed)
+	for _, key := range observed {
 		if err := x.nameObserved(key); err != nil {
 			return nil, err
 		}
@@ -93,9 +95,10 @@ func (p *Plan) resolve(req *fnv1.RunFunctionRequest, laterDigests []string) (*In
 
 func (x *Index) nameObserved(key string) error {
 	p := x.plan
-	annotations := x.existing(key).At("metadata", "annotations")
-	known := cmp.Or(annotations.At(annotation.Template).Text(), key)
-	if known != key || annotations.At(annotation.Aliases).Exists() || annotations.At(annotation.Formerly).Exists() {
+	var marks [3]wire.Value
+	x.existing(key).At("metadata", "annotations").Pick([]string{annotation.Template, annotation.Aliases, annotation.Formerly}, marks[:])
+	known := cmp.Or(marks[0].Text(), key)
+	if known != key || marks[1].Exists() || marks[2].Exists() {
 		x.hasHistory = true
 	}
 	if _, ofEarlierStep := x.desired[key]; ofEarlierStep {

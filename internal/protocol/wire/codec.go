@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"unicode/utf8"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -41,7 +42,7 @@ func (d Decoder) DecodeRequest(b []byte, req *fnv1.RunFunctionRequest) error {
 	return proto.Unmarshal(b, req)
 }
 
-// The numbers of the fields that lead to Structs, in run_function.proto.
+// The numbers of the fields that this file reads, in run_function.proto.
 const (
 	requestObserved = 2
 	requestDesired  = 3
@@ -52,6 +53,7 @@ const (
 	stateComposite  = 1
 	stateResources  = 2
 	resourceObject  = 1
+	resourceDetails = 2
 	resourcesItem   = 1
 )
 
@@ -129,7 +131,7 @@ func readOnce[M any](b []byte, field **M, read func([]byte) (*M, bool)) fieldRes
 	return resultOf(ok)
 }
 
-func readEntry[M any](b []byte, field *map[string]*M, read func([]byte) (*M, bool)) fieldResult {
+func readEntry[V any](b []byte, field *map[string]V, read func([]byte) (V, bool)) fieldResult {
 	key, b, ok := cutChecked(b, tagKey)
 	if !ok || !utf8.Valid(key) {
 		return fieldUnusual
@@ -139,7 +141,7 @@ func readEntry[M any](b []byte, field *map[string]*M, read func([]byte) (*M, boo
 		return fieldUnusual
 	}
 	if *field == nil {
-		*field = map[string]*M{}
+		*field = map[string]V{}
 	}
 	(*field)[string(key)], ok = read(value)
 	return resultOf(ok)
@@ -176,11 +178,22 @@ func (d Decoder) readResource(b []byte) (*fnv1.Resource, bool) {
 	}
 	r := &fnv1.Resource{}
 	return r, d.readMessage(b, r, func(number protowire.Number, b []byte) fieldResult {
-		if number != resourceObject {
-			return fieldSkipped
+		switch number {
+		case resourceObject:
+			return readOnce(b, &r.Resource, readStruct)
+		case resourceDetails:
+			return readEntry(b, &r.ConnectionDetails, d.readDetail)
 		}
-		return readOnce(b, &r.Resource, readStruct)
+		return fieldSkipped
 	})
+}
+
+func (d Decoder) readDetail(b []byte) ([]byte, bool) {
+	const entryBytes = 128
+	if d.Use(entryBytes+len(b)) != nil {
+		return nil, false
+	}
+	return bytes.Clone(b), true
 }
 
 func readStruct(b []byte) (*structpb.Struct, bool) {

@@ -15,7 +15,8 @@ func Sorted(s *structpb.Struct, without ...string) *structpb.Struct {
 		return Without(s, without...)
 	}
 	sorted := appendSorted(nil, Value{kind: Object, content: packed})
-	s = pack(appendEntriesExcept(sorted[:0], sorted, without))
+	sorted, _ = appendEntriesExcept(sorted[:0], sorted, without)
+	s = pack(sorted)
 	s.Fields = map[string]*structpb.Value{}
 	return s
 }

@@ -1,6 +1,11 @@
 package wire
 
-import "google.golang.org/protobuf/types/known/structpb"
+import (
+	"iter"
+	"sync"
+
+	"google.golang.org/protobuf/types/known/structpb"
+)
 
 // A Base is a JSON object that is encoded once, and then used as the start of many Drafts. It is immutable.
 type Base struct {
@@ -58,13 +63,35 @@ type Draft struct {
 	replaced uint32 // Has a bit for each entry of the base that fields has taken over.
 	fields   []draftField
 	index    map[string]int // Into fields, once there are too many to search.
-
-	room   [3]draftField // Most drafts change only a few fields, and need no allocation for them.
-	source *Drafts
+	source   *Drafts
 }
 
-// Drafts makes Drafts, several to an allocation. It is not safe for concurrent use.
-type Drafts struct{ unused []Draft }
+// Drafts makes Drafts. It is not safe for concurrent use.
+type Drafts struct {
+	made []*Draft // Those from used on are left from an earlier call, and are empty.
+	used int
+}
+
+var spareDrafts = sync.Pool{New: func() any { return &Drafts{} }} //nolint:gochecknoglobals // Scratch space, not state.
+
+// NewDrafts returns Drafts that reuse the memory of those that have been released.
+func NewDrafts() *Drafts { return spareDrafts.Get().(*Drafts) } //nolint:forcetypeassert // The pool holds nothing else.
+
+// Release ends the use of s, and of every Draft that it has made.
+func (s *Drafts) Release() {
+	const mostKept = 4096
+	if len(s.made) > mostKept {
+		return
+	}
+	for _, d := range s.made[:s.used] {
+		if clear(d.fields); d.index != nil {
+			d.fields = nil
+		}
+		*d = Draft{fields: d.fields[:0], source: s}
+	}
+	s.used = 0
+	spareDrafts.Put(s)
+}
 
 type draftField struct {
 	key   string
@@ -76,11 +103,12 @@ type removed struct{}
 
 // New returns an object with the fields of base. It has none if base is nil.
 func (s *Drafts) New(base *Base) *Draft {
-	if len(s.unused) == 0 {
-		s.unused = make([]Draft, 16)
+	if s.used == len(s.made) {
+		s.made = append(s.made, &Draft{source: s})
 	}
-	d := &s.unused[0]
-	s.unused, d.source, d.base, d.fields = s.unused[1:], s, base, d.room[:0]
+	d := s.made[s.used]
+	d.base = base
+	s.used++
 	return d
 }
 
@@ -174,6 +202,22 @@ func (d *Draft) add(key string, value any, inBase int) {
 	}
 }
 
+// All yields the fields, in no order. The caller must not change their values.
+func (d *Draft) All() iter.Seq2[string, any] {
+	return func(yield func(string, any) bool) {
+		for i := range d.base.all() {
+			if entry := &d.base.entries[i]; d.replaced>>i&1 == 0 && !yield(entry.key, entry.value) {
+				return
+			}
+		}
+		for _, f := range d.fields {
+			if _, isRemoved := f.value.(removed); !isRemoved && !yield(f.key, f.value) {
+				return
+			}
+		}
+	}
+}
+
 // Map returns the object as maps. The result takes over the Draft's values, so only one of the two may be changed later.
 func (d *Draft) Map() map[string]any {
 	object := make(map[string]any, len(d.base.all())+len(d.fields))
@@ -194,11 +238,11 @@ func (d *Draft) Map() map[string]any {
 	return object
 }
 
-// Pack is like the function of that name.
-func (d *Draft) Pack() (*structpb.Struct, error) {
+// Pack is like the function of that name, but uses an Arena.
+func (d *Draft) Pack(in *Arena) (*structpb.Struct, error) {
 	e := newEncoder()
 	e.draft(d, 0)
-	return e.finish()
+	return e.finish(in)
 }
 
 func (e *encoder) draft(d *Draft, depth int) {

@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"maps"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -73,8 +75,8 @@ func editBoth(t *testing.T, r *rand.Rand, d *Draft, want map[string]any, keys in
 
 func TestADraftEqualsEditedMaps(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	var drafts Drafts
 	for range 1000 {
+		drafts := NewDrafts()
 		original := randomObject(r, 3)
 		base, _ := NewBase(value.CloneObject(original), value.Clone)
 		if base == nil {
@@ -84,12 +86,15 @@ func TestADraftEqualsEditedMaps(t *testing.T) {
 		for range r.IntN(8 * keys) {
 			editBoth(t, r, d, want, keys)
 		}
-		packed, err := d.Pack()
+		packed, err := d.Pack(nil)
 		if got := Read(packed).Decode(); err != nil || !reflect.DeepEqual(want, got) || !isWellFormed(packedBytes(packed)) {
 			t.Fatalf("packed as %v (%v), want %v", got, err, want)
 		}
 		if plain, _ := Pack(want); len(packedBytes(plain)) != len(packedBytes(packed)) {
 			t.Fatalf("the encoding of %v repeats a field", want)
+		}
+		if got := slices.Sorted(maps.Keys(maps.Collect(d.All()))); !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
+			t.Fatalf("it yields the keys %v, want those of %v", got, want)
 		}
 		if got := d.Map(); !reflect.DeepEqual(want, got) {
 			t.Fatalf("as maps it is %v, want %v", got, want)
@@ -97,5 +102,6 @@ func TestADraftEqualsEditedMaps(t *testing.T) {
 		if got := drafts.New(base).Map(); !reflect.DeepEqual(original, got) {
 			t.Fatalf("the base changed to %v, from %v", got, original)
 		}
+		drafts.Release()
 	}
 }

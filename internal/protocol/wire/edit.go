@@ -41,22 +41,23 @@ func ordinaryWithout(s *structpb.Struct, keys []string) *structpb.Struct {
 	return &structpb.Struct{Fields: fields}
 }
 
-func appendEntriesExcept(kept, b []byte, keys []string) []byte {
-	for len(b) > 0 {
-		key, _, rest := cutEntry(b)
-		if !slices.Contains(keys, string(key)) {
-			kept = append(kept, b[:len(b)-len(rest)]...)
+// appendEntriesExcept also returns the Value of the last entry that it left out.
+func appendEntriesExcept(kept, b []byte, keys []string) (_, dropped []byte) {
+	for rest := b; len(rest) > 0; {
+		key, value, next := cutEntry(rest)
+		if slices.Contains(keys, string(key)) {
+			kept, dropped, b = append(kept, b[:len(b)-len(rest)]...), value, next
 		}
-		b = rest
+		rest = next
 	}
-	return kept
+	return append(kept, b...), dropped
 }
 
 // With returns a copy of s in which the field at the given keys is set to a JSON value. There must be at least one key.
 // Objects on the way that are missing or null are created. Any other value on the way is an error.
 func With(s *structpb.Struct, value any, keys ...string) (*structpb.Struct, error) {
 	last := len(keys) - 1
-	return WithFields(s, Fields{Keys: keys[last:], Values: []any{value}}, keys[:last]...)
+	return WithFields(nil, s, Fields{Keys: keys[last:], Values: []any{value}}, keys[:last]...)
 }
 
 // Fields are JSON values to set in one object. Each value goes with the key at the same index.
@@ -71,14 +72,14 @@ func (f *Fields) Add(key string, value any) {
 }
 
 // WithFields is like With, but sets several fields of the object below the given keys in one pass.
-func WithFields(s *structpb.Struct, fields Fields, keys ...string) (*structpb.Struct, error) {
+func WithFields(in *Arena, s *structpb.Struct, fields Fields, keys ...string) (*structpb.Struct, error) {
 	b := packedBytes(s)
 	if b == nil {
 		return ordinaryWith(s, fields, keys)
 	}
 	e := newEncoder()
 	e.objectWith(b, fields, keys)
-	return e.finish()
+	return e.finish(in)
 }
 
 func (e *encoder) objectWith(b []byte, fields Fields, keys []string) {
@@ -89,24 +90,25 @@ func (e *encoder) objectWith(b []byte, fields Fields, keys []string) {
 		}
 		return
 	}
-	old := Value{kind: Object, content: b}.At(keys[0])
+	old := Value{}.child(e.entriesExcept(b, keys[:1]))
 	if !old.IsUnsetOr(Object) {
 		e.err = notAnObject(keys[0])
 		return
 	}
-	e.entriesExcept(b, keys[:1])
 	mark := e.size()
 	e.objectWith(old.content, fields, keys[1:])
 	e.wrap(tagObject, mark)
 	e.entry(keys[0], mark)
 }
 
-// entriesExcept writes the entries of an object, less those with these keys. The encoder writes backwards, but the order
-// of repeated keys matters. So the entries are copied forwards, and then moved up to what has been written.
-func (e *encoder) entriesExcept(b []byte, keys []string) {
+// entriesExcept writes the entries of an object, less those with these keys, and returns the Value of the last that it left out. The
+// encoder writes backwards, but the order of repeated keys matters. So the entries are copied forwards, and then moved up to what
+// has been written.
+func (e *encoder) entriesExcept(b []byte, keys []string) (dropped []byte) {
 	room := e.reserve(len(b))
-	kept := appendEntriesExcept(room[:0], b, keys)
+	kept, dropped := appendEntriesExcept(room[:0], b, keys)
 	e.start += len(room) - copy(room[len(room)-len(kept):], kept)
+	return dropped
 }
 
 func ordinaryWith(s *structpb.Struct, set Fields, keys []string) (*structpb.Struct, error) {

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -18,7 +17,7 @@ import (
 func Pack(object map[string]any) (*structpb.Struct, error) {
 	e := newEncoder()
 	e.object(object, 0)
-	return e.finish()
+	return e.finish(nil)
 }
 
 // An encoder fills its buffer from the end. A field's length comes before its content, and this way it is known in time.
@@ -44,12 +43,12 @@ func (e *encoder) release() {
 }
 
 // finish returns a Struct whose entries are what has been written, and releases the encoder.
-func (e *encoder) finish() (*structpb.Struct, error) {
+func (e *encoder) finish(in *Arena) (*structpb.Struct, error) {
 	defer e.release()
 	if e.err != nil {
 		return nil, e.err
 	}
-	return pack(bytes.Clone(e.written())), nil
+	return pack(in.clone(e.written())), nil
 }
 
 func (e *encoder) written() []byte { return e.buffer[e.start:] }

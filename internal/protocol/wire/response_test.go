@@ -21,8 +21,8 @@ func randomResource(t *testing.T, r *rand.Rand) *fnv1.Resource {
 		return nil
 	case 1:
 		resource.Resource = sample(t)
-	case 2:
-		resource.ConnectionDetails = map[string][]byte{"k": {0xff}}
+	case 2, 4, 5:
+		resource.ConnectionDetails = map[string][]byte{"k": {0xff}, "": nil, "long": make([]byte, 200)}
 	case 3:
 		resource.ProtoReflect().SetUnknown(field(99, []byte("unknown")))
 	}
@@ -37,7 +37,9 @@ func TestResponsesAreEncodedAsTheStandardEncoderDoes(t *testing.T) {
 			Desired: &fnv1.State{Composite: randomResource(t, r), Resources: map[string]*fnv1.Resource{}},
 		}
 		rsp.ProtoReflect().SetUnknown(field(99, []byte("unknown")))
-		rsp.GetDesired().ProtoReflect().SetUnknown(field(98, []byte("unknown")))
+		if r.IntN(8) == 0 {
+			rsp.GetDesired().ProtoReflect().SetUnknown(field(98, []byte("unknown")))
+		}
 		for range r.IntN(4) {
 			rsp.Desired.Resources[strings.Repeat("k", r.IntN(3)*100)] = randomResource(t, r)
 		}
@@ -59,8 +61,13 @@ func TestResponsesAreEncodedAsTheStandardEncoderDoes(t *testing.T) {
 }
 
 func TestAKeyThatIsNotUTF8IsNotEncoded(t *testing.T) {
-	resources := map[string]*fnv1.Resource{"\xff": {Resource: pack(entry("a", text("b")))}}
-	if _, err := EncodeResponse(&fnv1.RunFunctionResponse{Desired: &fnv1.State{Resources: resources}}); err == nil {
-		t.Error("it was encoded")
+	object := pack(entry("a", text("b")))
+	for _, desired := range []*fnv1.State{
+		{Resources: map[string]*fnv1.Resource{"\xff": {Resource: object}}},
+		{Composite: &fnv1.Resource{Resource: object, ConnectionDetails: map[string][]byte{"\xff": nil}}},
+	} {
+		if _, err := EncodeResponse(&fnv1.RunFunctionResponse{Desired: desired}); err == nil {
+			t.Errorf("%v was encoded", desired)
+		}
 	}
 }
