@@ -11,23 +11,28 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/dispatch"
-	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
-// serve times all that the server does for a call but gRPC: from the request's
+// serve times all that the server does for an XR at rest but gRPC: from the request's
 // bytes to the answer's.
 func serve(b *testing.B, req *fnv1.RunFunctionRequest, next func() *dispatch.Dispatcher) {
 	b.Helper()
+	if err := versiontest.BringToRest(req, func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+		return next().RunFunction(b.Context(), req)
+	}); err != nil {
+		b.Fatal(err)
+	}
 	sent, err := proto.Marshal(req)
 	if err != nil {
 		b.Fatal(err)
 	}
+	arena := make([]byte, len(sent)/2)
 	call := func() {
 		received := &fnv1.RunFunctionRequest{}
 		decodeErr := wire.DecodeRequest(sent, received)
-		rsp, callErr := next().RunFunction(b.Context(), received)
+		rsp, callErr := next().RunFunction(wire.WithArena(b.Context(), arena), received)
 		_, encodeErr := wire.EncodeResponse(rsp)
 		if err := errors.Join(decodeErr, callErr, encodeErr); err != nil || len(rsp.GetResults()) > 0 {
 			b.Fatal(err, rsp.GetResults())
@@ -54,7 +59,7 @@ func workload(resources int, settings map[string]any) *fnv1.RunFunctionRequest {
 
 func BenchmarkResources(b *testing.B) {
 	for _, n := range []int{3, 20, 200, 2000} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) { serveWarm(b, workload(n, map[string]any{"logicVersion": "v2"})) })
+		b.Run(fmt.Sprint(n), func(b *testing.B) { serveWarm(b, versiontest.Workload(n)) })
 	}
 }
 
@@ -62,10 +67,6 @@ func BenchmarkResources(b *testing.B) {
 func BenchmarkVersions(b *testing.B) {
 	for _, v := range function(b).Versions() {
 		req := workload(20, map[string]any{"logicVersion": v.Name})
-		for _, r := range req.GetObserved().GetResources() {
-			annotations := r.GetResource().GetFields()["metadata"].GetStructValue().GetFields()["annotations"].GetStructValue()
-			annotations.Fields[annotation.LogicVersion] = structpb.NewStringValue(v.Name)
-		}
 		b.Run(v.Name, func(b *testing.B) { serveWarm(b, req) })
 	}
 }

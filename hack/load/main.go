@@ -61,6 +61,11 @@ func (c measureCommand) Run(ctx context.Context) error {
 // compare prints the rows for one size of Composition.
 func (c measureCommand) compare(ctx context.Context, resources int) error {
 	programs := c.programs(resources)
+	for _, p := range programs {
+		if err := p.bringToRest(ctx); err != nil {
+			return err
+		}
+	}
 	want, err := programs[0].answer(ctx)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/function-versioned/function-versioned/internal/protocol/response"
+	"github.com/function-versioned/function-versioned/internal/testutil/versiontest"
 )
 
 // A program is a function's command line, and the request to send it.
@@ -71,6 +72,15 @@ func (p program) answer(ctx context.Context) (rsp *fnv1.RunFunctionResponse, err
 		return nil
 	})
 	return rsp, err
+}
+
+// bringToRest adds to the program's request what its answers would leave on the composed resources.
+func (p program) bringToRest(ctx context.Context) error {
+	return p.serve(ctx, func(_ int, conn *grpc.ClientConn, _ *fnv1.RunFunctionResponse) error {
+		return versiontest.BringToRest(p.request, func(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+			return fnv1.NewFunctionRunnerServiceClient(conn).RunFunction(ctx, req)
+		})
+	})
 }
 
 // A cost is what a process used, by its own counters.

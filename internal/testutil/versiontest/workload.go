@@ -6,8 +6,8 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 )
 
-// Workload returns a steady-state request for benchmarks: every resource exists,
-// is about 5 kB as a provider leaves it, and has ten patches.
+// Workload returns a request for benchmarks: every resource exists, is about 5 kB as a provider leaves it, and has ten
+// patches. BringToRest completes it.
 func Workload(resources int) *fnv1.RunFunctionRequest {
 	c := Case{
 		XR: object{"spec": object{"size": "large", "region": "eu", "weeks": 2, "tags": object{"team": "blue", "stage": "prod"}}},
@@ -63,7 +63,7 @@ func workloadResource() object {
 	manager := object{"manager": "provider", "fieldsV1": object{"f:spec": owned}}
 	ready := object{"type": "Ready", "status": "True", "reason": "Available", "lastTransitionTime": "2026-03-04T05:06:07Z"}
 	return object{
-		"metadata": object{"managedFields": list{manager, manager}, "annotations": object{"versioned.fn.crossplane.io/logic-version": "v2"}},
+		"metadata": object{"managedFields": list{manager, manager}},
 		"spec":     object{"forProvider": fields},
 		"status":   object{"atProvider": fields, "conditions": list{ready}},
 	}
