@@ -114,18 +114,6 @@ var otherEdits = []edit{
 	}},
 }
 
-var versionEdits = []edit{
-	switchAtOnce,
-	{name: "PausedRollout", change: func(p *previewer) {
-		p.input().set(p.t, "rollout", object{"from": p.switchVersion(), "paused": true})
-		changeValue.change(p)
-	}},
-	{name: "CanaryRollout", change: func(p *previewer) {
-		p.input().set(p.t, "rollout", object{"from": p.switchVersion()})
-		p.setWaves(canaryOnly)
-	}},
-}
-
 var (
 	editionEdits = []edit{
 		changeValue, removePart, rename, renameWithMoved, fatalForOne, misspell, addCondition, editOtherStep, switchAtOnce,
@@ -199,7 +187,7 @@ spec:
 	for range 4 {
 		input.add(p.t, "resources", p.newPart())
 	}
-	if rollout != nil {
+	if len(rollout) > 0 {
 		input["rollout"] = rollout
 	}
 	composition.set(p.t, "spec.pipeline[1].input", input)

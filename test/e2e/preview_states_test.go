@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 )
 
 // TestPreviewsOfStates holds diff --to-state to reality, as TestPreviews does for a Composition alone. Each commit edits some
@@ -50,7 +52,9 @@ type repository struct {
 
 	xrd, environment object
 	claims           []object
-	applied          string // The Composition that the cluster has.
+
+	// These are the Composition and the XRD that the cluster has.
+	applied, appliedXRD string
 }
 
 const xrdFields = "spec.versions[0].schema.openAPIV3Schema.properties.spec.properties"
@@ -60,7 +64,6 @@ func (r *repository) start() {
 	r.installOurs()
 	r.install(t, "environment", tool("function-environment-configs"))
 	r.xrd = parse(t, "%s", read(t, r.shape.xrd))
-	r.xrd.set(t, "metadata.labels.scenario", r.name)
 	for _, field := range []string{"class", "plan"} {
 		r.xrd.set(t, xrdFields+"."+field, object{"type": "string", "default": "first"})
 	}
@@ -124,21 +127,30 @@ func (r *repository) run(args ...string) []byte {
 	return run(r.t, 0, exec.Command(tool("kubectl"), append([]string{"--kubeconfig", r.kubeconfig, "--cache-dir", cache}, args...)...))
 }
 
+// applyXRD waits until the API server has ended the watches that serve the old schema. Crossplane would otherwise read one more
+// change through them, and go on sending a field that is gone.
+func (r *repository) applyXRD(file string) {
+	var watches []watch.Interface
+	for _, kind := range []string{r.requested, r.composite} {
+		w, err := r.resource(testAPI, kind).Watch(r.t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(60))})
+		if err != nil {
+			r.t.Fatal(err)
+		}
+		watches = append(watches, w)
+	}
+	r.run("apply", "--validate=false", "-f", file)
+	for _, w := range watches {
+		for range w.ResultChan() { //nolint:revive // Only the end of the watch matters.
+		}
+	}
+}
+
 // applyAll applies a folder that write has made, and waits until the cluster is at rest.
 func (r *repository) applyAll(folder string) {
-	r.run("apply", "--validate=false", "-f", filepath.Join(folder, "0.json"))
-	eventually(r.t, "the XRD's fields to be served", func() error {
-		crds, err := r.list(r.t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "scenario="+r.name)
-		isOld := func(crd object) bool {
-			return slices.ContainsFunc([]string{".class", ".plan", ".added"}, func(field string) bool {
-				return asJSON(crd.at(xrdFields+field)) != asJSON(r.xrd.at(xrdFields+field))
-			})
-		}
-		if len(crds) != 2 || slices.ContainsFunc(crds, isOld) {
-			return fmt.Errorf("the CRDs are not those of the XRD (error: %w)", err)
-		}
-		return nil
-	})
+	if xrd := asJSON(r.xrd); xrd != r.appliedXRD {
+		r.appliedXRD = xrd
+		r.applyXRD(filepath.Join(folder, "0.json"))
+	}
 	r.run("apply", "--validate=false", "-f", folder)
 	if composition := asJSON(r.next); composition != r.applied {
 		r.applied = composition

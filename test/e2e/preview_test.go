@@ -36,10 +36,11 @@ func TestPreviews(t *testing.T) {
 		name     string
 		shape    shape
 		versions []string
-		rollout  object // Nil unless the Composition rolls out edits.
+		rollout  object // Nil unless edits are rolled out. If it is empty, the first edit adds the rollout.
 		edits    []edit
 	}{
-		{"Old", last, []string{"v1", "v2"}, nil, slices.Concat(basicEdits, versionEdits)},
+		{"Old", last, []string{"v1", "v2"}, nil, slices.Concat(basicEdits, []edit{switchAtOnce})},
+		{"Adding", last, []string{"v1", "v2"}, object{}, []edit{switchAtOnce}},
 		{"New", first, []string{"v2", "v3"}, nil, slices.Concat(basicEdits, otherEdits)},
 		{"Nested", first, []string{"v2", "v3"}, nil, nestedEdits},
 		{"Editions", first, []string{"v2", "v3"}, object{"edits": true}, editionEdits},
