@@ -73,19 +73,25 @@ func (c *call) findRecord() *record.Record {
 		return c.step.OwnerOf(r.Source)
 	}
 	// Crossplane keeps a condition for ever, so one that no resource bears out may be from when the step last had this place.
+	// So may a record on a resource that Crossplane has failed to apply since.
 	isBorneOut := c.found.OnResources != nil
+	var newest *record.Record
 	if isBorneOut && ownerOf(own[0]) == edition.ThisStep {
-		return own[0]
+		if newest = own[0]; c.xr.IsSynced() {
+			return newest
+		}
 	}
 	isNotMine := func(key record.Key) bool {
 		return key == c.key || key == record.PipelineKey || isBorneOut && (key.IsNamed() || c.key.IsNamed())
 	}
 	for _, key := range record.OtherKeys(c.xr, isNotMine) {
 		found := record.Read(c.xr, key)
-		if r := found.All()[0]; ownerOf(r) == edition.ThisStep {
-			c.found = found
-			return r
+		if r := found.All()[0]; (newest == nil || r.Moves > newest.Moves) && ownerOf(r) == edition.ThisStep {
+			c.found, newest = found, r
 		}
+	}
+	if newest != nil {
+		return newest
 	}
 	for _, r := range own {
 		if ownerOf(r) != edition.AnotherStep {

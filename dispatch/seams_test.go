@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
 
@@ -17,6 +18,17 @@ func TestAStepThatReturnsToItsOldPlaceIgnoresItsOldCondition(t *testing.T) {
 		f.set(other, onV1+"keys: db, size: "+target+atNight)
 		f.has("db=b net=x")
 	}
+}
+
+func TestAStepThatReturnsToItsOldPlaceIgnoresAResourceThatWasNotApplied(t *testing.T) {
+	const other = onV1 + "step: other, keys: net, size: x" + whenever
+	f := running(t, other, onV1+"size: a"+whenever)
+	f.IsInvalid = func(r wire.Value) bool {
+		return r.Struct() == f.xr("a").Answer.GetDesired().GetResources()["disk"].GetResource()
+	}
+	f.set(onV1 + "size: b" + whenever)
+	f.set(other, onV1+"size: c"+atNight)
+	f.has("db=b disk=a net=x")
 }
 
 func TestAStepThatRequiresSomethingSettlesWhenAnEarlierOneMoves(t *testing.T) {
@@ -80,4 +92,13 @@ func TestAFixInAnotherStepReachesRegressedXRs(t *testing.T) {
 	f.set(pipeline("a", "bad")...)
 	f.set(pipeline("fix", "bad")...)
 	f.has("db=fix net=bad")
+}
+
+func TestAPinByRevisionGivesNoStepTheInputOfARemovedOne(t *testing.T) {
+	const main = onV1 + "keys: db, size: a" + whenever
+	f := running(t, onV1+"step: gone, keys: old, size: x"+whenever, main)
+	f.annotate(simulated.Object{pinKey: f.Latest})
+	f.set(main)
+	f.set(main, onV1+"step: added, keys: new, size: z"+whenever)
+	f.has("db=a new=z")
 }

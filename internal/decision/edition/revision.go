@@ -30,6 +30,7 @@ type Step struct {
 
 	// A request does not name its step, so these come from the XR's revision when they are first needed.
 	name   string
+	place  int // How many steps come before it that are alike.
 	others map[string]wire.Value
 
 	// found is the last old edition that was found, and owner is its owner. A waiting XR asks for both.
@@ -85,18 +86,20 @@ func (s *Step) In(name, version string) Edition {
 		return s.Pipelines.Of(revision)
 	}
 	var best Edition
+	place := -1
 	for step := range revision.At("spec", "pipeline").Items() {
 		input := step.At("input")
 		if !s.isAlike(input) && !step.At("step").Is(s.name) {
 			continue
 		}
+		place++
 		e := Read(cmp.Or(s.VersionIn(input, revision), version), input.Struct())
 		e.Revision = name
 		switch owner := s.ownerOf(step, revision, e.Name); {
 		case owner == ThisStep:
 			return e
-		case owner == Unknown && best.Name == "":
-			best = e
+		case owner == Unknown && place == s.place:
+			best = e // It may have been renamed. One in another place is a step that has been removed.
 		}
 	}
 	if best.Name != "" {
@@ -211,9 +214,9 @@ func (s *Step) findName() {
 			alike = append(alike, step)
 		}
 	}
-	for _, step := range alike {
+	for i, step := range alike {
 		if len(alike) == 1 || inputOf(step).digest == s.Target.Name.Digest() {
-			s.name = step.At("step").Text()
+			s.name, s.place = step.At("step").Text(), i
 			delete(s.others, s.name)
 			return
 		}
