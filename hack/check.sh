@@ -44,7 +44,9 @@ check_alerts() {
 
 check_test() { go test ./...; }
 
-check_simulation() { go test -count=1 ./test/simulation -run TestSimulation -seeds 400; }
+check_simulation() { go test -count=1 ./test/simulation -run 'TestSimulation|TestPipelines' -seeds 240; }
+
+check_mutations() { go test -count=1 -timeout 40m ./test/simulation -v -run TestEachBrokenRuleIsCaught -mutate -seeds 400; }
 
 check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,server/...,protocol/wire} ./versions/...; }
 

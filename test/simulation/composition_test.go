@@ -87,6 +87,14 @@ func (c composition) editions() []edition {
 	return all
 }
 
+func (c composition) names() []string {
+	var all []string
+	for _, s := range c.steps {
+		all = append(all, s.step)
+	}
+	return all
+}
+
 // healthCondition returns the type of a step's RolloutHealthy condition.
 func (c composition) healthCondition(name string) string {
 	place := 1

@@ -77,6 +77,17 @@ func (w *world) revert() {
 	w.release("a revert")
 }
 
+// secondThoughts undoes an edit once it has had time to show what it does, and soon makes another.
+func (w *world) secondThoughts() {
+	before := w.next.clone()
+	pick(w, w.goodEdit, w.badEdit)()
+	w.wait(pick(w, time.Minute, soak+time.Minute, 3*soak))
+	w.next = before
+	w.release("a revert")
+	w.wait(pick(w, 10*time.Second, time.Minute))
+	w.goodEdit()
+}
+
 func (w *world) hotfix() {
 	w.editStep(w.anyStep(), func(e *edition) { e.harm = pick(w, harmless, harmless, rejected) })
 	w.next.policy.expedited = w.next.editions()

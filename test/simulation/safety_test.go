@@ -19,8 +19,8 @@ import (
 type turn struct {
 	evidence
 
-	ran       edition
-	rollsBack bool
+	ran              edition
+	moves, rollsBack bool
 }
 
 // judge is called with each reconcile's answer, before anything is applied.
@@ -31,7 +31,11 @@ func (w *world) judge(reconciled *simulated.XR, rsp *fnv1.RunFunctionResponse) {
 		return
 	}
 	x.answered = map[string]turn{}
-	hasMoved := false
+	if len(x.Resources) == 0 && !w.namesSteps && !slices.Equal(x.places, c.names()) {
+		// No resource carries the records, and the conditions go by the steps' places.
+		clear(x.tracks)
+	}
+	x.places = c.names()
 	for _, s := range c.steps {
 		ran := wire.Read(rsp.GetContext()).At("ran", s.step)
 		if runs := ran.At("runs").Number(); runs != 1 {
@@ -50,7 +54,7 @@ func (w *world) judge(reconciled *simulated.XR, rsp *fnv1.RunFunctionResponse) {
 			x.mayLose = lookAhead
 		case t.present().edition != now.ran:
 			m := move{w: w, x: x, t: t, policy: c.policy, step: s, turn: now}
-			now.rollsBack, hasMoved = m.judge(), hasMoved || s.hasRollout
+			now.moves, now.rollsBack = true, m.judge()
 			x.heldAtMove = slices.Collect(maps.Keys(x.Resources))
 			if s.hasRollout && c.policy.allowsDeletions || !s.hasRollout && !t.inRollout {
 				x.mayLose = lookAhead
@@ -60,9 +64,6 @@ func (w *world) judge(reconciled *simulated.XR, rsp *fnv1.RunFunctionResponse) {
 	}
 	w.judgeLosses(x, c, rsp)
 	w.judgeDelay(x, c)
-	if hasMoved {
-		w.judgeTogether(x, c)
-	}
 }
 
 // lookAhead is the reconcile of a move, and those in which its XR status can still cost a resource.
@@ -101,12 +102,13 @@ func (w *world) judgeFatal(x *xr, c composition, message string) {
 	}
 }
 
-// judgeTogether is for a reconcile in which some step has moved.
+// judgeTogether is for a reconcile that has been applied.
 func (w *world) judgeTogether(x *xr, c composition) {
-	for _, s := range c.steps {
-		// With no wave or gate of its own to wait for, only the trial can have stopped it.
-		if t := x.track(s.step); t != nil && s.harmFor(x.isLarge()) == fatal && s.hasRollout && w.isDue(x, c.policy, s, t) {
-			w.breaks(ruleTogether, x, "moves although step %s is Blocked", s.step)
+	if said := x.Conditions["LogicVersion"]; strings.Contains(said.Message, "the move is blocked") {
+		for _, s := range c.steps {
+			if t := x.track(s.step); s.hasRollout && x.answered[s.step].moves {
+				w.breaks(ruleTogether, x, "moves to %v, but says: %s", t.present().edition, said.Message)
+			}
 		}
 	}
 }
@@ -167,7 +169,7 @@ func (m move) judgeHolds() {
 	in, g := p.wave(x.stage()), w.gateOf(x, p, m.step.step)
 	isExpedited := isToTarget && slices.Contains(p.expedited, m.ran)
 	// An XR that has never worked has nothing to lose by the first edit since its creation.
-	isFirstFix := isToTarget && from.isFirst && !from.wasHealthy && m.mayBeIll
+	isFirstFix := isToTarget && from.isFirst && !from.wasHealthy && (m.mayBeIll || x.Resources[m.ran.step+"-db"] == nil)
 
 	m.require(!in.needsApproval || slices.Contains(in.approved, m.ran), ruleApproval)
 	if count, on := w.regressions(x); count > p.maxUnhealthy() && m.t.mayHaveRegressed.IsZero() && len(x.labelledKinds()) == 0 {

@@ -16,23 +16,35 @@ import (
 )
 
 var (
-	seeds    = flag.Uint64("seeds", 8, "how many histories to run")
-	first    = flag.Uint64("first", 1, "the seed of the first of them")
-	onlySeed = flag.Uint64("seed", 0, "run only this history, and print it")
+	seeds     = flag.Uint64("seeds", 8, "how many histories to run")
+	first     = flag.Uint64("first", 1, "the seed of the first of them")
+	onlyTheme = flag.String("theme", "", "run only those that have this theme")
+	onlySeed  = flag.Uint64("seed", 0, "run only this history, and print it")
 )
 
-// storyOf returns the story that a seed tells.
-func storyOf(seed uint64) story {
+// themeOf returns what a seed's history is about.
+func themeOf(seed uint64) string {
 	if seed%20 == 2 {
-		return fastEdits
+		return pace
 	}
-	return busyTeam
+	return []string{trials, steps, proofs, harms, holds}[seed%5]
+}
+
+// play makes the history of a seed.
+func play(t *testing.T, seed uint64) *world {
+	t.Helper()
+	w := newWorld(t, seed)
+	if name := themeOf(seed); name == pace {
+		fastEdits(w)
+	} else {
+		busyTeam(w, themes()[name])
+	}
+	return w
 }
 
 func TestSimulation(t *testing.T) {
 	if *onlySeed != 0 {
-		w := newWorld(t, *onlySeed)
-		storyOf(*onlySeed)(w)
+		w := play(t, *onlySeed)
 		fmt.Fprintln(t.Output(), strings.Join(w.diary, "\n"))
 		report(t, w)
 		return
@@ -42,12 +54,14 @@ func TestSimulation(t *testing.T) {
 	t.Run("Seeds", func(t *testing.T) {
 		for i := range *seeds {
 			seed := *first + i
+			if *onlyTheme != "" && themeOf(seed) != *onlyTheme {
+				continue
+			}
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				if runtime.GOMAXPROCS(0) > 1 {
 					t.Parallel() // Once that is called, -failfast can no longer skip the rest.
 				}
-				w := newWorld(t, seed)
-				storyOf(seed)(w)
+				w := play(t, seed)
 				report(t, w)
 				mutex.Lock()
 				defer mutex.Unlock()
@@ -60,7 +74,7 @@ func TestSimulation(t *testing.T) {
 	const enough = 200
 	t.Logf("Sights: %v", seen)
 	for s, count := range seen {
-		if count == 0 && *seeds >= enough {
+		if count == 0 && *seeds >= enough && *onlyTheme == "" {
 			t.Errorf("no history came across sight %d", s)
 		}
 	}

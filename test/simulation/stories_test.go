@@ -2,14 +2,11 @@ package simulation
 
 import "time"
 
-// A story sets up a world, and makes things happen in it.
-type story func(*world)
-
 // setUp releases a Composition that has one of several rollouts, and lets a fleet settle on it.
-func (w *world) setUp(waves []wave, steps ...string) {
+func (w *world) setUp(waves []wave, names ...string) {
 	w.namesSteps = w.chance(0.5)
 	w.next.channel, w.next.policy.waves = stable, waves
-	for _, name := range steps {
+	for _, name := range names {
 		w.addStep(name)
 	}
 	w.note("the rollout is %+v", w.next.policy)
@@ -38,6 +35,7 @@ func (w *world) anyWaves() []wave {
 			waves[i-1].finishSoak = w.chance(0.4)
 		}
 	}
+	waves[0].spread = pick(w, 0, 3*time.Minute)
 	last := &waves[len(waves)-1]
 	last.minAge, last.spread = pick(w, 0, 0, 0, 6*time.Minute), pick(w, 0, 0, 0, 3*time.Minute)
 	return waves
@@ -49,25 +47,29 @@ type theme struct {
 	steps  []int // How many a pipeline may begin with.
 }
 
-func themes() []theme {
+// The names of the themes, and of the story of fast edits.
+const trials, steps, harms, proofs, holds, pace = "trials", "steps", "harms", "proofs", "holds", "pace"
+
+func themes() map[string]theme {
 	good, bad, revert, reshape, outage := (*world).goodEdit, (*world).badEdit, (*world).revert, (*world).reshape, (*world).outage
-	return []theme{
-		{[]event{good, reshape, reshape, reshape, bad, outage, revert}, []int{2, 2, 3}},
-		{[]event{good, good, (*world).toggleStep, (*world).toggleRollout, reshape, outage, revert}, []int{1, 2}},
-		{[]event{good, bad, bad, revert, (*world).hotfix, (*world).fallIll, (*world).comeOrGo}, []int{1, 1, 1, 2}},
-		{[]event{good, good, good, bad, revert, (*world).comeOrGo, (*world).resize, outage}, []int{1}},
-		{[]event{good, good, revert, (*world).approve, (*world).withdraw, (*world).freeze, (*world).pause, (*world).exclude, (*world).pinOrUnpin}, []int{1, 1, 2}},
+	return map[string]theme{
+		trials: {[]event{good, reshape, reshape, reshape, bad, outage, revert}, []int{2, 2, 3}},
+		steps:  {[]event{good, good, (*world).toggleStep, (*world).toggleStep, (*world).toggleRollout, reshape, outage, revert}, []int{1, 2}},
+		harms:  {[]event{good, bad, bad, revert, (*world).secondThoughts, (*world).hotfix, (*world).fallIll, (*world).comeOrGo}, []int{1, 1, 1, 2}},
+		proofs: {[]event{good, good, good, bad, revert, (*world).secondThoughts, (*world).comeOrGo, (*world).resize, (*world).fallIll, outage}, []int{1}},
+		holds: {[]event{
+			good, good, revert, (*world).approve, (*world).withdraw, (*world).freeze, (*world).pause, (*world).exclude, (*world).pinOrUnpin,
+		}, []int{1, 1, 1, 2}},
 	}
 }
 
 // busyTeam has the events of one theme, and a few of the others, at one pace. Then it requires that a fix gets through.
-func busyTeam(w *world) {
-	own := pick(w, themes()...)
+func busyTeam(w *world, own theme) {
 	events := own.events
 	for range 2 {
-		events = append(events, pick(w, pick(w, themes()...).events...))
+		events = append(events, pick(w, themes()[pick(w, trials, steps, harms, proofs, holds)].events...))
 	}
-	if w.usesSelectors = w.chance(0.2); w.usesSelectors {
+	if w.usesSelectors = w.chance(0.25); w.usesSelectors {
 		events = append(events, (*world).promote)
 	}
 	p := &w.next.policy
@@ -83,14 +85,14 @@ func busyTeam(w *world) {
 	w.wait(pick(w, time.Minute, 2*soak))
 	w.failsToApply = pick(w, 0, 0, 0, 0.02)
 
-	pace := pick(w, 20*time.Second, soak/2, soak, soak, 2*soak)
-	for range 16 {
+	gap := pick(w, 20*time.Second, soak/2, soak, soak, 2*soak)
+	for range 14 {
 		if w.breach != nil {
 			return
 		}
 		pick(w, events...)(w)
 		// Revisions' times have whole seconds.
-		w.wait(time.Second + time.Duration(w.dice.Int64N(int64(2*pace))))
+		w.wait(time.Second + time.Duration(w.dice.Int64N(int64(2*gap))))
 	}
 	w.fix()
 }
@@ -113,11 +115,11 @@ func fastEdits(w *world) {
 	// An edition may wait for one soak to end, and the XR for the next proof. Each soak has the provider's time, and a look at the gate.
 	const perGate = 4 * (soak + 2*time.Minute)
 	maxLag, start := time.Duration(len(waves)-1)*perGate+windowPeriod, w.Now
-	pace := pick(w, 30*time.Second, soak/2, soak, 2*soak)
+	gap := pick(w, 30*time.Second, 30*time.Second, soak/2, 2*soak)
 	for w.Now.Sub(start) < 2*maxLag && w.breach == nil {
 		w.goodEdit()
 		switch canary, roll := w.all()[0], w.dice.IntN(10); {
-		case w.Now.Sub(start) < soak && canary.pin == "":
+		case w.Now.Sub(start) < soak/2:
 			e := canary.track(mainStep).present().edition
 			w.setPin(canary, w.nameOf(e), []edition{e})
 		case roll == 0:
@@ -127,7 +129,7 @@ func fastEdits(w *world) {
 		default:
 			w.setPin(canary, "", nil)
 		}
-		w.wait(time.Second + time.Duration(w.dice.Int64N(int64(2*pace))))
+		w.wait(time.Second + time.Duration(w.dice.Int64N(int64(2*gap))))
 		for _, x := range w.all() {
 			if lag := w.lagOf(x); lag > maxLag {
 				w.breaks(ruleKeepsUp, x, "lags by %s, which is more than %s", lag, maxLag)

@@ -22,6 +22,7 @@ type xr struct {
 	pinnedTo     []edition
 
 	tracks map[string]*track // By step.
+	places []string          // The steps of the last answer.
 	// answered is what each step ran in the reconcile that is under way.
 	answered map[string]turn
 	// applied is when each edition first reached the provider.
@@ -171,6 +172,7 @@ func (w *world) remember(reconciled *simulated.XR, isApplied bool) {
 	case isApplied && !isErased:
 		x.mayLose--
 		w.judgeLabel(x, c)
+		w.judgeTogether(x, c)
 	case len(x.Resources) == 0 && x.Answer == nil:
 		// No resource carries the records, and an outage has erased the conditions.
 		clear(x.tracks)
