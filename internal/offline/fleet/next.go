@@ -66,9 +66,7 @@ func (e *Edit) findNewXRs() error {
 				return err
 			}
 		case isChanged:
-			isDefinition := d.Kind == xrdKind || d.Kind == "CustomResourceDefinition"
-			e.touchesAll, e.changesDefinitions = e.touchesAll || e.isShared(c), e.changesDefinitions || isDefinition
-			e.changesData = e.changesData || (!isDefinition && !isComposition(d) && d.Group() != packageGroup)
+			e.noteObject(c)
 		}
 	}
 	titles := map[string]int{}
@@ -81,6 +79,14 @@ func (e *Edit) findNewXRs() error {
 		}
 	}
 	return nil
+}
+
+// noteObject takes note of a change to an object that is no XR or claim.
+func (e *Edit) noteObject(c change) {
+	d := c.object()
+	isDefinition := d.Kind == xrdKind || d.Kind == "CustomResourceDefinition"
+	e.touchesAll, e.changesDefinitions = e.touchesAll || e.isShared(c), e.changesDefinitions || isDefinition
+	e.changesData = e.changesData || (!isDefinition && !isComposition(d) && d.Group() != packageGroup)
 }
 
 // isShared reports whether a change may matter to any XR. One to an XRD or a Composition matters to the XRs that have that.
