@@ -38,7 +38,7 @@ func TestDashboardAndAlerts(t *testing.T) {
 	for _, query := range slices.DeleteFunc(queries, func(query string) bool { return query == down }) {
 		eventually(t, "a result of "+query, func() error {
 			for _, req := range requests {
-				_, _ = r.RunFunction(t.Context(), req) // One of them is meant to fail.
+				_, _ = new(simulated.Core).Run(t.Context(), halted.Function, req, nil) // One of them is meant to fail.
 			}
 			for _, x := range halted.XRs {
 				if err := halted.Reconcile(t.Context(), x); err != nil {
@@ -53,7 +53,7 @@ func TestDashboardAndAlerts(t *testing.T) {
 	}
 }
 
-// haltedCluster has one XR that has regressed, and one that is Halted by that.
+// haltedCluster has one XR that has regressed, one that is Halted by that, and one that is Blocked by its pin.
 func haltedCluster(t *testing.T, r replica) *simulated.Cluster {
 	t.Helper()
 	c := simulated.NewCluster(time.Now())
@@ -61,9 +61,10 @@ func haltedCluster(t *testing.T, r replica) *simulated.Cluster {
 		return r.RunFunction(ctx, req)
 	})
 	c.Rejects = func(resource wire.Value) bool { return resource.At("spec", "mark").Is("bad") }
-	for _, name := range []string{"first", "second"} {
+	for _, name := range []string{"first", "second", "pinned"} {
 		c.Add(&simulated.XR{Name: name, Namespace: "shop", Spec: simulated.Object{"size": 20}})
 	}
+	c.XRs[2].Annotations = simulated.Object{pinKey: "v9"}
 	for _, edit := range [][2]string{{"good", "none"}, {"bad", "second"}, {"bad", "none"}} {
 		rollout := "{waves: [{name: all}], exclude: {names: [" + edit[1] + "]}}"
 		c.Apply(simulated.Step{Name: "compose", Input: toStruct(t, diskInput(t, edit[0], "logicVersion: v2\nrollout: "+rollout))})
@@ -103,13 +104,10 @@ func troubledRequests(t *testing.T) []*fnv1.RunFunctionRequest {
 		return newRequest(t, diskInput(t, "", rest), "shop", spec)
 	}
 	request := func(rest string) *fnv1.RunFunctionRequest { return requestOf(simulated.Composition, rest) }
-	blocked := request("logicVersion: v2\nrollout: {from: v1, waves: [{name: canary}]}")
-	blocked.Observed.Composite.Resource.Fields["metadata"] = toStruct(t, parse(t, "m: {name: shop, annotations: {%s: v9}}", pinKey)).Fields["m"]
 	return []*fnv1.RunFunctionRequest{
-		blocked,
 		requestOf("paused", "logicVersion: v2\nrollout: {from: v1, paused: true}"),
 		request("logicVersion: v2\nmistake: true"),
-		request("logicVersion: v2\ntooLarge: " + strings.Repeat("x", 5<<20)),
+		request("logicVersion: v2\ntooLarge: " + strings.Repeat("x", 17<<20)),
 	}
 }
 
