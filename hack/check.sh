@@ -71,8 +71,9 @@ check_old-core() {
 }
 
 check_go-templating() {
-  hack/install-tools.sh cluster go-templating
-  go test -count=1 -timeout 20m -tags "$tags" ./test/e2e -run TestGoTemplating -go-templating
+  hack/install-tools.sh cluster functions go-templating old-core
+  go test -count=1 -timeout 20m -tags "$tags" ./test/e2e -run 'TestGoTemplating|TestPipeline' -go-templating
+  go test -count=1 -timeout 20m -tags "$tags" ./test/e2e -run TestPipeline -go-templating -old-core
 }
 
 check_upgrades() {
