@@ -6,6 +6,9 @@ import "fmt"
 
 // No controller gives a ConfigMap, or a part, a Ready condition.
 func aConfigMapNeedsNoReadinessCheck(s *scenario) {
+	if *useOldCore {
+		s.t.Skip("Crossplane 1.20 cannot compose a namespaced resource.")
+	}
 	s.installOurs()
 	settings := fmt.Sprintf("{name: settings, base: {apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s}, data: {mode: fast}}}", s.name)
 	account := fmt.Sprintf("{name: account, dependsOn: [settings], base: {apiVersion: v1, kind: ServiceAccount, "+
