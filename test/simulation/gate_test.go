@@ -50,7 +50,7 @@ func (g *gate) isShut() bool {
 
 // proves reports whether a canary's proof of an edition stands.
 func (g *gate) proves(t *track, e edition, soak time.Duration) bool {
-	if t.present().edition == e && !g.w.says(t, healthy) {
+	if t.present().edition == e && g.w.says(t, unhealthy) {
 		return false
 	}
 	for _, s := range slices.Backward(t.stays) {
@@ -109,8 +109,9 @@ func (g *gate) surelyProven() (edition, bool) {
 	latest := map[edition]int{}
 	g.count(func(_ *xr, t *track) bool {
 		for i, s := range slices.Backward(t.stays) {
+			isInDoubt := s.edition == t.present().edition && !g.w.says(t, healthy)
 			// A canary needs a moment to note its proof, before an outage erases its clock.
-			if s.healthyFor >= soak+time.Minute && g.proves(t, s.edition, soak) && g.w.onlyAdvancedSince(s.edition) && isInOrder(t.stays[i:]) {
+			if !isInDoubt && s.healthyFor >= soak+time.Minute && g.proves(t, s.edition, soak) && g.w.onlyAdvancedSince(s.edition) && isInOrder(t.stays[i:]) {
 				latest[s.edition]++
 			}
 			if s.healthyFor >= soak {

@@ -104,7 +104,10 @@ func (w *world) judgeFatal(x *xr, c composition, message string) {
 
 // judgeTogether is for a reconcile that has been applied.
 func (w *world) judgeTogether(x *xr, c composition) {
-	if said := x.Conditions["LogicVersion"]; strings.Contains(said.Message, "the move is blocked") {
+	said := x.Conditions["LogicVersion"]
+	// For one reconcile, the condition may still be that of a step which has been removed.
+	isFresh := slices.ContainsFunc(c.steps, func(s step) bool { return strings.Contains(said.Message, w.nameOf(x.answered[s.step].ran)) })
+	if isFresh && strings.Contains(said.Message, "the move is blocked") {
 		for _, s := range c.steps {
 			if t := x.track(s.step); s.hasRollout && x.answered[s.step].moves {
 				w.breaks(ruleTogether, x, "moves to %v, but says: %s", t.present().edition, said.Message)
@@ -150,7 +153,7 @@ func (m move) judge() (rollsBack bool) {
 	}
 	m.require(!p.isPaused && w.pausedBy == "" && p.excluded != x.Name, rulePause)
 
-	isWayBack, isNewer := m.mayBeIll && m.t.had(m.ran, wasHealthy), w.isNewer(x, m.ran, from.edition)
+	isWayBack, isNewer := m.mayBeIll && m.t.had(m.ran, mayHaveBeenHealthy), w.isNewer(x, m.ran, from.edition)
 	switch {
 	case isWayBack && isToTarget:
 		w.seen[sawWayBack]++
@@ -173,7 +176,7 @@ func (m move) judgeHolds() {
 
 	m.require(!in.needsApproval || slices.Contains(in.approved, m.ran), ruleApproval)
 	if count, on := w.regressions(x); count > p.maxUnhealthy() && m.t.mayHaveRegressed.IsZero() && len(x.labelledKinds()) == 0 {
-		mayProve := p.isWatched(x.stage()) || isExpedited || m.t.had(m.ran, wasHealthy)
+		mayProve := p.isWatched(x.stage()) || isExpedited || m.t.had(m.ran, mayHaveBeenHealthy)
 		m.require(mayProve && !slices.Contains(on, m.ran), ruleHalt)
 		w.seen[sawFixDuringHalt]++
 	}

@@ -60,6 +60,7 @@ type stay struct {
 	isResumed  bool // The step was removed, and has come back.
 	wasHealthy bool
 	healthyFor time.Duration // The longest time without a break.
+	leftWell   bool          // Nothing was wrong just before the XR left, whatever it had published.
 	leftIll    bool
 	// isReverted is whether the Composition has gone back to an edition from before this one.
 	isReverted    bool
@@ -124,6 +125,8 @@ func (t *track) had(e edition, matches func(*stay) bool) bool {
 func (t *track) recent() *track { return &track{stays: t.stays[max(len(t.stays)-2, 0):]} }
 
 func wasHealthy(s *stay) bool { return s.wasHealthy }
+
+func mayHaveBeenHealthy(s *stay) bool { return s.wasHealthy || s.leftWell }
 
 // says reports whether the XR has published this health for the edition that it runs.
 func (w *world) says(t *track, reason string) bool {
@@ -199,6 +202,7 @@ func (w *world) rememberTurn(x *xr, s step, now turn) {
 		if now.mayBeIll && left.mayHaveComeHealthy && t.mayHaveRegressed.IsZero() {
 			t.mayHaveRegressed = w.Now
 		}
+		left.leftWell = !now.isIll && now.mayBeHealthy
 		left.leftIll, left.wasRolledBack = now.isIll, now.rollsBack
 		t.stays = append(t.stays, &stay{
 			edition: now.ran, since: w.Now, cameHealthy: w.says(t, healthy) && !now.mayBeIll && s.hasRollout,
@@ -259,14 +263,14 @@ func (w *world) isNewer(x *xr, e, than edition) bool {
 }
 
 // noteReverts takes away the proofs of the editions that the last release has gone back from. An XR can tell that from its
-// own history, or from the age of a revision that is used again.
+// own history, or from the age of a revision that is used again, but it looks only under a rollout.
 func (w *world) noteReverts() {
 	last := w.releases[len(w.releases)-1]
 	made := slices.IndexFunc(w.releases, func(r release) bool { return r.revision == last.revision })
 	for _, x := range w.all() {
-		for _, target := range last.editions() {
-			t := x.track(target.step)
-			if t == nil || x.channel != "" && x.channel != last.channel {
+		for _, released := range last.steps {
+			t, target := x.track(released.step), released.edition
+			if t == nil || !released.hasRollout || x.channel != "" && x.channel != last.channel {
 				continue
 			}
 			hasRun := t.had(target, func(s *stay) bool { return !s.isReverted })
