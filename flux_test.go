@@ -19,7 +19,7 @@ func fluxRecipe(t *testing.T) cel.Program {
 	var recipe struct {
 		Spec struct{ HealthCheckExprs []struct{ Current string } }
 	}
-	block := regexp.MustCompile("(?s)### Flux\n.*?```yaml\n(.*?)```").FindStringSubmatch(pages(t)["docs/cluster.md"])
+	block := regexp.MustCompile("(?s)### Flux\n.*?```yaml\n(.*?)```").FindStringSubmatch(pages(t)["docs/runbook.md"])
 	if err := yaml.Unmarshal([]byte(block[1]), &recipe); err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 // A Check names a kind of finding. Users switch findings off by these names, so they never change.
 type Check string
 
-// The checks. docs/lint.md describes each.
+// The checks. docs/checks.md describes each.
 const (
 	invalidComposition Check = "invalid-composition"
 	misplacedField     Check = "misplaced-field"

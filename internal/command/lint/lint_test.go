@@ -89,13 +89,13 @@ func run(t *testing.T, files []txtar.File) *lint.Report {
 }
 
 func TestEveryCheckIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/lint.md")
+	page, err := os.ReadFile("../../../docs/checks.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, check := range lint.Checks() {
 		if !strings.Contains(string(page), "| `"+string(check)+"` |") {
-			t.Errorf("docs/lint.md has no row for %s", check)
+			t.Errorf("docs/checks.md has no row for %s", check)
 		}
 	}
 }

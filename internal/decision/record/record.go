@@ -5,7 +5,7 @@
 // pipeline fails, and writes status only after the resources. An annotation is applied together with its resource, so it
 // says what really ran. A condition has a copy, for other XRs to read and for when no resource can carry the record.
 //
-// Records are stored data, which every later release must read: see docs/compatibility.md.
+// Records are stored data, which every later release must read: see docs/versions.md.
 package record
 
 import (
