@@ -7,10 +7,9 @@ import (
 	"io"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -94,17 +93,18 @@ func parseDocument(p *piece) ([]*Document, error) {
 
 func inParallel(pieces []*piece, parse func(*piece) ([]*Document, error)) ([]*Document, error) {
 	documents, errs := make([][]*Document, len(pieces)), make([]error, len(pieces))
-	var workers sync.WaitGroup
-	var taken atomic.Int64
+	var workers errgroup.Group
 	// A goroutine for each piece would have to grow a new stack each time.
-	for range min(len(pieces), runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := taken.Add(1) - 1; i < int64(len(pieces)); i = taken.Add(1) - 1 {
+	cores := runtime.GOMAXPROCS(0)
+	for first := range min(len(pieces), cores) {
+		workers.Go(func() error {
+			for i := first; i < len(pieces); i += cores {
 				documents[i], errs[i] = parse(pieces[i])
 			}
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // Every piece's error is wanted, in order.
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-versioned/function-versioned/internal/decision"
@@ -164,22 +165,19 @@ func (r *Runner) OutlookOf(ctx context.Context, xr *fleet.XR, step string) rollo
 // It fails only if ctx ends.
 func Each[T any](ctx context.Context, r *Runner, xrs []*fleet.XR, do func(*fleet.XR) T) ([]T, error) {
 	r.Progress.Expect(len(xrs))
-	results, next := make([]T, len(xrs)), make(chan int)
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := range next {
-				results[i] = do(xrs[i])
+	results := make([]T, len(xrs))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, xr := range xrs {
+		workers.Go(func() error {
+			if ctx.Err() == nil {
+				results[i] = do(xr)
 				r.Progress.Step()
 			}
+			return ctx.Err()
 		})
 	}
-	for i := 0; i < len(xrs) && ctx.Err() == nil; i++ {
-		next <- i
-	}
-	close(next)
-	workers.Wait()
-	return results, ctx.Err()
+	return results, workers.Wait()
 }
 
 // ConditionStatus returns a condition's status as Kubernetes spells it.

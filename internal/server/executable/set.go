@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/crossplane/function-sdk-go/logging"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/function-versioned/function-versioned/dispatch"
 )
@@ -86,11 +86,11 @@ func (s *Set) Versions() []dispatch.Version {
 
 // Close stops all processes and waits for them to exit. None is started afterwards.
 func (s *Set) Close() error {
-	var stopping sync.WaitGroup
+	var stopping errgroup.Group
 	for _, v := range s.versions {
-		stopping.Go(v.close)
+		stopping.Go(func() error { v.close(); return nil })
 	}
-	stopping.Wait()
+	_ = stopping.Wait() // Closing cannot fail.
 	if err := os.RemoveAll(s.sockets); err != nil {
 		return fmt.Errorf("cannot remove the versions' sockets: %w", err)
 	}
