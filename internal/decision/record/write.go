@@ -68,7 +68,7 @@ func (m Marks) toLabel(xr composite.XR, resources composite.Resources) []string 
 	byKind := map[schema.GroupKind]string{}
 	for _, key := range slices.Sorted(maps.Keys(resources)) {
 		kind := composite.TypeOf(wire.Read(resources[key].GetResource())).GroupKind()
-		if chosen, ok := byKind[kind]; !ok || !xr.HasLive(chosen) && xr.HasLive(key) {
+		if chosen, ok := byKind[kind]; !ok || m.chanceOfLabel(xr, key) > m.chanceOfLabel(xr, chosen) {
 			byKind[kind] = key
 		}
 	}
@@ -76,6 +76,24 @@ func (m Marks) toLabel(xr composite.XR, resources composite.Resources) []string 
 		delete(byKind, schema.GroupKind{Kind: "Secret"})
 	}
 	return slices.Collect(maps.Values(byKind))
+}
+
+// chanceOfLabel ranks a resource by how sure it is that Crossplane can apply it. A label on one that the API server refuses
+// would halt nobody.
+func (m Marks) chanceOfLabel(xr composite.XR, key string) int {
+	if !xr.HasLive(key) {
+		return 0
+	}
+	live := wire.Read(xr.Resources[key].GetResource())
+	if live.At("metadata", "labels", annotation.Regressed).Exists() {
+		return 3
+	}
+	for step, text := range m.Records {
+		if live.Annotation(step.Annotation()) != text {
+			return 1
+		}
+	}
+	return 2
 }
 
 // Condition returns the XR's condition that has a copy of a record.
