@@ -107,7 +107,8 @@ func asItWas(condition wire.Value) *fnv1.Condition {
 	}
 	return &fnv1.Condition{
 		Type: condition.At("type").Text(), Status: fnv1.Status(fnv1.Status_value["STATUS_CONDITION_"+strings.ToUpper(status)]),
-		Reason: condition.At("reason").Text(), Message: new(condition.At("message").Text()), Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
+		Reason: condition.At("reason").Text(), Message: new(condition.At("message").Text()),
+		Target: fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum(),
 	}
 }
 

@@ -139,17 +139,20 @@ func (c *call) addResults(rsp *fnv1.RunFunctionResponse, o outcome, healthCondit
 	for _, warning := range o.warnings {
 		add(fnv1.Severity_SEVERITY_WARNING, reasonWarning, warning, fnv1.Target_TARGET_COMPOSITE)
 	}
-	if healthCondition != nil && o.health.Reason == health.Unhealthy && !health.Read(c.xr, healthCondition.GetType()).Is(health.Unhealthy, o.Name) {
+	isUnhealthy := healthCondition != nil && o.health.Reason == health.Unhealthy
+	if isUnhealthy && !health.Read(c.xr, healthCondition.GetType()).Is(health.Unhealthy, o.Name) {
 		add(fnv1.Severity_SEVERITY_WARNING, reasonUnhealthy, healthCondition.GetMessage(), fnv1.Target_TARGET_COMPOSITE_AND_CLAIM)
 	}
 	// With no rollout, an edit reaches every XR at once, as it does under any function. That is no news.
 	from, to := c.report.Present, o.Name
-	if isNews := c.report.Moved() && !o.isFatal() && !c.directives.Forced; isNews && (o.move.Haste != rollout.AtOnce || from.Version() != to.Version()) {
+	hasMoved := c.report.Moved() && !o.isFatal() && !c.directives.Forced
+	if hasMoved && (o.move.Haste != rollout.AtOnce || from.Version() != to.Version()) {
 		reason := reasonMoved
 		if from.Version() == to.Version() {
 			reason = reasonEdited
 		}
-		c.log.Debug("Moving an XR to another edition", "from", from, "to", to, "kind", c.xr.Kind(), "namespace", c.xr.Namespace(), "name", c.xr.Name())
+		c.log.Debug("Moving an XR to another edition", "from", from, "to", to,
+			"kind", c.xr.Kind(), "namespace", c.xr.Namespace(), "name", c.xr.Name())
 		add(fnv1.Severity_SEVERITY_NORMAL, reason, fmt.Sprintf("Moved from edition %s to %s", from, to), fnv1.Target_TARGET_COMPOSITE_AND_CLAIM)
 	}
 	// Crossplane reads no result after a Fatal one.

@@ -48,7 +48,8 @@ func (c *call) keepStepsTogether(ctx context.Context, o *outcome) error {
 		}
 	}
 	if len(losses) > 0 {
-		return fmt.Errorf("%s. %s", c.objectTo(ctx, losses, o.answer, "an earlier step is due to move, and this one would then ", ""), nothingApplied)
+		objection := c.objectTo(ctx, losses, o.answer, "an earlier step is due to move, and this one would then ", "")
+		return fmt.Errorf("%s. %s", objection, nothingApplied)
 	}
 	return nil
 }
@@ -102,7 +103,8 @@ func (c *call) sendNote(rsp *fnv1.RunFunctionResponse, o outcome, recordText str
 	if o.move != nil && o.move.Haste&(rollout.Start|rollout.Upgrade|rollout.AtOnce) == 0 {
 		note.Moves, note.AllowDeletions, note.Status = true, c.plan.AllowDeletions(), o.nextStatus
 	}
-	if !requirement.IsEmpty(rsp.GetRequirements()) || len(c.req.GetRequiredResources())+len(c.req.GetExtraResources()) > 0 { //nolint:staticcheck // Crossplane 1.x sends nothing else.
+	fetched := len(c.req.GetRequiredResources()) + len(c.req.GetExtraResources()) //nolint:staticcheck // Crossplane 1.x sends nothing else.
+	if !requirement.IsEmpty(rsp.GetRequirements()) || fetched > 0 {
 		note.Call = c.id
 		// An edition that Crossplane answers directly expects to get its own context back.
 		if (c.trial != nil || requirement.IsEmpty(c.required)) && rsp.GetContext() != c.req.GetContext() {

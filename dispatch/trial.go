@@ -169,8 +169,13 @@ func (c *call) unexplained(a answer, r record.Record) composite.Resources {
 		return unexplained
 	}
 	for key, resource := range c.xr.Resources {
+		if a.resources()[key] != nil {
+			continue
+		}
 		own := c.found.ByResource[key]
-		if a.resources()[key] == nil && (own != nil && !own.IsCarried && own.Name != r.Name || !isRecorded && !c.hasAnyRecord(key) && c.isLast()) {
+		isOfAnotherEdition := own != nil && !own.IsCarried && own.Name != r.Name
+		isOfNoOtherStep := !isRecorded && !c.hasAnyRecord(key) && c.isLast()
+		if isOfAnotherEdition || isOfNoOtherStep {
 			unexplained[key] = resource
 		}
 	}

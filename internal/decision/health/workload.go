@@ -1,6 +1,7 @@
 package health
 
 import (
+	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,8 +15,8 @@ func rollingOut() finding { return finding{severity: underWay, why: "has not fin
 
 // judgeWorkload judges a resource that runs pods, or a provider-kubernetes Object that holds one. It returns false for any other.
 func judgeWorkload(object, status wire.Value, isStarting bool) (finding, bool) {
-	kind := object.At("kind")
-	if !kind.Is("Deployment") && !kind.Is("StatefulSet") && !kind.Is("DaemonSet") && !kind.Is("Job") && !kind.Is("Rollout") && !kind.Is("Object") {
+	// Most resources are none, and this look at the kind alone allocates nothing.
+	if !slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "Rollout", "Object"}, object.At("kind").Is) {
 		return finding{}, false
 	}
 	switch composite.TypeOf(object).GroupKind().String() {

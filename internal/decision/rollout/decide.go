@@ -93,7 +93,8 @@ func Decide(s Situation) Decision {
 		x.subject, x.reported = filter.SubjectOf(s.XR.Object), health.Read(s.XR, s.HealthCondition)
 		x.wave = s.Plan.waveOf(x.subject)
 	}
-	if own := slices.Index(s.Versions, s.Record.Name.Version()); s.IsDefault && own >= 0 && own < slices.Index(s.Versions, s.Target.Name.Version()) {
+	own := slices.Index(s.Versions, s.Record.Name.Version())
+	if s.IsDefault && own >= 0 && own < slices.Index(s.Versions, s.Target.Name.Version()) {
 		x.goal.Name = s.Target.Name.WithVersion(s.Versions[own])
 	}
 	x.Record = x.observe()

@@ -47,7 +47,8 @@ func FirstLiveChange(observed *fnv1.State, older, newer *fnv1.RunFunctionRespons
 		}
 	}
 	a, b, live := before.GetComposite(), after.GetComposite(), observed.GetComposite()
-	if path, differs := firstChange(objectOf(a).At("status"), objectOf(b).At("status"), objectOf(live).At("status"), fieldpath.At("status")); differs {
+	statusOf := func(r *fnv1.Resource) wire.Value { return objectOf(r).At("status") }
+	if path, differs := firstChange(statusOf(a), statusOf(b), statusOf(live), fieldpath.At("status")); differs {
 		return &LiveChange{Field: path}
 	}
 	same := func(a, b *fnv1.Resource) bool {
@@ -88,7 +89,8 @@ func firstChangeIn(a, b, live any, at fieldpath.Path) (fieldpath.Path, bool) {
 	case isObjectB && (isObjectLive || live == nil), isObjectA && b == nil && isObjectLive:
 		keys := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(objectA)), maps.Keys(objectB)))))
 		for _, key := range keys {
-			if path, differs := firstChangeIn(objectA[key], objectB[key], objectLive[key], at.Field(key)); differs && !strings.HasPrefix(key, annotation.Prefix) {
+			path, differs := firstChangeIn(objectA[key], objectB[key], objectLive[key], at.Field(key))
+			if differs && !strings.HasPrefix(key, annotation.Prefix) {
 				return path, true
 			}
 		}

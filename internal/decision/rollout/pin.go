@@ -36,7 +36,8 @@ func (x *decider) readPin() pin {
 			return pin{isSet: true, to: x.Load(source)}
 		}
 	}
-	stays, why := pin{isSet: true, to: edition.Edition{Source: x.Record.Source}}, "is no edition or logic version that the XR has run, nor the target's"
+	stays := pin{isSet: true, to: edition.Edition{Source: x.Record.Source}}
+	why := "is no edition or logic version that the XR has run, nor the target's"
 	switch {
 	case x.isKnownToAnotherStep(text):
 		return stays
@@ -50,7 +51,8 @@ func (x *decider) readPin() pin {
 			return pin{isSet: true, to: to}
 		}
 	}
-	return pin{isSet: true, warning: fmt.Sprintf("annotation %s is %.100q, which %s: the XR stays on %s", annotation.Pin, text, why, x.Record.Name)}
+	warning := fmt.Sprintf("annotation %s is %.100q, which %s: the XR stays on %s", annotation.Pin, text, why, x.Record.Name)
+	return pin{isSet: true, warning: warning}
 }
 
 func (x *decider) isKnownToAnotherStep(text string) bool {

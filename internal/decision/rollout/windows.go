@@ -70,7 +70,8 @@ func compileFreezes(in *v1beta1.Window, at fieldpath.Path, problems *problem.Lis
 	zone, _ := window.LoadZone(in.TimeZone) // The window reports a mistake in it.
 	freezes := make(window.Freezes, len(in.Except))
 	for i, f := range in.Except {
-		from, until := parseTime(f.From, zone, at.Index(i).Field("from"), problems), parseTime(f.Until, zone, at.Index(i).Field("until"), problems)
+		from := parseTime(f.From, zone, at.Index(i).Field("from"), problems)
+		until := parseTime(f.Until, zone, at.Index(i).Field("until"), problems)
 		freezes[i] = window.Span{Start: from.Start, End: until.End}
 		if !from.Start.IsZero() && !until.End.IsZero() && !until.End.After(from.Start) {
 			problems.Addf(at.Index(i).Field("until"), "the freeze ends at %.100s, before it starts at %.100s", f.Until, f.From)
