@@ -11,8 +11,11 @@ import (
 	"github.com/function-versioned/function-versioned/internal/offline/pipeline"
 )
 
-// An effect is a field that an edit changes, or a resource that it adds. All items of a loop count as one resource.
-type effect struct{ resource, kind, path string }
+// An effect is a field that an edit changes or removes, or a resource that it adds. All items of a loop count as one resource.
+type effect struct {
+	resource, kind, path string
+	isRemoval            bool
+}
 
 // effectsOf returns what this edit does to an XR. The entry's changes may also have earlier edits that the XR is waiting for,
 // and which its canaries have had.
@@ -27,7 +30,8 @@ func (c *comparer) effectsOf(ctx context.Context, entry *Entry, p editPreview) [
 	var effects []effect
 	for _, change := range changes {
 		if change.Resource != "" && change.Type != compare.ResourceDeleted {
-			effects = append(effects, effect{cmp.Or(entry.Details[change.Resource].Loop, change.Resource), change.Kind, change.Path})
+			resource := cmp.Or(entry.Details[change.Resource].Loop, change.Resource)
+			effects = append(effects, effect{resource, change.Kind, change.Path, change.Type == compare.FieldRemoved})
 		}
 	}
 	return effects
@@ -89,7 +93,7 @@ func (s EditionStep) isUntested(e effect, byWave map[waveID]map[effect]bool) boo
 	hasCanary := false
 	for _, name := range s.canaryWaves {
 		effects := byWave[waveID{s.Composition, s.Step, name}]
-		if effects[e] || effects[effect{e.resource, e.kind, ""}] {
+		if effects[e] || effects[effect{resource: e.resource, kind: e.kind}] {
 			return false
 		}
 		hasCanary = hasCanary || effects != nil
@@ -100,6 +104,9 @@ func (s EditionStep) isUntested(e effect, byWave map[waveID]map[effect]bool) boo
 func (e effect) String() string {
 	if e.path == "" {
 		return fmt.Sprintf("the edit adds %s (%s)", e.resource, e.kind)
+	}
+	if e.isRemoval {
+		return fmt.Sprintf("the edit removes %s of %s (%s)", e.path, e.resource, e.kind)
 	}
 	return fmt.Sprintf("the edit changes %s of %s (%s)", e.path, e.resource, e.kind)
 }
