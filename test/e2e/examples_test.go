@@ -41,7 +41,7 @@ func TestExamples(t *testing.T) {
 		if !example.IsDir() || example.Name() == "own-logic" || example.Name() == "go-templating" || example.Name() == "pipeline" { // Those run other programs.
 			continue
 		}
-		if example.Name() == "on-call" || example.Name() == "pull-request" { // Those have no Composition to render.
+		if slices.Contains([]string{"on-call", "pull-request", "tutorial"}, example.Name()) { // Other tests run those.
 			continue
 		}
 		t.Run(example.Name(), func(t *testing.T) {

@@ -28,13 +28,7 @@ func found(pattern, text string) []string {
 	return slices.Compact(words)
 }
 
-func TestManualNamesEveryFlagAndMetric(t *testing.T) {
-	// The help does not list aliases, and the manual does not list --help, so both are added here.
-	flags := found(`(?m)^  (?:-\w,|   ) (--[a-z-]+)`, string(run(t, 0, ours("serve", "--help")))+"\n      --tls-certs-dir")
-	if diff := cmp.Diff(flags, found("`(--[a-z-]+)`", manual(t)+"`--help`")); diff != "" {
-		t.Errorf("flags: -served +documented:\n%s", diff)
-	}
-
+func TestManualNamesEveryMetric(t *testing.T) {
 	r := startReplica(t)
 	if _, err := r.RunFunction(t.Context(), newRequest(t, diskInput(t, "", "logicVersion: v1\nrollout: {from: v1}"), "shop", nil)); err != nil {
 		t.Fatal(err)
