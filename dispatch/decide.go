@@ -185,7 +185,7 @@ func (c *call) judge(a answer, d rollout.Decision) health.Status {
 func (c *call) evidence(a answer, composed composite.Resources, r record.Record) health.Evidence {
 	isIncomplete := a.rsp.GetDesired().GetComposite().GetReady() == fnv1.Ready_READY_FALSE
 	return health.Evidence{
-		XR: c.xr, Composed: composed, StatesReadiness: c.statesReadiness(a),
+		XR: c.xr, Composed: composed, StatesReadiness: c.statesReadiness(a), FailedChecks: a.trace.FailedChecks,
 		IsIncomplete: isIncomplete && (c.directives.IsPipeline || c.req.GetDesired().GetComposite().GetReady() != fnv1.Ready_READY_FALSE),
 		Stay:         r.Stay, Now: c.time(), Deadline: c.plan.ProgressDeadline(),
 	}

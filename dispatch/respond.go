@@ -36,7 +36,7 @@ func (c *call) finish(ctx context.Context, o outcome) (*fnv1.RunFunctionResponse
 		return nil, err
 	}
 	r := &c.report
-	r.Ran, r.Input, r.Failure, r.Patches = o.Name, o.Input, o.failure, o.patches
+	r.Ran, r.Input, r.Failure, r.Patches = o.Name, o.Input, o.failure, o.trace.Patches
 	r.Record, r.Wait, r.Health = o.record, o.wait, o.health
 	r.Reason, r.Message = c.explain(o)
 	noPeers := c.checkPeers(ctx)

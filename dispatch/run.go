@@ -35,8 +35,8 @@ type answer struct {
 	// failure is set if the version gave no response. The dispatcher has then written a Fatal one.
 	failure error
 	// isOwn is false if the dispatcher has written the response, for whatever reason.
-	isOwn   bool
-	patches []patchtrace.Event
+	isOwn bool
+	trace patchtrace.Trace
 }
 
 func (a answer) isFatal() bool { return response.IsFatal(a.rsp) }
@@ -117,12 +117,12 @@ func (c *call) run(ctx context.Context, e edition.Edition, req *fnv1.RunFunction
 			return c.failed(e, err)
 		}
 	}
-	var trace patchtrace.Trace
+	trace := patchtrace.Trace{SkipsPatches: !c.options.Trace}
 	rsp, err := c.callVersion(ctx, version, req, &trace)
 	if err != nil {
 		return c.failed(e, err)
 	}
-	return answer{Edition: e, rsp: rsp, isOwn: true, patches: trace.Patches}
+	return answer{Edition: e, rsp: rsp, isOwn: true, trace: trace}
 }
 
 func (c *call) untilItsTurn() string {
@@ -139,7 +139,7 @@ func (c *call) callVersion(
 	}
 	defer c.recoverInto(&err, version)
 	fn := c.function(version)
-	if tracer, ok := fn.(patchtrace.Tracer); ok && c.options.Trace {
+	if tracer, ok := fn.(patchtrace.Tracer); ok && (c.options.Trace || c.plan != nil) {
 		return tracer.RunTraced(ctx, req, trace)
 	}
 	if _, readsPacked := fn.(wire.Function); !readsPacked {

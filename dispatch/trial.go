@@ -155,7 +155,7 @@ func (c *call) guard(ctx context.Context, a answer, r record.Record) answer {
 	}
 	if losses := c.losses(c.unexplained(a, r), a, nil); len(losses) > 0 {
 		objection := c.objectTo(ctx, losses, answer{}, string(a.Name)+" would ", "")
-		a.rsp, a.isOwn, a.patches = c.fatal(fmt.Errorf("%s. Those resources have no record of that edition, so the XR has lost its record or "+
+		a.rsp, a.isOwn, a.trace.Patches = c.fatal(fmt.Errorf("%s. Those resources have no record of that edition, so the XR has lost its record or "+
 			"missed an edit, and nothing is applied to it: %s", objection.Summary, objection.Detail)), false, nil
 	}
 	return a

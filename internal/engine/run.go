@@ -149,15 +149,23 @@ func (p *program) newCall(ctx context.Context, req *fnv1.RunFunctionRequest, ind
 }
 
 func (c *call) runOnce(trace *patchtrace.Trace) (*run, error) {
-	if trace != nil {
-		trace.Patches = nil
-	}
 	if err := c.dryRun(); err != nil {
 		return nil, err
 	}
 	r := c.newRun()
-	r.trace = trace
-	return r, r.compose()
+	if trace == nil {
+		return r, r.compose()
+	}
+	if trace.Patches, trace.FailedChecks = nil, nil; !trace.SkipsPatches {
+		r.trace = trace
+	}
+	err := r.compose()
+	for key, composed := range r.composed {
+		if composed.failedChecks {
+			trace.FailedChecks = append(trace.FailedChecks, key)
+		}
+	}
+	return r, err
 }
 
 func (c *call) newRun() *run {

@@ -1,5 +1,5 @@
 // Package patchtrace describes what each patch did in one call. The commands ask the built-in logic for a trace, to
-// explain a field. The server never asks for one.
+// explain a field. The server asks only which readiness checks have failed.
 package patchtrace
 
 import (
@@ -18,7 +18,12 @@ type Tracer interface {
 
 // A Trace is what the patches of one call did.
 type Trace struct {
-	Patches []Event // In the order in which they ran.
+	// SkipsPatches is set by a caller that does not need Patches, which cost much more than the rest.
+	SkipsPatches bool
+	Patches      []Event // In the order in which they ran.
+	// FailedChecks are the keys of the resources that have failed readiness checks of their own. The answer does not tell
+	// them from those whose readiness is left to a later step.
+	FailedChecks []string
 }
 
 // An Outcome is what became of a patch.

@@ -47,6 +47,8 @@ type Evidence struct {
 	IsIncomplete bool
 	// StatesReadiness is whether a resource that the answer does not call ready is not. Many functions leave that to a later step.
 	StatesReadiness bool
+	// FailedChecks are the keys of resources whose readiness checks are known to have failed.
+	FailedChecks []string
 	// Stale are the keys of the resources to which the edition has not been applied yet.
 	Stale map[string]bool
 

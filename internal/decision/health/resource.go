@@ -1,6 +1,7 @@
 package health
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -33,7 +34,7 @@ func (j *judge) judgeResource(r composite.Composed) {
 
 	switch isReady := j.isReady(r, status, ready); {
 	case isReady && workload.severity == fine:
-	case isStarting || !status.Exists() || ready.At("reason").Is("Creating"):
+	case isStarting || !status.Exists() && !isKubernetesKind(r) || ready.At("reason").Is("Creating"):
 		j.markStarting(r.Key)
 		created, _ := time.Parse(time.RFC3339, r.Metadata.At("creationTimestamp").Text())
 		if j.Evidence.isOverdue(created) && j.isOverdue && reported.severity != unknown {
@@ -56,12 +57,19 @@ func (j *judge) isReady(r composite.Composed, status, ready wire.Value) bool {
 		return false
 	default:
 	}
+	if slices.Contains(j.FailedChecks, r.Key) {
+		return false
+	}
 	if ready.Exists() {
 		return ready.At("status").Is("True") && !j.StatesReadiness
 	}
-	// Kubernetes' own kinds never get a Ready condition, whereas a database that was created a second ago has none yet.
+	return isKubernetesKind(r) && (!status.Exists() || !j.StatesReadiness)
+}
+
+// Kubernetes' own kinds never get a Ready condition, whereas a database that was created a second ago has none yet.
+func isKubernetesKind(r composite.Composed) bool {
 	group := composite.TypeOf(r.Object).GroupKind().Group
-	return (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")) && (!status.Exists() || !j.StatesReadiness)
+	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
 }
 
 // readConditions returns the worst that a resource's controller has reported, and the Ready condition.

@@ -95,7 +95,7 @@ func (c *Cluster) applyManaged(x *XR, key string, r wire.Value) {
 	stored := c.encode(object)
 	if c.Now.Before(x.reportsAt[key]) {
 		x.wakeBy(x.reportsAt[key])
-	} else {
+	} else if !r.At("kind").Is("ConfigMap") { // That has no controller.
 		stored = with(stored, c.report(wire.Read(stored)), "status", "conditions")
 	}
 	if !isSame(wire.Read(stored), live) {
