@@ -27,7 +27,7 @@ type Patch struct {
 	// PatchSetName is the patch set that a patch of type PatchSet applies.
 	PatchSetName *string `json:"patchSetName,omitempty"`
 
-	// ToFieldPath is the field to write. It defaults to FromFieldPath.
+	// ToFieldPath is the field to write. It defaults to fromFieldPath.
 	ToFieldPath *string `json:"toFieldPath,omitempty"`
 
 	// Transforms apply to the value in order.
@@ -43,7 +43,7 @@ type Patch struct {
 	// Include limits the patch to some XRs. It needs v2.
 	Include *Filter `json:"include,omitempty"`
 
-	// Exclude skips the patch for some XRs, even if Include matches them. It
+	// Exclude skips the patch for some XRs, even if include matches them. It
 	// needs v2.
 	Exclude *Filter `json:"exclude,omitempty"`
 }
@@ -87,7 +87,7 @@ type PatchPolicy struct {
 	// +kubebuilder:validation:Enum=Replace;MergeObjects;MergeObjectsAppendArrays;ForceMergeObjects;ForceMergeObjectsAppendArrays;MergeObject;AppendArray;Append
 	ToFieldPath *string `json:"toFieldPath,omitempty"`
 
-	// MergeOptions is the older form of ToFieldPath, from Crossplane's
+	// MergeOptions is the older form of toFieldPath, from Crossplane's
 	// mode: Resources.
 	MergeOptions *MergeOptions `json:"mergeOptions,omitempty"`
 

@@ -27,11 +27,11 @@ type Resources struct {
 	// versioned.fn.crossplane.io/logic-version of the XR's revision does.
 	LogicVersion string `json:"logicVersion,omitempty"`
 
-	// RecordName is a suffix for the annotation that records which version ran.
+	// RecordName is a suffix for the annotation that records which edition ran.
 	// It keeps this step's annotation apart from those of other steps.
 	RecordName string `json:"recordName,omitempty"`
 
-	// Rollout moves each XR to the chosen version at its own time.
+	// Rollout moves each XR to an edited input, or another version, at its own time.
 	Rollout *Rollout `json:"rollout,omitempty"`
 
 	// Environment patches between the XR and the environment, before any
@@ -142,7 +142,7 @@ type SecretReference struct {
 
 // A ConnectionDetail is one key of the XR's connection secret.
 type ConnectionDetail struct {
-	// Name is the key. It defaults to FromConnectionSecretKey.
+	// Name is the key. It defaults to fromConnectionSecretKey.
 	Name string `json:"name,omitempty"`
 
 	// Type says which source is read. It defaults to the one that is given.

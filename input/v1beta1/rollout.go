@@ -37,7 +37,7 @@ type Rollout struct {
 	Withdrawn []string `json:"withdrawn,omitempty"`
 
 	// MaxUnhealthy is how many XRs may have regressed before the rollout halts.
-	// The default is the sum of the gates' MaxUnhealthy.
+	// The default is the sum of the gates' maxUnhealthy.
 	// +kubebuilder:validation:Minimum=0
 	MaxUnhealthy *int64 `json:"maxUnhealthy,omitempty"`
 
@@ -74,7 +74,7 @@ type Wave struct {
 	After *Gate `json:"after,omitempty"`
 
 	// FinishSoak keeps each XR of this wave on its edition until the gates that
-	// watch it have had their HealthyFor, so that edits can come at any rate.
+	// watch it have had their healthyFor, so that edits can come at any rate.
 	FinishSoak bool `json:"finishSoak,omitempty"`
 
 	// Approved is the only edition that the wave may take, or "none".
@@ -118,14 +118,14 @@ type Window struct {
 	// first that has a start overrides this one, field by field.
 	FromFieldPaths []string `json:"fromFieldPaths,omitempty"`
 
-	// Cron gives the starts, in place of DayOfWeek and TimeOfDay.
+	// Cron gives the starts, in place of dayOfWeek and timeOfDay.
 	Cron string `json:"cron,omitempty"`
 
 	// DayOfWeek is a day's English name, in any letter case. Without it, the
 	// window is daily.
 	DayOfWeek string `json:"dayOfWeek,omitempty"`
 
-	// WeekOfMonth is 1 to 4, or "last". With 1 and a DayOfWeek of sunday, the
+	// WeekOfMonth is 1 to 4, or "last". With 1 and a dayOfWeek of sunday, the
 	// window opens only on the first Sunday of each month.
 	WeekOfMonth *intstr.IntOrString `json:"weekOfMonth,omitempty"`
 
@@ -139,7 +139,7 @@ type Window struct {
 	TimeZone string `json:"timeZone,omitempty"`
 
 	// Except lists freezes. The window is shut in them, also for an XR that has
-	// its own. A window may consist of Except alone.
+	// its own. A window may consist of except alone.
 	Except []Freeze `json:"except,omitempty"`
 }
 

@@ -126,7 +126,7 @@ spec:
               maxUnhealthy:
                 description: |-
                   MaxUnhealthy is how many XRs may have regressed before the rollout halts.
-                  The default is the sum of the gates' MaxUnhealthy.
+                  The default is the sum of the gates' maxUnhealthy.
                 format: int64
                 minimum: 0
                 type: integer
@@ -194,7 +194,7 @@ spec:
                     finishSoak:
                       description: |-
                         FinishSoak keeps each XR of this wave on its edition until the gates that
-                        watch it have had their HealthyFor, so that edits can come at any rate.
+                        watch it have had their healthyFor, so that edits can come at any rate.
                       type: boolean
                     include:
                       description: Include admits only the XRs that it matches.
@@ -284,8 +284,8 @@ spec:
                 description: Window is when an XR may move. Without it, any time.
                 properties:
                   cron:
-                    description: Cron gives the starts, in place of DayOfWeek and
-                      TimeOfDay.
+                    description: Cron gives the starts, in place of dayOfWeek and
+                      timeOfDay.
                     type: string
                   dayOfWeek:
                     description: |-
@@ -298,7 +298,7 @@ spec:
                   except:
                     description: |-
                       Except lists freezes. The window is shut in them, also for an XR that has
-                      its own. A window may consist of Except alone.
+                      its own. A window may consist of except alone.
                     items:
                       description: A Freeze is a time in which no window opens.
                       properties:
@@ -333,7 +333,7 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      WeekOfMonth is 1 to 4, or "last". With 1 and a DayOfWeek of sunday, the
+                      WeekOfMonth is 1 to 4, or "last". With 1 and a dayOfWeek of sunday, the
                       window opens only on the first Sunday of each month.
                     x-kubernetes-int-or-string: true
                 type: object

@@ -85,7 +85,7 @@ spec:
                       type: string
                     exclude:
                       description: |-
-                        Exclude skips the patch for some XRs, even if Include matches them. It
+                        Exclude skips the patch for some XRs, even if include matches them. It
                         needs v2.
                       properties:
                         names:
@@ -223,7 +223,7 @@ spec:
                           type: string
                         mergeOptions:
                           description: |-
-                            MergeOptions is the older form of ToFieldPath, from Crossplane's
+                            MergeOptions is the older form of toFieldPath, from Crossplane's
                             mode: Resources.
                           properties:
                             appendSlice:
@@ -262,7 +262,7 @@ spec:
                       type: object
                     toFieldPath:
                       description: ToFieldPath is the field to write. It defaults
-                        to FromFieldPath.
+                        to fromFieldPath.
                       type: string
                     transforms:
                       description: Transforms apply to the value in order.
@@ -574,7 +574,7 @@ spec:
                         type: string
                       exclude:
                         description: |-
-                          Exclude skips the patch for some XRs, even if Include matches them. It
+                          Exclude skips the patch for some XRs, even if include matches them. It
                           needs v2.
                         properties:
                           names:
@@ -712,7 +712,7 @@ spec:
                             type: string
                           mergeOptions:
                             description: |-
-                              MergeOptions is the older form of ToFieldPath, from Crossplane's
+                              MergeOptions is the older form of toFieldPath, from Crossplane's
                               mode: Resources.
                             properties:
                               appendSlice:
@@ -751,7 +751,7 @@ spec:
                         type: object
                       toFieldPath:
                         description: ToFieldPath is the field to write. It defaults
-                          to FromFieldPath.
+                          to fromFieldPath.
                         type: string
                       transforms:
                         description: Transforms apply to the value in order.
@@ -975,7 +975,7 @@ spec:
             type: array
           recordName:
             description: |-
-              RecordName is a suffix for the annotation that records which version ran.
+              RecordName is a suffix for the annotation that records which edition ran.
               It keeps this step's annotation apart from those of other steps.
             type: string
           resources:
@@ -1010,7 +1010,7 @@ spec:
                         description: FromFieldPath is a field of the observed resource.
                         type: string
                       name:
-                        description: Name is the key. It defaults to FromConnectionSecretKey.
+                        description: Name is the key. It defaults to fromConnectionSecretKey.
                         type: string
                       transforms:
                         description: Transforms apply to the value in order. They
@@ -1296,7 +1296,7 @@ spec:
                         type: string
                       exclude:
                         description: |-
-                          Exclude skips the patch for some XRs, even if Include matches them. It
+                          Exclude skips the patch for some XRs, even if include matches them. It
                           needs v2.
                         properties:
                           names:
@@ -1434,7 +1434,7 @@ spec:
                             type: string
                           mergeOptions:
                             description: |-
-                              MergeOptions is the older form of ToFieldPath, from Crossplane's
+                              MergeOptions is the older form of toFieldPath, from Crossplane's
                               mode: Resources.
                             properties:
                               appendSlice:
@@ -1473,7 +1473,7 @@ spec:
                         type: object
                       toFieldPath:
                         description: ToFieldPath is the field to write. It defaults
-                          to FromFieldPath.
+                          to fromFieldPath.
                         type: string
                       transforms:
                         description: Transforms apply to the value in order.
@@ -1741,7 +1741,8 @@ spec:
               type: object
             type: array
           rollout:
-            description: Rollout moves each XR to the chosen version at its own time.
+            description: Rollout moves each XR to an edited input, or another version,
+              at its own time.
             properties:
               allowDeletions:
                 description: |-
@@ -1824,7 +1825,7 @@ spec:
               maxUnhealthy:
                 description: |-
                   MaxUnhealthy is how many XRs may have regressed before the rollout halts.
-                  The default is the sum of the gates' MaxUnhealthy.
+                  The default is the sum of the gates' maxUnhealthy.
                 format: int64
                 minimum: 0
                 type: integer
@@ -1892,7 +1893,7 @@ spec:
                     finishSoak:
                       description: |-
                         FinishSoak keeps each XR of this wave on its edition until the gates that
-                        watch it have had their HealthyFor, so that edits can come at any rate.
+                        watch it have had their healthyFor, so that edits can come at any rate.
                       type: boolean
                     include:
                       description: Include admits only the XRs that it matches.
@@ -1982,8 +1983,8 @@ spec:
                 description: Window is when an XR may move. Without it, any time.
                 properties:
                   cron:
-                    description: Cron gives the starts, in place of DayOfWeek and
-                      TimeOfDay.
+                    description: Cron gives the starts, in place of dayOfWeek and
+                      timeOfDay.
                     type: string
                   dayOfWeek:
                     description: |-
@@ -1996,7 +1997,7 @@ spec:
                   except:
                     description: |-
                       Except lists freezes. The window is shut in them, also for an XR that has
-                      its own. A window may consist of Except alone.
+                      its own. A window may consist of except alone.
                     items:
                       description: A Freeze is a time in which no window opens.
                       properties:
@@ -2031,7 +2032,7 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      WeekOfMonth is 1 to 4, or "last". With 1 and a DayOfWeek of sunday, the
+                      WeekOfMonth is 1 to 4, or "last". With 1 and a dayOfWeek of sunday, the
                       window opens only on the first Sunday of each month.
                     x-kubernetes-int-or-string: true
                 type: object
@@ -2106,7 +2107,7 @@ spec:
                       type: string
                     exclude:
                       description: |-
-                        Exclude skips the patch for some XRs, even if Include matches them. It
+                        Exclude skips the patch for some XRs, even if include matches them. It
                         needs v2.
                       properties:
                         names:
@@ -2244,7 +2245,7 @@ spec:
                           type: string
                         mergeOptions:
                           description: |-
-                            MergeOptions is the older form of ToFieldPath, from Crossplane's
+                            MergeOptions is the older form of toFieldPath, from Crossplane's
                             mode: Resources.
                           properties:
                             appendSlice:
@@ -2283,7 +2284,7 @@ spec:
                       type: object
                     toFieldPath:
                       description: ToFieldPath is the field to write. It defaults
-                        to FromFieldPath.
+                        to fromFieldPath.
                       type: string
                     transforms:
                       description: Transforms apply to the value in order.
