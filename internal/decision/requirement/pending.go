@@ -3,9 +3,11 @@ package requirement
 
 import (
 	"slices"
+	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-versioned/function-versioned/internal/protocol/annotation"
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 )
 
@@ -34,6 +36,9 @@ func Pending(req *fnv1.RunFunctionRequest, r *fnv1.Requirements) bool {
 // before, so objects that do not fit the selector are no answer.
 func holds(fetched map[string]*fnv1.Resources, key string, selector *fnv1.ResourceSelector) bool {
 	answer, ok := fetched[key]
+	if selector.GetMatchLabels() != nil && strings.HasPrefix(key, annotation.Prefix) {
+		return ok // The dispatcher's own keys differ for different selectors, and the answer may be a whole fleet.
+	}
 	return ok && !slices.ContainsFunc(answer.GetItems(), func(item *fnv1.Resource) bool {
 		return contradicts(wire.Read(item.GetResource()), selector)
 	})
