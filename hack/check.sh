@@ -44,7 +44,10 @@ check_alerts() {
 
 check_test() { go test ./...; }
 
-check_simulation() { go test -count=1 ./test/simulation -run 'TestSimulation|TestPipelines' -seeds 240; }
+check_simulation() {
+  go test -count=1 ./test/simulation -run 'TestSimulation|TestPipelines' -seeds 240
+  go test -count=1 ./internal/command/forecast -run TestTheForecastAgreesWithTheSimulation -seeds 24
+}
 
 check_mutations() { go test -count=1 -timeout 40m ./test/simulation -v -run TestEachBrokenRuleIsCaught -mutate -seeds 400; }
 

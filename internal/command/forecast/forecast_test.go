@@ -1,6 +1,7 @@
 package forecast_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -97,12 +98,14 @@ func (s *scenario) play() map[string]time.Time {
 	return moves
 }
 
+var seeds = flag.Uint64("seeds", 8, "how many random rollouts to forecast")
+
 func TestTheForecastAgreesWithTheSimulation(t *testing.T) {
 	// In the simulation a provider takes seconds, and an XR behind a shut gate looks at it only now and then.
 	const slack = 2 * time.Minute
-	seeds, seen := uint64(12), map[string]int{}
+	seen := map[string]int{}
 	var latest time.Duration
-	for seed := range seeds {
+	for seed := range *seeds {
 		s := newScenario(t, seed)
 		runner := s.Runner()
 		now, err := status.Fleet(t.Context(), runner, runner.Fleet.XRs)

@@ -94,7 +94,7 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, check := range lint.Checks() {
-		if !strings.Contains(string(page), "| `"+string(check)+"` |") {
+		if !strings.Contains(strings.ReplaceAll(string(page), "**", ""), "| `"+string(check)+"` |") {
 			t.Errorf("docs/checks.md has no row for %s", check)
 		}
 	}
