@@ -173,17 +173,18 @@ func TestLinks(t *testing.T) {
 	}
 }
 
-// The page that guides newcomers through the code must name only files and folders that exist. A row of one of its tours
+// The pages that guide newcomers through the code must name only files and folders that exist. A row of one of their tours
 // that starts with a function's name must name a function of that row's file.
 func TestArchitectureNamesWhatExists(t *testing.T) {
-	page := pages(t)["docs/architecture.md"]
+	texts := pages(t)
+	page := texts["docs/architecture.md"] + texts["CONTRIBUTING.md"]
 	paths := regexp.MustCompile("`([\\w./-]+(?:\\.go|/)|(?:cli|dispatch|input|internal|versions)/[\\w./-]+)`").FindAllStringSubmatch(page, -1)
 	functions := regexp.MustCompile("`(\\S+\\.go)` \\| `(\\w+)` ").FindAllStringSubmatch(page, -1)
 	if len(paths) == 0 || len(functions) == 0 {
 		t.Fatalf("found %d paths and %d functions in the page", len(paths), len(functions))
 	}
 	for _, path := range paths {
-		isPlaceholder := strings.Contains(path[1], "/vN")
+		isPlaceholder := strings.Contains(path[1], "/vN") || path[1] == "bin/"
 		if _, err := os.Stat(path[1]); err != nil && !isPlaceholder {
 			t.Error(err)
 		}
