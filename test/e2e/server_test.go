@@ -5,6 +5,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"syscall"
 	"testing"
@@ -75,9 +76,12 @@ rollout:
 	for i := range requests {
 		answers[i] = ask(east, i)
 	}
+	// A record has the time of the move, and the replicas are called one after the other.
+	since := regexp.MustCompile(`"since":"[^"]*Z"`)
+	atAnyTime := cmp.Comparer(func(a, b string) bool { return since.ReplaceAllString(a, "") == since.ReplaceAllString(b, "") })
 	reasons := map[string]int{}
 	for i, answer := range slices.Backward(answers) {
-		if diff := cmp.Diff(answer, ask(west, i), protocmp.Transform()); diff != "" {
+		if diff := cmp.Diff(answer, ask(west, i), protocmp.Transform(), atAnyTime); diff != "" {
 			t.Fatalf("app-%d: -east +west:\n%s", i, diff)
 		}
 		for _, c := range answer.GetConditions() {
