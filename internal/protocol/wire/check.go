@@ -93,13 +93,33 @@ func (c *checker) entry(at, limit, depth int) int {
 		}
 		return next
 	}
-	keyAt, next := c.field(at, limit, tagEntry)
-	_, valueAt := c.field(keyAt, next, tagKey)
-	valueAt, valueEnd := c.field(valueAt, next, tagValue)
-	if valueEnd != next || !c.value(valueAt, next, depth) {
+	valueAt, next := shortEntry(c.b[:limit], at)
+	if next == 0 {
+		var keyAt, valueEnd int
+		keyAt, next = c.field(at, limit, tagEntry)
+		_, valueAt = c.field(keyAt, next, tagKey)
+		if valueAt, valueEnd = c.field(valueAt, next, tagValue); valueEnd != next {
+			return 0
+		}
+	}
+	if !c.value(valueAt, next, depth) {
 		return 0
 	}
 	return next
+}
+
+// shortEntry returns the start and end of the Value in a well-formed entry whose lengths take one byte. For any other it returns zeros.
+func shortEntry(b []byte, at int) (start, end int) {
+	if at+4 > len(b) {
+		return 0, 0
+	}
+	head := binary.LittleEndian.Uint32(b[at:])
+	start, end = at+6+int(head>>24), at+2+int(head>>8&0xff)
+	if head&0x80ff80ff != uint32(tagEntry)|uint32(tagKey)<<16 || start > end || end > len(b) ||
+		b[start-2] != tagValue || int(b[start-1]) != end-start {
+		return 0, 0
+	}
+	return start, end
 }
 
 // longObjectEntry returns the start and end of the object in a well-formed entry of the next commonest kind: the key's length
