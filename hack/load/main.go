@@ -22,7 +22,7 @@ type measureCommand struct {
 	Function     string        `default:"bin/function-versioned" help:"This function's binary."`
 	Incumbent    string        `default:"bin/function-patch-and-transform" help:"Its binary, or empty to leave it out."`
 	GoTemplating string        `default:"bin/function-go-templating" help:"Its binary, or empty to leave it out."`
-	Versions     []string      `default:"v3,v4" help:"The logic versions to measure, beside function-patch-and-transform's own input."`
+	Versions     []string      `help:"The logic versions to measure, beside function-patch-and-transform's own input."`
 	Resources    []int         `default:"3,20,200" help:"The sizes of Composition to measure."`
 	Pipeline     bool          `help:"Measure a step of kind Pipeline, in place of the functions."`
 	Rounds       int           `default:"3" help:"How often the programs take turns. The medians are printed."`

@@ -16,12 +16,12 @@ func (c measureCommand) programs(resources int) []program {
 	ours := []string{c.Function, "--metrics-address="}
 	programs := []program{{"This function, on the same input", ours, versiontest.Workload(resources)}}
 	for _, version := range c.Versions {
-		req := versiontest.Workload(resources)
-		input := wire.Read(req.GetInput()).DecodeObject()
-		input["apiVersion"], input["logicVersion"] = "versioned.fn.crossplane.io/v1beta1", version
-		req.Input = versiontest.Struct(input)
-		programs = append(programs, program{"This function, `logicVersion: " + version + "`", ours, req})
+		programs = append(programs, program{"This function, `logicVersion: " + version + "`", ours, ownInput(resources, "logicVersion", version)})
 	}
+	type object = map[string]any
+	canaries := object{"name": "canary", "include": object{"selector": object{"matchLabels": object{"stage": "dev"}}}}
+	rollout := object{"waves": []any{canaries, object{"after": object{"wave": "canary"}}}}
+	programs = append(programs, program{"This function, with a rollout", ours, ownInput(resources, "rollout", rollout)})
 	if c.Incumbent != "" {
 		programs = append(programs, program{"function-patch-and-transform", []string{c.Incumbent}, versiontest.Workload(resources)})
 	}
@@ -34,6 +34,15 @@ func (c measureCommand) programs(resources int) []program {
 		programs = append(programs, program{"function-go-templating", []string{c.GoTemplating}, req})
 	}
 	return programs
+}
+
+// ownInput returns the workload with this function's type of input, and one more field in that.
+func ownInput(resources int, field string, value any) *fnv1.RunFunctionRequest {
+	req := versiontest.Workload(resources)
+	input := wire.Read(req.GetInput()).DecodeObject()
+	input["apiVersion"], input[field] = "versioned.fn.crossplane.io/v1beta1", value
+	req.Input = versiontest.Struct(input)
+	return req
 }
 
 // goTemplate composes what versiontest.Workload does, with a loop in place of a template for each resource.
