@@ -34,7 +34,7 @@ record() {
   local folder=hack/released-api/$1 module package name
   module=$(go list -m)
   mkdir "$folder"
-  for package in $(go list "${public_packages[@]}"); do
+  for package in $(go list "${public_packages[@]}" | grep -v /internal/); do
     name=${package#"$module/"}
     # Without -trimpath, export data holds the paths of the machine that wrote it.
     GOFLAGS=-trimpath bin/apidiff -w "$export_data" "$package"
