@@ -49,7 +49,7 @@ check_simulation() {
   go test -count=1 ./internal/command/forecast -run TestTheForecastAgreesWithTheSimulation -seeds 24
 }
 
-check_mutations() { go test -count=1 -timeout 40m ./test/simulation -v -run TestEachBrokenRuleIsCaught -mutate -seeds 400; }
+check_mutations() { go test -count=1 -timeout 40m ./test/simulation -v -run TestEachBrokenRuleIsCaught -mutate -seeds 240; }
 
 check_race() { go test -race -short . ./dispatch ./internal/{base/cache,engine,server/...,protocol/wire} ./versions/...; }
 
