@@ -33,7 +33,7 @@ type Rule string
 
 // The rules, in the order in which they are tried.
 const (
-	Forced     Rule = "Forced" // By a command's flag.
+	Forced     Rule = "Forced" // By a command: for its flag, or to stand in for another function.
 	ByInput    Rule = "Input"
 	ByRevision Rule = "Revision"
 	ByDefault  Rule = "Default"
@@ -63,7 +63,7 @@ func (b *Bundle) Choose(d directive.Directives, revision wire.Value) Target {
 	case d.IsPipeline:
 		return Target{Version: edition.Pipeline, Rule: ByRevision, Why: "as the XR's revision has it"}
 	case d.Forced:
-		return Target{Version: d.LogicVersion, Rule: Forced, Why: "chosen on the command line"}
+		return Target{Version: d.LogicVersion, Rule: Forced, Why: "chosen for this preview"}
 	case d.HasLogicVersion:
 		return Target{Version: d.LogicVersion, Rule: ByInput, Why: "chosen by the input's logicVersion"}
 	}

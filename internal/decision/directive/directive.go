@@ -35,7 +35,7 @@ type Directives struct {
 	LogicVersion string
 	// HasLogicVersion is true even if the field has a mistake, which leaves LogicVersion empty.
 	HasLogicVersion bool
-	// Forced is whether a command's flag has replaced LogicVersion.
+	// Forced is whether a command has replaced LogicVersion.
 	Forced bool
 
 	RecordName string
