@@ -63,11 +63,14 @@ func (c *call) earlierSteps(yield func(edition.Edition, []string) bool) {
 	}
 }
 
-// runEarlier runs an earlier step's edition. What that step was given is not known, so it is left out of all such runs alike.
-func (c *call) runEarlier(ctx context.Context, e edition.Edition, req *fnv1.RunFunctionRequest) answer {
-	req = wire.ShallowCopy(req)
-	req.Desired = nil
-	return c.settle(ctx, e, req)
+// runEarlier runs an earlier step's edition. What that step was given is not known. So it gets no desired state, and is run
+// both with this step's context and with none, as what later steps have added there may hide one of its resources.
+func (c *call) runEarlier(ctx context.Context, e edition.Edition, req *fnv1.RunFunctionRequest) [2]answer {
+	withContext := wire.ShallowCopy(req)
+	withContext.Desired = nil
+	without := wire.ShallowCopy(withContext)
+	without.Context = nil
+	return [2]answer{c.settle(ctx, e, withContext), c.settle(ctx, e, without)}
 }
 
 // askForEarlierSteps names what lossesOfEarlierSteps may need. If that waited for this step's own requirements, it would
@@ -84,9 +87,11 @@ func (c *call) askForEarlierSteps(ctx context.Context, isDue bool) {
 // step writes. It also returns that step's answer of today.
 func (c *call) lossesOfEarlierSteps(ctx context.Context, later *fnv1.RunFunctionRequest) ([]rollout.Loss, answer) {
 	for e, allowed := range c.earlierSteps {
-		today := c.runEarlier(ctx, e, c.req)
-		if losses := c.losses(today.resources(), c.runEarlier(ctx, e, later), allowed); len(losses) > 0 {
-			return losses, today
+		todays, futures := c.runEarlier(ctx, e, c.req), c.runEarlier(ctx, e, later)
+		for i, today := range todays {
+			if losses := c.losses(today.resources(), futures[i], allowed); len(losses) > 0 {
+				return losses, today
+			}
 		}
 	}
 	return nil, answer{}

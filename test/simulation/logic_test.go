@@ -108,9 +108,7 @@ func (l logic) RunPacked(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1
 	}
 	rsp.Desired = &fnv1.State{Composite: req.GetDesired().GetComposite(), Resources: map[string]*fnv1.Resource{}}
 	maps.Copy(rsp.GetDesired().GetResources(), req.GetDesired().GetResources())
-	// The trial runs an earlier step again with the context of a later one. So it sees through only logic that ignores what
-	// later steps have added, as this does.
-	isToldLean := given.At("lean").Exists() && given.At("lean").Text() < e.step
+	isToldLean := given.At("lean").Exists()
 	for key, r := range e.compose(xr, isToldLean || xr.At("status", "lean").Exists()) {
 		rsp.Desired.Resources[e.step+"-"+key] = &fnv1.Resource{Resource: pack(r)}
 	}
