@@ -69,15 +69,16 @@ func describeCommands(t *testing.T) string {
 			groups = append(groups, group)
 		}
 	}
-	text := "\n## Commands\n\n"
+	var text strings.Builder
+	text.WriteString("\n## Commands\n\n")
 	for _, command := range parser.Model.Children {
-		text += fmt.Sprintf("- `%s`: %s\n", strings.TrimSuffix(command.Summary(), " [flags]"), command.Help)
+		fmt.Fprintf(&text, "- `%s`: %s\n", strings.TrimSuffix(command.Summary(), " [flags]"), command.Help)
 	}
-	text += "\n## Flags\n"
+	text.WriteString("\n## Flags\n")
 	for _, group := range groups {
-		text += "\nFor " + group + ":\n\n" + byGroup[group]
+		fmt.Fprintf(&text, "\nFor %s:\n\n%s", group, byGroup[group])
 	}
-	return text
+	return text.String()
 }
 
 func describeFlag(f *kong.Flag) string {
@@ -100,7 +101,8 @@ func describeFlag(f *kong.Flag) string {
 // describeFields lists the types of the files that users write. A field's comment starts with its name.
 func describeFields(t *testing.T) string {
 	t.Helper()
-	text := "\n## Fields\n"
+	var text strings.Builder
+	text.WriteString("\n## Fields\n")
 	for _, name := range []string{"resources", "pipeline", "rollout", "patch"} {
 		file, err := parser.ParseFile(token.NewFileSet(), "../input/v1beta1/"+name+".go", nil, parser.ParseComments)
 		if err != nil {
@@ -109,12 +111,12 @@ func describeFields(t *testing.T) string {
 		for node := range ast.Preorder(file) {
 			if spec, ok := node.(*ast.TypeSpec); ok {
 				if fields, ok := spec.Type.(*ast.StructType); ok {
-					text += "\n### " + spec.Name.Name + "\n\n" + describeStruct(fields)
+					fmt.Fprintf(&text, "\n### %s\n\n%s", spec.Name.Name, describeStruct(fields))
 				}
 			}
 		}
 	}
-	return text
+	return text.String()
 }
 
 var markerLine = regexp.MustCompile(`(?m)^\+.*$`)
