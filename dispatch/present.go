@@ -168,8 +168,9 @@ func (c *call) confirm(ctx context.Context, r *record.Record) (_ *record.Record,
 		return r, false // Its resources have only just been deleted.
 	}
 	older, target := c.answerOf(ctx, c.step.Load(r.Source)), c.answerOf(ctx, c.step.Target)
+	composesAny := len(c.ownResources(older))+len(c.ownResources(target)) > 0
 	switch {
-	case c.xr.IsNew(), !older.isFatal() && !c.hasLiveResources(older) && !c.hasLiveResources(target):
+	case c.xr.IsNew(), composesAny && !older.isFatal() && !c.hasLiveResources(older) && !c.hasLiveResources(target):
 		return c.recordOf(c.target.Version), true
 	case !older.isFatal() && c.liveChange(older, target) == nil:
 		return c.recordOf(c.target.Version), false

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
@@ -101,4 +103,17 @@ func TestAPinByRevisionGivesNoStepTheInputOfARemovedOne(t *testing.T) {
 	f.set(main)
 	f.set(main, onV1+"step: added, keys: new, size: z"+whenever)
 	f.has("db=a new=z")
+}
+
+func TestALastStepThatComposesNothingWaitsWithoutItsAnnotation(t *testing.T) {
+	const first, last = onV1 + "keys: db, size: a", onV1 + "step: last, recordName: last, keys: '', "
+	f := running(t, first, last+"status: {plan: old}"+atNight)
+	f.set(first, last+"status: {plan: new}"+atNight)
+	x := f.xr("a")
+	db := wire.Read(x.Resources["db"]).DecodeObject()
+	delete(db["metadata"].(map[string]any)["annotations"].(map[string]any), editionKey+".last")
+	x.Resources["db"], _ = structpb.NewStruct(db)
+	if f.touch("a"); x.Status["plan"] != "old" {
+		t.Errorf("the step has moved outside its window: the status is %v", x.Status)
+	}
 }
