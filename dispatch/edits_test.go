@@ -256,8 +256,10 @@ func TestAnXRWhoseOldInputCannotBeHadIsFatalUntilItsTurn(t *testing.T) {
 func TestTheConditionStandsInForAWrongAnnotation(t *testing.T) {
 	other := simulated.Step{Name: "other", Input: object("{logicVersion: v1, recordName: other, size: other, keys: log}")}
 	for name, spoil := range map[string]func(f *fleet, record map[string]any){
-		"Erased":               func(_ *fleet, r map[string]any) { clear(r) },
-		"OfAnotherXR":          func(_ *fleet, r map[string]any) { r["xr"] = "XApp/shop/b" },
+		"Erased": func(_ *fleet, r map[string]any) { clear(r) },
+		"OfAnotherXR": func(f *fleet, r map[string]any) {
+			r["xr"], r["edition"], r["revision"], r["moves"] = "XApp/shop/b", editionOf("v1", `size: "2"`), f.Latest, 1
+		},
 		"OfAnotherComposition": func(_ *fleet, r map[string]any) { r["composition"] = "admin" },
 		"OfAnotherStep": func(f *fleet, r map[string]any) {
 			r["edition"], r["revision"] = editionOf("v1", "size: other, keys: log"), f.Latest

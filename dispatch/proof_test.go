@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-versioned/function-versioned/dispatch"
 	"github.com/function-versioned/function-versioned/internal/decision/record"
+	"github.com/function-versioned/function-versioned/internal/protocol/wire"
 	"github.com/function-versioned/function-versioned/internal/testutil/simulated"
 )
 
@@ -42,6 +43,7 @@ func TestWhichProvenEditionAnXRTakes(t *testing.T) {
 		}, takes},
 		"WithANewCanary":    {func(f *fleet) { f.add("dev-2") }, takes},
 		"WhileACanaryIsIll": {func(f *fleet) { f.edit("size: bad") }, waits},
+		"AlsoWithNoHalt":    {func(f *fleet) { f.rollout += ", maxUnhealthy: 5"; f.edit("size: bad") }, waits},
 		"NotIfWithdrawn": {func(f *fleet) {
 			f.rollout += ", withdrawn: [" + editionOf("v1", `size: "2"`) + "]"
 			f.edit(`size: "3"`)
@@ -65,6 +67,17 @@ func TestWhichProvenEditionAnXRTakes(t *testing.T) {
 			f.want("prod", tc.want)
 		})
 	}
+}
+
+func TestAnEditionThatACanaryLeftIllIsNotProven(t *testing.T) {
+	f := newFleet(t, "maxUnhealthy: 5, waves: ["+canaries+", {name: rest, after: {wave: canary, healthyFor: 8h}}], "+nightly, "dev", "prod")
+	f.edit(`size: "2"`)
+	f.wait(12 * time.Hour)
+	f.Rejects = func(r wire.Value) bool { return r.At("spec", "size").Is("2") }
+	f.touch("dev")
+	f.edit(`size: "3"`)
+	f.wait(150 * time.Minute)
+	f.want("prod", "1 AwaitingHealth Healthy")
 }
 
 func TestAnXRTakesNoOlderProofWhileACanaryTakesARevision(t *testing.T) {

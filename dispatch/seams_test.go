@@ -14,11 +14,14 @@ import (
 
 func TestAStepThatReturnsToItsOldPlaceIgnoresItsOldCondition(t *testing.T) {
 	const other = onV1 + "step: other, keys: net, size: x" + whenever
-	for _, target := range []string{"b", "a"} {
-		f := running(t, other, onV1+"keys: db, size: a"+whenever)
-		f.set(onV1 + "keys: db, size: b" + whenever)
-		f.set(other, onV1+"keys: db, size: "+target+atNight)
-		f.has("db=b net=x")
+	for _, core := range simulated.Cores() {
+		for _, target := range []string{"b", "a"} {
+			f := running(t, other, onV1+"keys: db, size: a"+whenever)
+			f.xr("a").Core = core
+			f.set(onV1 + "keys: db, size: b" + whenever)
+			f.set(other, onV1+"keys: db, size: "+target+atNight)
+			f.has("db=b net=x")
+		}
 	}
 }
 

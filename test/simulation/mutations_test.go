@@ -92,8 +92,8 @@ var mutations = map[string]mutation{
 	"FreezesAreIgnored":      {holds, "internal/decision/window/freeze.go", "frozen < 0", "true"},
 }
 
-// survivors are the mutations that no history of the long run catches. They are still tried, and reported as skipped.
-var survivors = []string{
+// rare are the mutations that need a history which chance hardly gives. One of the dispatcher's written stories must catch each.
+var rare = []string{
 	"BelievesAStaleCondition", "IllCanariesShutNothing", "IllnessKeepsTheProof", "MinAgeSurvivesARevert", "TakesItsParentsRecord",
 }
 
@@ -103,21 +103,27 @@ func TestEachBrokenRuleIsCaught(t *testing.T) {
 	if !*mutate {
 		t.Skip("it takes minutes: run hack/check.sh mutations")
 	}
-	binary := filepath.Join(t.TempDir(), "mutant.test")
-	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", writeOverlay(t), "-o", binary, ".")
+	dir := t.TempDir()
+	binary := filepath.Join(dir, "simulation.test")
+	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", writeOverlay(t), "-o", dir, ".", "../../dispatch")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	brokenRule := regexp.MustCompile(`Seeds/(\d+) .*\n.*Broken rule: (.*)`)
+	failedStory := regexp.MustCompile(`--- FAIL: (\w+)`)
 	for name, m := range mutations {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			run := exec.CommandContext(t.Context(), binary, "-test.run=TestSimulation", "-test.failfast", fmt.Sprint("-seeds=", *seeds), "-theme", m.theme)
+			if slices.Contains(rare, name) {
+				run = exec.CommandContext(t.Context(), filepath.Join(dir, "dispatch.test"), "-test.failfast")
+			}
 			run.Env = append(os.Environ(), "MUTATION="+name, "GOMAXPROCS=1")
 			out, _ := run.CombinedOutput() // It is meant to fail.
 			found := brokenRule.FindSubmatch(out)
-			if found == nil && slices.Contains(survivors, name) {
-				t.Skip("no history catches it")
+			if story := failedStory.FindSubmatch(out); story != nil && slices.Contains(rare, name) {
+				t.Logf("Under %s, %s fails", name, story[1])
+				return
 			}
 			if found == nil {
 				t.Fatalf("under %s, no rule was broken: %s", name, out)
