@@ -191,11 +191,18 @@ func aHotfixMustPassTheCanary(s *scenario) {
 	canary := s.create("canary", isCanary, windowIsShut())
 	prod := []*app{s.create("prod-1", windowIsShut()), s.create("prod-2", windowIsShut()), s.create("prod-3", windowIsShut())}
 	awaitAll(s.created, "good", "RolledOut", "Healthy")
+	var target string
 	expedite := func(mark string) {
 		s.publish(s.builtInInput(mark) + s.gatedRollout(time.Hour))
-		prod[0].reconcile()
-		names := editionName.FindAllString(prod[0].xr().condition("LogicVersion").text("message"), -1)
-		s.publish(s.builtInInput(mark) + s.gatedRollout(time.Hour) + "  expedite: " + names[len(names)-1])
+		eventually(s.t, "an XR to name the new target", func() error {
+			names := editionName.FindAllString(prod[0].xr().condition("LogicVersion").text("message"), -1)
+			if len(names) < 2 || names[1] == target {
+				return fmt.Errorf("it names %v", names)
+			}
+			target = names[1]
+			return nil
+		})
+		s.publish(s.builtInInput(mark) + s.gatedRollout(time.Hour) + "  expedite: " + target)
 	}
 
 	expedite("bad")
@@ -217,12 +224,18 @@ func dailyWorkDoesNotRestartASoak(s *scenario) {
 	awaitAll(s.created, "first", "RolledOut", "Healthy")
 	s.publish(s.builtInInput("second") + s.gatedRollout(time.Hour))
 	canary.await("second", "RolledOut", "Healthy")
-	canary.reconcile() // Just after a change, Crossplane can put an XR's earlier conditions back for a moment.
-	canary.await("second", "RolledOut", "Healthy")
-	since, err := time.Parse(time.RFC3339, canary.xr().condition("RolloutHealthy").text("lastTransitionTime"))
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	// Just after a move, Crossplane can work from stale copies, which starts the clock again.
+	var since time.Time
+	eventually(s.t, "the canary's clock to run for some seconds", func() (err error) {
+		canary.reconcile()
+		health := canary.xr().condition("RolloutHealthy")
+		if since, err = time.Parse(time.RFC3339, health.text("lastTransitionTime")); health.text("reason") != "Healthy" ||
+			time.Since(since) < 10*time.Second {
+			time.Sleep(2 * time.Second) // More reconciles would open its circuit breaker.
+			return fmt.Errorf("its condition is %v", health)
+		}
+		return err
+	})
 	gateOpensAsPlanned := func() {
 		s.t.Helper()
 		prod.reconcile()
