@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,7 @@ import (
 // A heavyCall needs far more memory than a usual one.
 type heavyCall struct {
 	req *fnv1.RunFunctionRequest
-	// fatal is part of the Fatal result that it must get, or empty if it must succeed.
+	// fatal is a pattern for the Fatal result that it must get, or empty if it must succeed.
 	fatal string
 }
 
@@ -97,8 +98,9 @@ func (c heavyCall) send(ctx context.Context, t *testing.T, r replica, name strin
 	if deadline, _ := ctx.Deadline(); time.Until(deadline) < 10*time.Millisecond {
 		return false
 	}
-	if fatal := versiontest.Fatal(rsp); err != nil || !strings.Contains(fatal, c.fatal) || (fatal == "") != (c.fatal == "") {
-		t.Errorf("%s: got the error %v and the Fatal result %.200q, want %q", name, err, fatal, c.fatal)
+	fatal := versiontest.Fatal(rsp)
+	if err != nil || !regexp.MustCompile(c.fatal).MatchString(fatal) || (fatal == "") != (c.fatal == "") {
+		t.Errorf("%s: got the error %v and the Fatal result %.600q, want %q", name, err, fatal, c.fatal)
 	}
 	return true
 }
@@ -164,7 +166,7 @@ func heavyCalls(t *testing.T) map[string]heavyCall {
 		})}), "4 MiB"},
 		"deep paths": {request(fields{"a": 1.0}, fields{"forEach": loop, "patches": listOf(100, func(i int) any {
 			return fields{"fromFieldPath": "spec.a", "toFieldPath": fmt.Sprint("k", i, strings.Repeat(".a", 99))}
-		})}), "more memory"},
+		})}), "more memory|16 MiB of values"}, // Which limit comes first depends on the other calls.
 	}
 }
 

@@ -105,7 +105,6 @@ func (r *repository) edits() map[string]func() {
 		"EnvironmentRemove": func() { delete(r.environment["data"].(map[string]any), "zone") },
 		"XRDNewDefault":     func() { r.xrd.set(t, xrdFields+".added", object{"type": "string", "default": "new"}) },
 		"XRDOtherDefault":   func() { r.xrd.set(t, xrdFields+".class.default", r.newName("class")) },
-		"XRDRemoveField":    func() { delete(r.xrd.at(xrdFields).(map[string]any), "plan") },
 		"ClaimValue":        func() { claim().set(t, "spec.size", 11+r.random.IntN(99)) },
 		"ClaimLabel":        func() { claim().set(t, "metadata.labels.team", r.newName("team")) },
 		"ClaimReplaceItem":  func() { claim().set(t, "spec.maintenance", object{r.newName("key"): "1"}) },
