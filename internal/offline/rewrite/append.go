@@ -17,11 +17,8 @@ func (n Number) build(style, string) (*node, any) {
 
 // Append adds items to the end of the list at a path, which must have one already.
 func (o *Object) Append(path fieldpath.Path, items List) {
-	parent, object := o.findMapping(path[:len(path)-1])
-	list := o.find(path)
-	values, _ := list.value.([]any)
-	if object == nil || len(values) == 0 {
-		o.failf(path, "%s must be a list", path)
+	parent, object, list, values := o.findList(path)
+	if values == nil {
 		return
 	}
 	s, field, entries := o.styleOf(parent), parent.node.field(path[len(path)-1].Key), list.node.entries

@@ -207,13 +207,21 @@ func (o *Object) Insert(path fieldpath.Path, after string, fields ...Field) {
 	}
 }
 
+// findList returns the list at a path, and the mapping that holds it. If the list has no items, the edit fails and values is nil.
+func (o *Object) findList(path fieldpath.Path) (parent place, object map[string]any, list place, values []any) {
+	parent, object = o.findMapping(path[:len(path)-1])
+	list = o.find(path)
+	if values, _ = list.value.([]any); object == nil || len(values) == 0 {
+		o.failf(path, "%s must be a list", path)
+		values = nil
+	}
+	return parent, object, list, values
+}
+
 // Prepend adds a first item to the list at a path, which must have one already.
 func (o *Object) Prepend(path fieldpath.Path, item Mapping) {
-	parent, object := o.findMapping(path[:len(path)-1])
-	list := o.find(path)
-	values, _ := list.value.([]any)
-	if object == nil || len(values) == 0 {
-		o.failf(path, "%s must be a list", path)
+	parent, object, list, values := o.findList(path)
+	if values == nil {
 		return
 	}
 	if list.node.isFlow && !parent.node.isFlow {
